@@ -1,0 +1,139 @@
+package prune
+
+// Context is what a request holds before pruning and image cleanup.
+type Context struct {
+	// Before is the size of it all.
+	Before Amount
+	// Cleanup is what image cleanup takes away when nothing is pruned.
+	Cleanup Amount
+	// Results is the size of the tool results after that cleanup.
+	Results Amount
+
+	end *node
+	// cleanedEnd is the last message that image cleanup reaches, or the root.
+	cleanedEnd *node
+	// historyResults counts the results that precede the current turn.
+	historyResults int
+	// turn differs whenever history was cleaned up anew.
+	turn int
+}
+
+// Assistants counts the assistant messages.
+func (c *Context) Assistants() int { return int(c.end.assistants) }
+
+// ResultCount counts the tool results.
+func (c *Context) ResultCount() int { return int(c.end.results) }
+
+func newContext(end, historyEnd *node, lastTurnCanComplete bool) Context {
+	c := Context{Before: end.total, end: end, historyResults: int(historyEnd.results)}
+	if last := end.lastAssistant; last != nil {
+		c.Before.Chars += int(last.thinkingChars)
+	}
+	c.cleanedEnd = imageCleanupEnd(end, lastTurnCanComplete)
+	c.Cleanup = c.cleanedEnd.cleanup
+	c.Results = end.resultTotal.minus(c.cleanedEnd.resultCleanup)
+	return c
+}
+
+// prunableResults counts the results before the keep-th assistant message from the end.
+func (c *Context) prunableResults(keep int) int {
+	at := c.end
+	for range keep {
+		if at.lastAssistant == nil {
+			return 0
+		}
+		at = at.lastAssistant.previous
+	}
+	return int(at.results)
+}
+
+// A node is one message of a context, with running totals up to and including
+// it. Contexts that begin alike share nodes. The root has no message.
+type node struct {
+	message  *Message
+	previous *node
+	// next is the child made last: most of a turn is the same once it is history.
+	next                      *node
+	lastAssistant, lastResult *node
+	turn                      *turn
+
+	total, cleanup             Amount
+	resultTotal, resultCleanup Amount
+	assistants, results        int32
+
+	// thinkingChars is what the message has beyond its share of total while it is the last reply.
+	thinkingChars int32
+	// cleanable: image cleanup would change the message.
+	cleanable     bool
+	afterUser     bool
+	turnAnswered  bool
+	dropsThinking bool
+}
+
+// size is the message's own size, and cleanedSize its size after image cleanup.
+func (n *node) size() Amount { return n.total.minus(n.previous.total) }
+
+func (n *node) cleanedSize() Amount {
+	if !n.cleanable {
+		return n.size()
+	}
+	return n.size().minus(n.cleanup.minus(n.previous.cleanup))
+}
+
+type nodeMaker struct {
+	release *Release
+	texts   Texts
+	meter   Meter
+	spare   []node
+}
+
+func newRoot(dropsThinking bool) *node {
+	root := &node{dropsThinking: dropsThinking}
+	root.turn = &turn{root: root}
+	return root
+}
+
+// push returns the context that is previous followed by m.
+func (mk *nodeMaker) push(previous *node, m *Message) *node {
+	if previous.next != nil && previous.next.message == m {
+		return previous.next
+	}
+	if len(mk.spare) == 0 {
+		mk.spare = make([]node, 64)
+	}
+	n := &mk.spare[0]
+	mk.spare = mk.spare[1:]
+	*n = *previous
+	n.message, n.previous, n.next, n.thinkingChars, n.cleanable = m, previous, nil, 0, false
+	previous.next = n
+
+	size := mk.release.Size(m)
+	if m.Role == RoleAssistant && n.dropsThinking {
+		kept := mk.release.Size(withoutThinking(m))
+		n.thinkingChars, size = int32(size.Chars-kept.Chars), kept
+	}
+	own := Amount{size.Chars, mk.meter(m.Line, size)}
+	var saved Amount
+	if cleaned, actions := cleanImages(m, mk.texts); actions != 0 {
+		size = mk.release.Size(cleaned)
+		n.cleanable, saved = true, own.minus(Amount{size.Chars, mk.meter(m.Line, size)})
+	}
+	n.total, n.cleanup = n.total.plus(own), n.cleanup.plus(saved)
+
+	switch m.Role {
+	case RoleUser:
+		n.afterUser = true
+		n.startTurn()
+	case RoleAssistant:
+		n.assistants++
+		n.lastAssistant, n.turnAnswered = n, n.turn.before != nil
+	case RoleToolResult:
+		n.results++
+		n.lastResult = n
+		n.resultTotal, n.resultCleanup = n.resultTotal.plus(own), n.resultCleanup.plus(saved)
+		if n.turn.before == nil {
+			n.startTurn()
+		}
+	}
+	return n
+}

@@ -1,0 +1,141 @@
+package prune
+
+import "time"
+
+// Mode switches pruning on or off.
+type Mode string
+
+// The modes that OpenClaw accepts.
+const (
+	ModeOff      Mode = "off"
+	ModeCacheTTL Mode = "cache-ttl"
+)
+
+// DefaultPlaceholder stands in for a cleared result.
+const DefaultPlaceholder = "[Old tool result content cleared]"
+
+// Settings are the values under agents.defaults.contextPruning.
+type Settings struct {
+	Mode                 Mode
+	TTL                  time.Duration
+	KeepLastAssistants   int
+	SoftTrimRatio        float64
+	HardClearRatio       float64
+	MinPrunableToolChars int
+	MaxChars             int
+	HeadChars            int
+	TailChars            int
+	HardClear            bool
+	Placeholder          string
+	Allow, Deny          []string
+}
+
+// Defaults returns OpenClaw's built-in settings.
+func Defaults() Settings {
+	return Settings{
+		Mode: ModeOff, TTL: 5 * time.Minute, KeepLastAssistants: 3,
+		SoftTrimRatio: 0.3, HardClearRatio: 0.5, MinPrunableToolChars: 50_000,
+		MaxChars: 4000, HeadChars: 1500, TailChars: 1500,
+		HardClear: true, Placeholder: DefaultPlaceholder,
+	}
+}
+
+// On reports whether the settings can ever start a round.
+func (s *Settings) On() bool { return s.Mode == ModeCacheTTL && s.TTL > 0 }
+
+// Setting declares one of the Settings. Flags, config files, the config
+// command, tune and the manual all work from this declaration.
+type Setting struct {
+	Key  string // under contextPruning
+	Flag string
+	Help string
+	// Threshold marks a setting that a release with FixedThresholds has retired.
+	Threshold bool
+	// In returns the setting's value within s.
+	In func(s *Settings) Value
+	// Steps are the round values that tuning moves between.
+	Steps []string
+}
+
+// Keys of the settings that other code singles out.
+const (
+	KeyMode = "mode"
+	KeyTTL  = "ttl"
+	KeyDeny = "tools.deny"
+)
+
+// AllSettings lists every setting, in the order in which the rules use them.
+var AllSettings = []Setting{
+	{
+		Key: KeyMode, Flag: "mode", Help: "off, or cache-ttl to prune",
+		In:    func(s *Settings) Value { return &s.Mode },
+		Steps: []string{"off", "cache-ttl"},
+	},
+	{
+		Key: KeyTTL, Flag: "ttl", Help: "idle time before a round may run; 0 never prunes",
+		In:    func(s *Settings) Value { return (*Duration)(&s.TTL) },
+		Steps: []string{"1m", "2m", "5m", "10m", "15m", "30m", "1h", "2h", "4h"},
+	},
+	{
+		Key: "keepLastAssistants", Flag: "keep-last-assistants", Threshold: true,
+		Help:  "protect results after this many last assistant messages",
+		In:    func(s *Settings) Value { return (*Count)(&s.KeepLastAssistants) },
+		Steps: []string{"1", "2", "3", "5", "8", "12", "20"},
+	},
+	{
+		Key: "softTrimRatio", Flag: "soft-trim-ratio", Threshold: true,
+		Help:  "share of the window at which a round runs",
+		In:    func(s *Settings) Value { return (*Share)(&s.SoftTrimRatio) },
+		Steps: []string{"0.05", "0.1", "0.15", "0.2", "0.3", "0.4", "0.5", "0.6", "0.8"},
+	},
+	{
+		Key: "hardClearRatio", Flag: "hard-clear-ratio", Threshold: true,
+		Help:  "share of the window down to which results are cleared",
+		In:    func(s *Settings) Value { return (*Share)(&s.HardClearRatio) },
+		Steps: []string{"0.1", "0.2", "0.3", "0.4", "0.5", "0.6", "0.7", "0.8"},
+	},
+	{
+		Key: "minPrunableToolChars", Flag: "min-prunable-tool-chars", Threshold: true,
+		Help:  "clear only when prunable results total this many chars",
+		In:    func(s *Settings) Value { return (*Count)(&s.MinPrunableToolChars) },
+		Steps: []string{"0", "10000", "25000", "50000", "100000", "200000"},
+	},
+	{
+		Key: "softTrim.maxChars", Flag: "max-chars", Threshold: true,
+		Help:  "trim results longer than this",
+		In:    func(s *Settings) Value { return (*Count)(&s.MaxChars) },
+		Steps: []string{"1000", "2000", "4000", "8000", "16000", "32000"},
+	},
+	{
+		Key: "softTrim.headChars", Flag: "head-chars", Threshold: true,
+		Help:  "chars that a trim keeps from the start",
+		In:    func(s *Settings) Value { return (*Count)(&s.HeadChars) },
+		Steps: []string{"250", "500", "750", "1500", "3000", "6000"},
+	},
+	{
+		Key: "softTrim.tailChars", Flag: "tail-chars", Threshold: true,
+		Help:  "chars that a trim keeps from the end",
+		In:    func(s *Settings) Value { return (*Count)(&s.TailChars) },
+		Steps: []string{"250", "500", "750", "1500", "3000", "6000"},
+	},
+	{
+		Key: "hardClear.enabled", Flag: "hard-clear", Help: "clear results when trimming is not enough",
+		In:    func(s *Settings) Value { return (*Switch)(&s.HardClear) },
+		Steps: []string{"false", "true"},
+	},
+	{
+		Key: "hardClear.placeholder", Flag: "placeholder", Help: "text that stands in for a cleared result",
+		In: func(s *Settings) Value { return (*Placeholder)(&s.Placeholder) },
+	},
+	{
+		Key: "tools.allow", Flag: "allow", Help: "prune only these tools; * is a wildcard",
+		In: func(s *Settings) Value { return (*Patterns)(&s.Allow) },
+	},
+	{
+		Key: KeyDeny, Flag: "deny", Help: "never prune these tools; * is a wildcard",
+		In: func(s *Settings) Value { return (*Patterns)(&s.Deny) },
+	},
+}
+
+// Has reports whether the release lets users change a setting.
+func (r *Release) Has(s Setting) bool { return !s.Threshold || !r.FixedThresholds }

@@ -1,0 +1,127 @@
+package prune
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// MeasureText returns a Text block with every fact that the rules need about
+// text. It keeps no reference to text.
+func MeasureText(text string) Block {
+	extent, hasPairs := measure(text)
+	b := Block{Kind: Text, Extent: extent}
+	trimmed := Trim(text)
+	for trait, holds := range [...]bool{
+		trimmed == "",
+		isSilent(trimmed),
+		hasPairs,
+		mayHoldMediaReference(text),
+		startsLikeHeartbeat(trimmed),
+		trimmed == failureNotice,
+	} {
+		if holds {
+			b.Traits |= blank << trait
+		}
+	}
+	return b
+}
+
+// isSpace is JavaScript's idea of white space.
+func isSpace(r rune) bool { return r == '\uFEFF' || r != '\u0085' && unicode.IsSpace(r) }
+
+// Trim removes white space from both ends as JavaScript does.
+func Trim(text string) string { return strings.TrimFunc(text, isSpace) }
+
+func isWordChar(r rune) bool {
+	return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' || r == '_'
+}
+
+var silentEnvelope = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\{\s*"action"\s*:\s*"\s*NO_REPLY\s*"\s*\}$`)
+})
+
+// isSilent reports whether trimmed text is the model's way of saying nothing.
+func isSilent(text string) bool {
+	const token = "NO_REPLY"
+	if strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") && len(text) < 64 && strings.Contains(text, token) &&
+		silentEnvelope().MatchString(text) {
+		return true
+	}
+	if text = strings.TrimLeftFunc(strings.TrimLeftFunc(text, unicode.IsPunct), isSpace); !hasPrefixFold(text, token) {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(strings.TrimRightFunc(text, unicode.IsPunct), isSpace) {
+		if !strings.EqualFold(word, token) {
+			return false
+		}
+	}
+	return true
+}
+
+func hasPrefixFold(text, prefix string) bool {
+	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+}
+
+// AppendSurrogate appends half a surrogate pair as WTF-8.
+func AppendSurrogate(dst []byte, r rune) []byte {
+	return append(dst, 0xED, 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F)
+}
+
+// LeadingSurrogate decodes the half of a surrogate pair that starts text, if one does.
+func LeadingSurrogate(text string) (rune, bool) {
+	if len(text) < 3 || text[0] != 0xED || text[1] < 0xA0 {
+		return 0, false
+	}
+	return 0xD000 | rune(text[1]&0x3F)<<6 | rune(text[2]&0x3F), true
+}
+
+// units is how many UTF-16 code units the sequence that starts with this byte has.
+func units(lead byte) int {
+	switch {
+	case !utf8.RuneStart(lead):
+		return 0
+	case lead >= 0xF0:
+		return 2
+	}
+	return 1
+}
+
+// head returns the first n units of text. A pair on the cut is split or left out.
+func head(text string, n int, keepPairsWhole bool) string {
+	for i := range len(text) {
+		next := units(text[i])
+		if next <= n {
+			n -= next
+			continue
+		}
+		if n == 0 || keepPairsWhole {
+			return text[:i]
+		}
+		r, _ := utf8.DecodeRuneInString(text[i:])
+		high, _ := utf16.EncodeRune(r)
+		return string(AppendSurrogate([]byte(text[:i]), high))
+	}
+	return text
+}
+
+// tail returns the last n units of text. A pair on the cut is split or left out.
+func tail(text string, n int, keepPairsWhole bool) string {
+	i := len(text)
+	for i > 0 && n > 0 {
+		i--
+		n -= units(text[i])
+	}
+	if n >= 0 {
+		return text[i:]
+	}
+	r, bytes := utf8.DecodeRuneInString(text[i:])
+	if keepPairsWhole {
+		return text[i+bytes:]
+	}
+	_, low := utf16.EncodeRune(r)
+	return string(AppendSurrogate(nil, low)) + text[i+bytes:]
+}

@@ -1,0 +1,54 @@
+package prune
+
+import (
+	"slices"
+	"strings"
+)
+
+// toolFilter decides which tools may be pruned. Each pattern is held split at its wildcards.
+type toolFilter struct{ allow, deny [][]string }
+
+func newToolFilter(s *Settings) toolFilter {
+	return toolFilter{allow: splitPatterns(s.Allow), deny: splitPatterns(s.Deny)}
+}
+
+func splitPatterns(patterns []string) (split [][]string) {
+	for _, pattern := range patterns {
+		if pattern = normalTool(pattern); pattern != "" {
+			split = append(split, strings.Split(pattern, "*"))
+		}
+	}
+	return split
+}
+
+func normalTool(name string) string { return strings.ToLower(Trim(name)) }
+
+func (f toolFilter) allows(tool string) bool {
+	if f.allow == nil && f.deny == nil {
+		return true
+	}
+	tool = normalTool(tool)
+	matches := func(pattern []string) bool { return matchesPattern(pattern, tool) }
+	return !slices.ContainsFunc(f.deny, matches) && (f.allow == nil || slices.ContainsFunc(f.allow, matches))
+}
+
+func matchesPattern(pieces []string, name string) bool {
+	rest, ok := strings.CutPrefix(name, pieces[0])
+	if !ok || len(pieces) == 1 {
+		return ok && rest == ""
+	}
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if _, rest, ok = strings.Cut(rest, piece); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, pieces[len(pieces)-1])
+}
+
+// ValidToolName reports whether history cleanup keeps a call to a tool of that name.
+func ValidToolName(name string) bool {
+	name = Trim(name)
+	return name != "" && len(name) <= 64 && !strings.ContainsFunc(name, func(r rune) bool {
+		return !isWordChar(r) && !strings.ContainsRune(":.-", r)
+	})
+}

@@ -1,0 +1,161 @@
+package transcript
+
+import (
+	"slices"
+
+	"github.com/go-faster/jx"
+
+	"prunectl/prune"
+)
+
+// readContent fills p.blocks.
+func (p *parser) readContent() {
+	p.blocks = p.blocks[:0]
+	for i := range p.contentBlocks {
+		var b prune.Block
+		if i == wholeString {
+			b = p.readText()
+		} else {
+			b = p.readBlock()
+		}
+		b.Line, b.Index = p.line, int32(max(i, 0))
+		p.blocks = append(p.blocks, b)
+	}
+}
+
+// wholeString is the index of content that is a string and not a list of blocks.
+const wholeString = -1
+
+// contentBlocks yields the index of each block. The loop's body must read or skip it.
+func (p *parser) contentBlocks(yield func(int) bool) {
+	switch p.next() {
+	case jx.String:
+		yield(wholeString)
+	case jx.Object:
+		yield(0)
+	default:
+		p.array()(yield)
+	}
+}
+
+// readText returns a block that is not Text when the value is not a string.
+func (p *parser) readText() prune.Block {
+	escaped, ok := p.escaped()
+	if !ok {
+		return prune.Block{}
+	}
+	b := prune.MeasureText(decodeString(&p.scratch, escaped))
+	b.Stored = p.spanOf(escaped)
+	return b
+}
+
+// blockFields gathers a block's keys, which may come in any order.
+type blockFields struct {
+	kind                      string
+	text                      prune.Block
+	thinking, signature, data []byte
+	call                      prune.Call
+	arguments                 prune.Extent
+	hasArguments, hasInput    bool
+	signedOtherwise           bool
+	traits                    prune.Traits
+}
+
+func (p *parser) readBlock() prune.Block {
+	var f blockFields
+	for key := range p.object() {
+		switch string(key) {
+		case "type":
+			f.kind = p.name()
+		case "text":
+			f.text = p.readText()
+		case "thinking":
+			f.thinking, _ = p.escaped()
+		case "thinkingSignature":
+			f.signature, _ = p.escaped()
+		case "signature", "thought_signature", "textSignature":
+			f.signedOtherwise = prune.Trim(p.text()) != "" || f.signedOtherwise
+		case "data":
+			f.data, _ = p.escaped()
+		case "id":
+			f.call.ID = p.id()
+		case "name":
+			f.call.Tool = p.name()
+		case "arguments":
+			f.hasArguments, p.notifies = p.next() != jx.Null, false
+			arguments := p.stringify()
+			f.arguments, f.call.Arguments = arguments.Extent, arguments.hash
+			if p.notifies {
+				f.traits |= prune.Notifies
+			}
+		case "input":
+			f.hasInput = string(p.raw()) != "null"
+		case "partialJson":
+			if _, ok := p.escaped(); ok {
+				f.traits |= prune.PartialCall
+			}
+		default:
+			p.skip()
+		}
+	}
+
+	switch f.kind {
+	case "text":
+		if f.text.Kind != prune.Text {
+			return prune.Block{Kind: prune.MalformedText}
+		}
+		if f.signedOtherwise {
+			f.text.Traits |= prune.SignedText
+		}
+		return f.text
+	case "image":
+		return prune.Block{Kind: prune.Image}
+	case "thinking":
+		f.data = nil
+		return p.thinkingBlock(&f)
+	case "redacted_thinking":
+		return p.thinkingBlock(&f)
+	case "toolCall":
+		return p.callBlock(&f)
+	}
+	return prune.Block{}
+}
+
+func (p *parser) thinkingBlock(f *blockFields) prune.Block {
+	b := prune.Block{Kind: prune.Thinking, Extent: prune.Measure(decodeString(&p.scratch, f.thinking))}
+	signed := f.signedOtherwise
+	for _, escaped := range [...][]byte{f.signature, f.data} {
+		signature := decodeString(&p.scratch, escaped)
+		b.Extent, signed = b.Plus(prune.Measure(signature)), signed || prune.Trim(signature) != ""
+	}
+	if !signed {
+		b.Traits = prune.Unsigned
+	}
+	return b
+}
+
+func (p *parser) callBlock(f *blockFields) prune.Block {
+	b := prune.Block{Kind: prune.ToolCall, Traits: f.traits, Extent: f.arguments, Call: p.calls.keep(f.call)}
+	if !f.hasArguments {
+		b.Length = int32(len("{}"))
+	}
+	if !f.hasArguments && !f.hasInput || prune.Trim(f.call.ID) == "" || !prune.ValidToolName(f.call.Tool) {
+		b.Traits |= prune.InvalidCall
+	}
+	return b
+}
+
+// measureMalformed sizes the text blocks that have no text. They count as their
+// own JSON, which is known only once the block has been read, so this reads it again.
+func measureMalformed(m *prune.Message, line []byte) {
+	if !slices.ContainsFunc(m.Blocks, func(b prune.Block) bool { return b.Kind == prune.MalformedText }) {
+		return
+	}
+	stored, p := splitMessage(line), newParser()
+	for i := range m.Blocks {
+		if b := &m.Blocks[i]; b.Kind == prune.MalformedText {
+			p.reset(stored.blocks[i])
+			b.Extent = p.stringify().Extent
+		}
+	}
+}

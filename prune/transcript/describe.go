@@ -1,0 +1,161 @@
+package transcript
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/go-faster/jx"
+
+	"prunectl/prune"
+)
+
+// Part is a block as a person would read it. It never holds image data.
+type Part struct {
+	Kind prune.BlockKind
+	// Text is the text, the thinking, or a call's tool and arguments.
+	Text string
+	// MimeType and Bytes describe an image.
+	MimeType string
+	Bytes    int
+}
+
+// Parts returns the readable content of a message.
+func (t *Transcript) Parts(m *prune.Message) []Part {
+	if len(m.Blocks) == 0 && m.Line > 0 {
+		return t.entryParts(m.Line)
+	}
+	parts := make([]Part, 0, len(m.Blocks))
+	lines := lineCache{t: t}
+	for i := range m.Blocks {
+		if b := &m.Blocks[i]; b.Kind == prune.Text {
+			parts = append(parts, Part{Kind: prune.Text, Text: prune.Texts(t.Text).Of(b)})
+		} else if b.Kind != prune.OtherBlock {
+			parts = append(parts, describeBlock(lines.block(b), b.Kind))
+		}
+	}
+	return parts
+}
+
+// entryParts reads a message whose text the rules never need, such as a summary.
+func (t *Transcript) entryParts(line int) (parts []Part) {
+	stored := splitMessage(t.fetchLine(line))
+	p := newParser()
+	for _, f := range stored.fields {
+		if f.key == "summary" || f.key == "command" || f.key == "output" {
+			p.reset(f.value)
+			parts = append(parts, Part{Kind: prune.Text, Text: strings.Clone(p.text())})
+		}
+	}
+	for _, block := range stored.blocks {
+		p.reset(block)
+		if kind := p.readBlock().Kind; kind != prune.OtherBlock {
+			parts = append(parts, describeBlock(block, kind))
+		}
+	}
+	return parts
+}
+
+func describeBlock(block []byte, kind prune.BlockKind) Part {
+	part := Part{Kind: kind}
+	if kind == prune.MalformedText {
+		part.Text = compact(block)
+		return part
+	}
+	var name, arguments string
+	p := newParser()
+	p.reset(block)
+	for key := range p.object() {
+		switch string(key) {
+		case "text", "thinking":
+			part.Text = strings.Clone(p.text())
+		case "name":
+			name = p.name()
+		case "arguments":
+			arguments = compact(p.raw())
+		case "mimeType":
+			part.MimeType = p.name()
+		case "data":
+			part.Bytes = len(strings.TrimRight(p.text(), "=")) * 3 / 4
+		default:
+			p.skip()
+		}
+	}
+	if kind == prune.ToolCall {
+		part.Text = name + " " + arguments
+	}
+	return part
+}
+
+// Strings returns every string that a message shows the model, unescaped, for searching.
+func (t *Transcript) Strings(m *prune.Message) (texts []string) {
+	p := newParser()
+	for _, part := range t.Parts(m) {
+		texts = append(texts, part.Text)
+		if _, arguments, _ := strings.Cut(part.Text, " "); part.Kind == prune.ToolCall && strings.Contains(arguments, `\`) {
+			p.reset([]byte(arguments))
+			texts = p.appendStrings(texts)
+		}
+	}
+	return texts
+}
+
+func (p *parser) appendStrings(texts []string) []string {
+	switch p.next() {
+	case jx.Array:
+		for range p.array() {
+			texts = p.appendStrings(texts)
+		}
+	case jx.Object:
+		for range p.object() {
+			texts = p.appendStrings(texts)
+		}
+	default:
+		texts = append(texts, strings.Clone(p.text()))
+	}
+	return texts
+}
+
+// tellingKeys name the argument that best says what a call did, best first.
+var tellingKeys = []string{"path", "file_path", "filePath", "file", "command", "cmd", "url", "targetUrl", "query", "pattern", "action"}
+
+// TellingArgument returns a call's path, command, URL or the like, or "".
+func (t *Transcript) TellingArgument(call *prune.Block) (argument string) {
+	best := len(tellingKeys)
+	p := newParser()
+	p.reset(t.storedBlock(call))
+	for range p.within("arguments") {
+		for key := range p.object() {
+			if rank, text := slices.Index(tellingKeys, string(key)), p.text(); rank >= 0 && rank < best && text != "" {
+				best, argument = rank, strings.Clone(text)
+			}
+		}
+	}
+	return argument
+}
+
+// compact returns JSON without its spacing.
+func compact(value []byte) string {
+	var compacted bytes.Buffer
+	if json.Compact(&compacted, validUTF8(value)) != nil {
+		return ""
+	}
+	return compacted.String()
+}
+
+// lineCache spares reading a line again for each of its blocks.
+type lineCache struct {
+	t      *Transcript
+	line   int
+	stored storedMessage
+}
+
+func (c *lineCache) message(line int) storedMessage {
+	if c.line != line {
+		c.line, c.stored = line, splitMessage(c.t.fetchLine(line))
+	}
+	return c.stored
+}
+
+func (c *lineCache) block(b *prune.Block) []byte { return c.t.blockOf(c.message(int(b.Line)), b) }

@@ -1,0 +1,49 @@
+package transcript
+
+import (
+	"slices"
+
+	"prunectl/prune"
+)
+
+// unsentKeys are the keys that place an entry in the transcript, and a result's details.
+var unsentKeys = []string{"role", "type", "id", "parentId", "appendMode", "firstKeptEntryId", "firstKeptEntryIndex", "details"}
+
+// AppendJSON appends a message as one JSON object. What no rule changed is copied as it is stored.
+func (t *Transcript) AppendJSON(dst []byte, m *prune.Message) []byte {
+	start := len(dst)
+	dst = appendString(append(dst, `{"role":`...), string(m.Role))
+	lines := lineCache{t: t}
+	stored := lines.message(m.Line)
+	if m.Line == 0 {
+		dst = appendString(append(dst, `,"toolCallId":`...), m.CallID)
+		dst = appendString(append(dst, `,"toolName":`...), m.Tool)
+		dst = append(dst, `,"isError":true`...)
+	}
+	for _, f := range stored.fields {
+		if !slices.Contains(unsentKeys, f.key) {
+			dst = append(append(appendString(append(dst, ','), f.key), ':'), f.value...)
+		}
+	}
+	if m.Role.HasContent() {
+		dst = appendBlocks(append(dst, `,"content":`...), m.Blocks, &lines)
+	} else if stored.content != nil {
+		dst = append(append(dst, `,"content":`...), stored.content...)
+	}
+	return append(append(dst[:start], validUTF8(dst[start:])...), '}')
+}
+
+func appendBlocks(dst []byte, blocks []prune.Block, lines *lineCache) []byte {
+	dst = append(dst, '[')
+	for i := range blocks {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if text, ok := blocks[i].Written(); ok {
+			dst = append(appendString(append(dst, textBlockStart...), text), '}')
+		} else {
+			dst = append(dst, lines.block(&blocks[i])...)
+		}
+	}
+	return append(dst, ']')
+}

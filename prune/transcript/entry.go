@@ -1,0 +1,139 @@
+package transcript
+
+import (
+	"time"
+
+	"github.com/go-faster/jx"
+
+	"prunectl/prune"
+)
+
+// entryFields gathers an entry's keys, which may come in any order.
+type entryFields struct {
+	prune.Entry
+	kind, customType        string
+	hasParent               bool
+	provider, modelID       string
+	targetID, firstKeptID   string
+	version                 int
+	firstKeptIndex          int
+	hasFirstKeptIndex       bool
+	hasSummary, listsPrunes bool
+}
+
+func (p *parser) readEntry(f *entryFields) {
+	for key := range p.object() {
+		switch string(key) {
+		case "type":
+			f.kind = p.name()
+		case "id":
+			f.ID = p.id()
+		case "parentId":
+			f.ParentID, f.hasParent = p.id(), true
+		case "timestamp":
+			f.Time = p.time()
+		case "message":
+			f.Message, f.Excluded = p.readMessage()
+		case "appendMode":
+			f.Side = p.text() == "side"
+		case "customType":
+			f.customType = p.name()
+		case "data":
+			for key := range p.object() {
+				f.listsPrunes = f.listsPrunes || string(key) == marksKey && p.next() == jx.Array
+				p.skip()
+			}
+		case "provider":
+			f.provider = p.name()
+		case "modelId":
+			f.modelID = p.name()
+		case "targetId":
+			f.targetID = p.id()
+		case "firstKeptEntryId":
+			f.firstKeptID = p.id()
+		case "firstKeptEntryIndex":
+			f.hasFirstKeptIndex = p.next() == jx.Number
+			f.firstKeptIndex = int(p.number())
+		case "summary":
+			summary, _ := p.escaped()
+			f.hasSummary = len(summary) > 0
+		case "version":
+			f.version = int(p.number())
+		default:
+			p.skip()
+		}
+	}
+}
+
+const marksKey = "prunedToolResults"
+
+// time reads Unix milliseconds or an ISO time. It returns 0 for anything else.
+func (p *parser) time() int64 {
+	const latestMillis = 9e12 // in 2255; differences up to it fit a time.Duration
+	var millis float64
+	if p.next() == jx.Number {
+		millis = p.number()
+	} else if t, err := time.Parse(time.RFC3339, p.text()); err == nil {
+		millis = float64(t.UnixMilli())
+	}
+	if millis < 0 || millis > latestMillis {
+		return 0
+	}
+	return int64(millis)
+}
+
+func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
+	if f.kind == "session" {
+		c.headers = append(c.headers, header{p.line, f.ID, f.version})
+		return
+	}
+	e := p.entries.keep(f.Entry)
+	e.Line, e.Adrift, e.Message = p.line, !f.hasParent, nil
+	p.lastID = e.ID
+	gives := func(kind prune.EntryKind, role prune.Role) {
+		e.Kind, e.Message = kind, p.messages.keep(prune.Message{Role: role, Line: int(p.line), Time: e.Time})
+	}
+	switch f.kind {
+	case "message":
+		if f.Message != nil {
+			e.Kind, e.Message = prune.MessageEntry, f.Message
+			measureMalformed(e.Message, line)
+		}
+	case "custom_message":
+		gives(prune.MessageEntry, prune.RoleCustom)
+	case "branch_summary":
+		if f.hasSummary {
+			gives(prune.MessageEntry, prune.RoleBranchSummary)
+		}
+	case "compaction":
+		gives(prune.CompactionEntry, prune.RoleCompaction)
+		e.Target = f.firstKeptID
+		if f.hasFirstKeptIndex {
+			c.keptIndexes = append(c.keptIndexes, keptIndex{e, f.firstKeptIndex})
+		}
+	case "reset":
+		e.Kind, e.Target = prune.ResetEntry, f.firstKeptID
+	case "leaf":
+		e.Kind, e.Target = prune.LeafEntry, f.targetID
+	case "model_change":
+		e.Kind, e.Model = prune.ModelChangeEntry, p.internModel(prune.Model{Provider: f.provider, ID: f.modelID})
+	case "custom":
+		switch {
+		case f.customType == "openclaw.cache-ttl" && f.listsPrunes:
+			e.Kind = prune.MarksEntry
+		case f.customType == "openclaw.cache-ttl", f.customType == "clawdbot.cache-ttl":
+			e.Kind = prune.ClockEntry
+		}
+	}
+	c.entries, c.spans = append(c.entries, e), append(c.spans, p.spanOf(line))
+}
+
+func (p *parser) internModel(model prune.Model) *prune.Model {
+	if *p.model != model {
+		if p.model = p.models[model]; p.model == nil {
+			p.model = new(model)
+			p.models[model] = p.model
+		}
+	}
+	return p.model
+}

@@ -1,0 +1,119 @@
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"hash/maphash"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/go-faster/jx"
+
+	"prunectl/prune"
+)
+
+// stringified describes a value as JSON.stringify would write it again.
+type stringified struct {
+	prune.Extent
+	// hash is equal for equal values, whatever the order of their keys.
+	hash uint64
+}
+
+type member struct {
+	key   uint64
+	value stringified
+}
+
+var (
+	seed                     = maphash.MakeSeed()
+	trueHash, quotedTrueHash = maphash.String(seed, `true`), maphash.String(seed, `"true"`)
+)
+
+func written(json []byte) stringified {
+	return stringified{prune.Measure(view(json)), maphash.Bytes(seed, json)}
+}
+
+func (s *stringified) add(next stringified) {
+	s.Extent, s.hash = s.Plus(next.Extent), (s.hash^next.hash)*0x9E3779B97F4A7C15+1
+}
+
+// stringify reads the next value.
+func (p *parser) stringify() (s stringified) {
+	count := 0
+	switch p.next() {
+	case jx.String:
+		return p.stringifyString()
+	case jx.Number:
+		return written(javaScriptNumber(p.raw()))
+	case jx.Array:
+		for range p.array() {
+			s.add(p.stringify())
+			count++
+		}
+	case jx.Object:
+		s, count = p.stringifyMembers()
+	default:
+		return written(p.raw())
+	}
+	s.Length += int32(len("[]") + max(0, count-1))
+	return s
+}
+
+func (p *parser) stringifyString() stringified {
+	quoted := p.raw()
+	if p.err != nil {
+		return stringified{}
+	}
+	// Only these two escapes can be written in another way.
+	for rest := quoted; ; rest = rest[2:] {
+		i := bytes.IndexByte(rest, '\\')
+		if i < 0 {
+			return written(validUTF8(quoted))
+		}
+		if rest = rest[i:]; rest[1] == 'u' || rest[1] == '/' {
+			return written(appendString(make([]byte, 0, len(quoted)), decodeString(&p.scratch, quoted[1:len(quoted)-1])))
+		}
+	}
+}
+
+func (p *parser) stringifyMembers() (s stringified, count int) {
+	base := len(p.members)
+	for key := range p.object() {
+		var short [64]byte
+		pair := written(append(appendString(short[:0], view(validUTF8(key))), ':'))
+		keyHash, value := pair.hash, p.stringify()
+		pair.add(value)
+		if string(key) == "notify" {
+			p.notifies = value.hash == trueHash || value.hash == quotedTrueHash
+		}
+		p.members = append(p.members, member{keyHash, pair})
+	}
+	members := p.members[base:]
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.key, b.key) })
+	for i, m := range members {
+		if repeatedLater := i+1 < len(members) && members[i+1].key == m.key; !repeatedLater {
+			s.add(m.value)
+			count++
+		}
+	}
+	p.members = p.members[:base]
+	return s, count
+}
+
+// javaScriptNumber rewrites a number as JavaScript prints it.
+func javaScriptNumber(written []byte) []byte {
+	if _, ok := smallInteger(written); ok {
+		return written
+	}
+	n := parseNumber(written)
+	switch magnitude := math.Abs(n); {
+	case n == 0:
+		return []byte("0")
+	case math.IsInf(n, 0):
+		return []byte("null")
+	case magnitude >= 1e-6 && magnitude < 1e21:
+		return strconv.AppendFloat(nil, n, 'f', -1, 64)
+	}
+	return bytes.Replace(strconv.AppendFloat(nil, n, 'e', -1, 64), []byte("e-0"), []byte("e-"), 1)
+}

@@ -1,0 +1,100 @@
+package transcript
+
+import (
+	"bytes"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+	"unsafe"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
+	"golang.org/x/text/encoding/unicode"
+
+	"prunectl/prune"
+)
+
+// view returns bytes as a string without copying. It is valid only while the bytes stay as they are.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// validUTF8 replaces what is not UTF-8 as Node does when it reads a file.
+func validUTF8(b []byte) []byte {
+	if fastutf8.Valid(b) {
+		return b
+	}
+	repaired, _ := unicode.UTF8.NewDecoder().Bytes(b) // This decoder replaces, and never fails.
+	return repaired
+}
+
+var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// decodeString unescapes the inside of a JSON string to WTF-8. Unlike jx it
+// keeps half a surrogate pair. The result is a view of escaped or of scratch.
+func decodeString(scratch *[]byte, escaped []byte) string {
+	escaped = validUTF8(escaped)
+	i := bytes.IndexByte(escaped, '\\')
+	if i < 0 {
+		return view(escaped)
+	}
+	if cap(*scratch) < len(escaped) {
+		*scratch = make([]byte, len(escaped)+len(escaped)/4)
+	}
+	text := (*scratch)[:0]
+	for ; i >= 0 && i+1 < len(escaped); i = bytes.IndexByte(escaped, '\\') {
+		text = append(text, escaped[:i]...)
+		r, ok := unicodeEscape(escaped[i:])
+		if !ok {
+			text, escaped = append(text, escapes[escaped[i+1]]), escaped[i+2:]
+			continue
+		}
+		escaped = escaped[i+unicodeEscapeBytes:]
+		if !utf16.IsSurrogate(r) {
+			text = utf8.AppendRune(text, r)
+		} else if low, _ := unicodeEscape(escaped); utf16.DecodeRune(r, low) != utf8.RuneError {
+			text, escaped = utf8.AppendRune(text, utf16.DecodeRune(r, low)), escaped[unicodeEscapeBytes:]
+		} else {
+			text = prune.AppendSurrogate(text, r)
+		}
+	}
+	return view(append(text, escaped...))
+}
+
+const unicodeEscapeBytes = len(`\u0000`)
+
+func unicodeEscape(b []byte) (r rune, ok bool) {
+	if len(b) < unicodeEscapeBytes || b[1] != 'u' || b[0] != '\\' {
+		return 0, false
+	}
+	for _, digit := range b[2:unicodeEscapeBytes] {
+		r = r<<4 | rune(digit&0xF+9*(digit>>6))
+	}
+	return r, true
+}
+
+// appendString appends WTF-8 text as JSON.stringify would write it.
+func appendString(dst []byte, text string) []byte {
+	dst = append(dst, '"')
+	start := 0
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c >= ' ' && c != '"' && c != '\\' && c != 0xED {
+			continue
+		}
+		r, width := rune(c), 1
+		if c == 0xED {
+			var lone bool
+			if r, lone = prune.LeadingSurrogate(text[i:]); !lone {
+				continue
+			}
+			width = 3
+		}
+		dst = append(append(dst, text[start:i]...), '\\')
+		if letter := bytes.IndexByte(escapes[:], c); letter >= 0 && c != 0 {
+			dst = append(dst, byte(letter))
+		} else {
+			dst = append(append(dst, 'u'), strconv.FormatInt(0x10000+int64(r), 16)[1:]...)
+		}
+		i += width - 1
+		start = i + 1
+	}
+	return append(append(dst, text[start:]...), '"')
+}
