@@ -18,11 +18,24 @@ type Context struct {
 	turn int
 }
 
+// IsEmpty reports whether the context has no message.
+func (c *Context) IsEmpty() bool { return c.end.message == nil }
+
 // Assistants counts the assistant messages.
 func (c *Context) Assistants() int { return int(c.end.assistants) }
 
 // ResultCount counts the tool results.
 func (c *Context) ResultCount() int { return int(c.end.results) }
+
+// MissingResults counts the results that history cleanup had to make up.
+func (c *Context) MissingResults() (count int) {
+	for n := c.end.lastResult; n != nil; n = n.previous.lastResult {
+		if n.message.Line == 0 {
+			count++
+		}
+	}
+	return count
+}
 
 func newContext(end, historyEnd *node, lastTurnCanComplete bool) Context {
 	c := Context{Before: end.total, end: end, historyResults: int(historyEnd.results)}

@@ -1,6 +1,9 @@
 package prune
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Conversation is a branch as one release reads it.
 type Conversation struct {
@@ -12,6 +15,8 @@ type Conversation struct {
 	Pending Request
 	// Model is that of the branch's last request or model change.
 	Model Model
+	// Models are those that were asked, in order of first use.
+	Models []Model
 	// Tracked means that OpenClaw had pruning on for some of the session.
 	Tracked bool
 	// MarksLine is the line of the marks in force at the end, or 0.
@@ -29,6 +34,10 @@ type Request struct {
 	Added []*Message
 	// NewTurn: this is a turn's first request, or the model changed.
 	NewTurn bool
+	// ModelIndex is the model's place in Models.
+	ModelIndex int
+	// LastUse is the end of the previous request to that model, or 0.
+	LastUse int64
 	// Epoch counts the compactions and resets before the request.
 	Epoch int
 
@@ -60,7 +69,9 @@ func NewConversation(branch Branch, release *Release, texts Texts) *Conversation
 		case CompactionEntry, ResetEntry:
 			c.addCut(branch.Entries[:i+1], messagesBefore)
 		case ModelChangeEntry:
-			c.Model = *e.Model
+			if !c.Model.Is(*e.Model) {
+				c.Model = *e.Model
+			}
 		case ClockEntry:
 			c.Tracked = true
 		case MarksEntry:
@@ -91,8 +102,48 @@ func NewConversation(branch Branch, release *Release, texts Texts) *Conversation
 		}
 	}
 	c.Pending = Request{Added: c.messages[addedFrom:], NewTurn: true, Epoch: len(c.cuts), seen: len(c.messages)}
+	c.indexModels()
 	return c
 }
+
+func (c *Conversation) indexModels() {
+	indexes := map[string]int{}
+	var lastUse []int64
+	for i := range c.Requests {
+		r := &c.Requests[i]
+		if i > 0 && c.Requests[i-1].Model() == r.Model() {
+			r.ModelIndex = c.Requests[i-1].ModelIndex
+		} else {
+			name := strings.ToLower(r.Model().String())
+			if _, known := indexes[name]; !known {
+				indexes[name] = len(c.Models)
+				c.Models, lastUse = append(c.Models, *r.Model()), append(lastUse, 0)
+			}
+			r.ModelIndex = indexes[name]
+		}
+		r.LastUse, lastUse[r.ModelIndex] = lastUse[r.ModelIndex], r.End
+	}
+}
+
+// Calls returns the call that each result on the branch answers, by the result's line.
+func (c *Conversation) Calls() map[int]*Block {
+	latest := make(map[string]*Block, len(c.Requests))
+	calls := make(map[int]*Block, len(c.Requests))
+	for _, m := range c.messages {
+		if call := latest[m.CallID]; m.Role == RoleToolResult && call != nil {
+			calls[m.Line] = call
+		}
+		for i := range m.Blocks {
+			if b := &m.Blocks[i]; b.Call != nil {
+				latest[b.Call.ID] = b
+			}
+		}
+	}
+	return calls
+}
+
+// Messages returns all that the branch gives, compacted or not.
+func (c *Conversation) Messages() []*Message { return c.messages }
 
 // addCut records the compaction or reset that ends entries.
 func (c *Conversation) addCut(entries []*Entry, messagesBefore []int) {

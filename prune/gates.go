@@ -33,16 +33,6 @@ type Route struct {
 	ServerSide   bool
 }
 
-// Clock is the state of the TTL when a request starts.
-type Clock uint8
-
-// The states of the clock.
-const (
-	ClockUnset Clock = iota
-	ClockRunning
-	ClockExpired
-)
-
 // closedGate returns the verdict of the first gate that stops a round, or "".
 func (s *Settings) closedGate(route Route, clock Clock, assistants, chars int) Verdict {
 	switch {

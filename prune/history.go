@@ -20,6 +20,7 @@ type history struct {
 	groups   []group
 	// unanswered holds, for each call id, the calls that wait for a result, nearest last.
 	unanswered map[string][]callPlace
+	lastCaller *Message
 	// thinker is the last reply, which keeps its thinking on any model.
 	thinker      *Message
 	thinkerGroup int
@@ -40,8 +41,8 @@ type group struct {
 }
 
 type callPlace struct {
-	group, call int
-	repeated    bool
+	line, group, call int
+	repeated          bool
 }
 
 const (
@@ -97,7 +98,7 @@ func (h *history) addReply(reply *Message) {
 		h.dropLastThinking()
 	}
 	m := h.nodes.release.withoutBrokenCalls(reply)
-	place := callPlace{group: nowhere}
+	place := callPlace{line: m.Line, group: nowhere}
 	if dropped := len(m.Blocks) == 0 || m.Reply.Stop.Failed() && m.holds(isToolCall); !dropped {
 		h.addGroup(m)
 		place.group = len(h.groups) - 1
@@ -106,7 +107,7 @@ func (h *history) addReply(reply *Message) {
 	for i := range m.Blocks {
 		if call := m.Blocks[i].Call; call != nil {
 			waiting, seen := h.unanswered[call.ID]
-			place.repeated = seen
+			place.repeated, h.lastCaller = seen, m
 			h.unanswered[call.ID] = append(waiting, place)
 			place.call++
 		}
@@ -137,18 +138,28 @@ func (h *history) dropLastThinking() {
 	}
 }
 
-// addResult gives a result to the nearest message that waits for it.
+// addResult gives a result to a call that waits for it.
 func (h *history) addResult(m *Message) {
 	waiting := h.unanswered[m.CallID]
 	if len(waiting) == 0 {
 		return
 	}
-	i := len(waiting) - 1
-	for i > 0 && waiting[i-1].group == waiting[i].group && waiting[i-1].call < waiting[i].call {
-		i--
+	place := waiting[0]
+	if h.nodes.release.answersNearestCall {
+		nearest := waiting[len(waiting)-1].line
+		isItsCall := func(b *Block) bool { return b.Call != nil && b.Call.ID == m.CallID }
+		if nearest != h.lastCaller.Line && h.lastCaller.holds(isItsCall) {
+			return // a second answer to the latest call
+		}
+		i := len(waiting) - 1
+		for i > 0 && waiting[i-1].line == nearest {
+			i--
+		}
+		place = waiting[i]
+		h.unanswered[m.CallID] = slices.Delete(waiting, i, i+1)
+	} else {
+		h.unanswered[m.CallID] = waiting[1:]
 	}
-	place := waiting[i]
-	h.unanswered[m.CallID] = slices.Delete(waiting, i, i+1)
 	if place.repeated {
 		m = m.withBlocks(m.Blocks)
 		m.renamed = true

@@ -1,6 +1,9 @@
 package prune
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Actions is a set of things done to a message.
 type Actions uint8
@@ -21,6 +24,14 @@ func (a Actions) Names() (names []string) {
 		}
 	}
 	return names
+}
+
+// MarshalJSON writes the list of names.
+func (a Actions) MarshalJSON() ([]byte, error) {
+	if a == 0 {
+		return []byte("[]"), nil
+	}
+	return []byte(`["` + strings.Join(a.Names(), `","`) + `"]`), nil
 }
 
 // Protection is why pruning may not touch a tool result.
@@ -115,6 +126,12 @@ func (p *Pruner) settleByText(item *Item) {
 		item.Actions, item.AlreadyPruned = 0, false
 	}
 }
+
+// Trimmed returns a result as soft-trim alone would leave it.
+func (p *Pruner) Trimmed(m *Message) *Message { return p.trimmer.apply(m) }
+
+// Allows reports whether the settings let a tool's results be pruned.
+func (p *Pruner) Allows(tool string) bool { return p.filter.allows(tool) }
 
 // Sent returns an item's message as the model gets it.
 func (p *Pruner) Sent(item *Item) *Message {

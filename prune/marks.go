@@ -85,11 +85,9 @@ func (p *Pruner) markInForce(i int) Actions {
 
 // remember makes the latest round stand.
 func (p *Pruner) remember() {
-	for _, made := range [][2]int{{p.standing.cleared, p.reach.cleared}, {p.standing.trimmed, p.reach.trimmed}} {
-		for i := made[0]; i < min(made[1], p.cleaned, p.fleeting); i++ {
-			if p.cleanedFirst(i) && p.roundAction(i, p.reach) != p.roundAction(i, p.standing) {
-				p.fleeting = i
-			}
+	for i := range p.standing.slotsTo(p.reach) {
+		if i < p.fleeting && p.cleanedFirst(i) && p.roundAction(i, p.reach) != p.roundAction(i, p.standing) {
+			p.fleeting = i
 		}
 	}
 	p.standing = p.reach
@@ -133,7 +131,7 @@ func (p *Pruner) rewind(from int) {
 			p.pinned = max(p.pinned, i+1)
 		}
 	}
-	p.standing = reach{min(p.standing.trimmed, from), min(p.standing.cleared, from)}
+	p.standing, p.reported = p.standing.upTo(from), p.reported.upTo(from)
 	p.sums = p.sums[:min(len(p.sums), from+1)]
 }
 

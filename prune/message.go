@@ -161,6 +161,15 @@ func writtenBlock(text string) Block {
 	return b
 }
 
+// PartOn returns what a message, perhaps merged, still has from one line.
+func (m *Message) PartOn(line int) *Message {
+	part := m.without(func(b *Block) bool { return int(b.Line) != line })
+	if len(part.Blocks) == 0 && m.Role.HasContent() {
+		return m.withText("")
+	}
+	return part
+}
+
 func (m *Message) withBlocks(blocks []Block) *Message {
 	edited := *m
 	edited.Blocks = blocks

@@ -1,6 +1,7 @@
 package prune
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -37,11 +38,28 @@ type Pruner struct {
 	// reach is that of the latest request, earlier what that request
 	// inherited, and standing what the next one will.
 	earlier, reach, standing reach
-	trimSizes                map[trimQuestion]trimAnswer
+	// reported is how far NewlyPruned has got.
+	reported  reach
+	trimSizes map[trimQuestion]trimAnswer
 }
 
 // reach says that the prunable results before cleared are cleared, and the rest before trimmed are trimmed.
 type reach struct{ trimmed, cleared int }
+
+func (r reach) upTo(slot int) reach { return reach{min(r.trimmed, slot), min(r.cleared, slot)} }
+
+// slotsTo yields the slots that a further reach adds, for clearing and then for trimming.
+func (r reach) slotsTo(further reach) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, added := range [...][2]int{{r.cleared, further.cleared}, {r.trimmed, further.trimmed}} {
+			for i := added[0]; i < added[1]; i++ {
+				if !yield(i) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Outcome is what happened to one request.
 type Outcome struct {
@@ -139,6 +157,17 @@ func (p *Pruner) WithheldFrom(n int) int {
 	return p.sums[min(n, p.pinned)].mark.sent.Chars +
 		p.sums[min(n, p.reach.trimmed)].trim.sent.Chars +
 		p.sums[min(n, p.reach.cleared)].clear.sent.Chars
+}
+
+// NewlyPruned yields the results that the latest round reached for the first time. It may yield one twice.
+func (p *Pruner) NewlyPruned(yield func(*Message) bool) {
+	from := p.reported
+	p.reported = reach{max(from.trimmed, p.reach.trimmed), max(from.cleared, p.reach.cleared)}
+	for i := range from.slotsTo(p.reach) {
+		if p.roundAction(i, p.reach) != 0 && !yield(p.slots[i].node.message) {
+			return
+		}
+	}
 }
 
 func (p *Pruner) tokensBeforeDifference(a, b reach) float64 {

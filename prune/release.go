@@ -29,6 +29,7 @@ type Release struct {
 	dropsAssistantImages  bool
 	keepsFinishedPartials bool
 	thinkingAcknowledges  bool
+	answersNearestCall    bool // else the oldest, where ids repeat
 	dropsThinking         func(modelID string) bool
 	heartbeats            []string
 	heartbeatPrompts      []string
@@ -82,6 +83,7 @@ var September = &Release{
 	dropsAssistantImages:  true,
 	keepsFinishedPartials: true,
 	thinkingAcknowledges:  true,
+	answersNearestCall:    true,
 	dropsThinking:         isClaudeWithoutKeptThinking,
 	heartbeats: []string{
 		heartbeatPoll, "[OpenClaw cron wake]", "[OpenClaw session event]", "[OpenClaw exec completion]",

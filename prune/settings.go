@@ -137,5 +137,8 @@ var AllSettings = []Setting{
 	},
 }
 
+// Differs reports whether the setting has another value in a than in b.
+func (s Setting) Differs(a, b *Settings) bool { return s.In(a).String() != s.In(b).String() }
+
 // Has reports whether the release lets users change a setting.
 func (r *Release) Has(s Setting) bool { return !s.Threshold || !r.FixedThresholds }

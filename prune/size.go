@@ -58,3 +58,23 @@ func (r *Release) BlockChars(role Role, b *Block) int {
 	}
 	return 0
 }
+
+// TextChars measures a piece of text.
+func (r *Release) TextChars(text string) int { return Measure(text).chars(r.scale) }
+
+// TextLength is the unweighted length of a message's text.
+func (m *Message) TextLength() int { return int(join(m).Length) }
+
+// ResultCaps returns the limits of OpenClaw's separate trimmer, for one result and
+// for all. That trimmer is not modelled; the limits tell when it would matter.
+func ResultCaps(windowTokens int) (each, total int) {
+	switch {
+	case windowTokens >= 200_000:
+		each = 64_000
+	case windowTokens >= 100_000:
+		each = 32_000
+	default:
+		each = 16_000
+	}
+	return each, max(4*each, windowTokens*CharsPerToken/2)
+}

@@ -1,6 +1,7 @@
 package prune
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -149,6 +150,9 @@ func (p *Patterns) Set(text string) error {
 }
 
 func (p *Patterns) String() string { return strings.Join(*p, ", ") }
+
+// MarshalJSON writes an empty list as [].
+func (p *Patterns) MarshalJSON() ([]byte, error) { return json.Marshal(append([]string{}, *p...)) }
 
 // Type names the kind of value.
 func (*Patterns) Type() string { return "tool" }

@@ -1,0 +1,126 @@
+// Package config turns files and flags into settings, each with its source.
+//
+// [NewLoader] reads what applies to every session: .prunectl.yaml, --config and
+// the flags. [Loader.For] adds an installation's openclaw.json and gives a
+// [Config]. [Config.Release] then picks the release for a session, and
+// [Config.Resolve] the settings for it.
+//
+// openclaw.json holds secrets. Only known keys are read, and no error quotes a value.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"sync"
+
+	"prunectl/prune"
+)
+
+// ProjectFile is read from the working folder.
+const ProjectFile = ".prunectl.yaml"
+
+// Options say where settings come from.
+type Options struct {
+	// Flags has the settings given on the command line.
+	Flags *Layer
+	// ConfigFile is --config.
+	ConfigFile string
+	// InstallationConfig, from $OPENCLAW_CONFIG_PATH, stands in for an installation's openclaw.json.
+	InstallationConfig string
+	// StateDir is --state-dir, whose config applies to transcripts that have none of their own.
+	StateDir string
+}
+
+// Loader reads each installation's config once. It is safe for concurrent use.
+type Loader struct {
+	options Options
+	shared  []*Layer
+
+	mutex   sync.Mutex
+	configs map[string]*Config
+}
+
+// NewLoader reads the files that do not depend on the session.
+func NewLoader(options Options) (*Loader, error) {
+	l := &Loader{options: options, configs: map[string]*Config{}}
+	project, err := readLayer(ProjectFile)
+	if err == nil {
+		l.shared = append(l.shared, project)
+	} else if !isMissing(err) {
+		return nil, err
+	}
+	if options.ConfigFile != "" {
+		given, err := readLayer(options.ConfigFile)
+		if err != nil {
+			return nil, err
+		}
+		if given.isEmpty() {
+			given.warn("%s sets nothing that prunectl reads; put settings under agents.defaults.contextPruning", options.ConfigFile)
+		}
+		l.shared = append(l.shared, given)
+	}
+	l.shared = append(l.shared, options.Flags)
+	return l, nil
+}
+
+// Budgets returns the limits for stats.
+func (l *Loader) Budgets() Budgets { return merge(l.shared).Budgets }
+
+// For returns the config of sessions in an installation, or with "" of those from elsewhere.
+func (l *Loader) For(installation string) (*Config, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if c := l.configs[installation]; c != nil {
+		return c, nil
+	}
+	layers, file := l.shared, ""
+	for _, folder := range []string{installation, l.options.StateDir} {
+		if folder == "" || file != "" {
+			continue
+		}
+		path := l.options.InstallationConfig
+		if path == "" {
+			path = filepath.Join(folder, "openclaw.json")
+		}
+		layer, err := readLayer(path)
+		if err == nil {
+			layers, file = append([]*Layer{layer}, layers...), path
+		} else if !isMissing(err) || l.options.InstallationConfig != "" {
+			return nil, err
+		}
+	}
+	c := &Config{Layer: merge(layers), File: file}
+	l.configs[installation] = c
+	return c, nil
+}
+
+func isMissing(err error) bool {
+	var e *Error
+	return errors.As(err, &e) && errors.Is(e.cause, fs.ErrNotExist)
+}
+
+// Config is every source of settings, merged.
+type Config struct {
+	*Layer
+	// File is the installation's openclaw.json, if one was found.
+	File string
+}
+
+// Release picks the release for a session.
+func (c *Config) Release(evidence prune.Evidence) Sourced[*prune.Release] {
+	if c.engine.Value != nil {
+		return c.engine
+	}
+	evidence.ConfigYear, evidence.ConfigMonth = c.lastTouched.Value.year, c.lastTouched.Value.month
+	release, reason := evidence.Release()
+	return Sourced[*prune.Release]{release, reason}
+}
+
+// Error is a mistake in the settings. It concerns every session, not one.
+type Error struct {
+	message string
+	cause   error
+}
+
+func (e *Error) Error() string { return e.message }

@@ -1,0 +1,168 @@
+package config
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"prunectl/prune"
+)
+
+// PruningKey is the section that holds the pruning settings.
+const PruningKey = "contextPruning"
+
+// A keyReader fills a layer from a tree in which every key must be known. It gathers all mistakes.
+type keyReader struct {
+	layer *Layer
+	// typed: values must have the type that OpenClaw asks for. YAML is read more loosely.
+	typed   bool
+	known   []string
+	read    []func(*tree) error
+	mistake []string
+}
+
+func newKeyReader(typed bool, options ...Option) *keyReader {
+	r := &keyReader{layer: NewLayer(), typed: typed}
+	for _, setting := range prune.AllSettings {
+		r.known = append(r.known, PruningKey+"."+setting.Key)
+		r.read = append(r.read, func(t *tree) error { return r.readPruning(setting, t) })
+	}
+	for _, option := range options {
+		if option.Key != "" {
+			r.known = append(r.known, option.Key)
+			r.read = append(r.read, func(t *tree) error { return option.Set(r.layer, t.text, t.file) })
+		}
+	}
+	return r
+}
+
+// projectLayer reads a file like .prunectl.yaml.
+func projectLayer(root *tree) (*Layer, error) {
+	r := newKeyReader(false, slices.Concat(SessionOptions, BudgetOptions)...)
+	r.readSection(root, "")
+	return r.result()
+}
+
+func (r *keyReader) result() (*Layer, error) {
+	if r.mistake != nil {
+		return nil, &Error{message: strings.Join(r.mistake, "\n")}
+	}
+	return r.layer, nil
+}
+
+func (r *keyReader) fail(file, problem string) { r.mistake = append(r.mistake, file+": "+problem) }
+
+func (r *keyReader) readSection(section *tree, prefix string) {
+	if section != nil && section.kind != objectKind {
+		name := strings.TrimSuffix(prefix, ".")
+		if name == "" {
+			name = "the file"
+		}
+		r.fail(section.file, name+" must hold keys and values, such as "+r.within(prefix)[0])
+		return
+	}
+	for _, name := range section.keys() {
+		key, value := prefix+name, section.fields[name]
+		i := slices.Index(r.known, key)
+		switch {
+		case strings.Contains(name, ".") && i >= 0:
+			r.fail(section.file, key+" is written with a dot; nest it, one key inside the other")
+		case i >= 0 && value == nil:
+			if strings.HasPrefix(key, "budgets.") {
+				r.fail(section.file, key+" has no value; give it one or remove it")
+			}
+		case i >= 0:
+			if err := r.read[i](value); err != nil {
+				r.fail(value.file, key+" "+err.Error())
+			}
+		case len(r.within(key+".")) > 0:
+			r.readSection(value, key+".")
+		default:
+			file := section.file
+			if value != nil {
+				file = value.file
+			}
+			r.fail(file, "unknown key "+prefix+showKey(name)+"; the nearest valid one is "+r.nearest(prefix, name))
+		}
+	}
+}
+
+// showKey hides a name that is more likely a value, pasted in the wrong place, than a key.
+func showKey(name string) string {
+	const longestKey = 32
+	if len(name) > longestKey || strings.Count(name, "-") > 3 {
+		return "(one with a long name)"
+	}
+	return name
+}
+
+func (r *keyReader) within(prefix string) (keys []string) {
+	for _, key := range r.known {
+		if strings.HasPrefix(key, prefix) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// nearest compares a name with every part of every key, so it also finds a right name in the wrong place.
+func (r *keyReader) nearest(prefix, name string) (nearest string) {
+	name = strings.ToLower(name[:min(len(name), 64)])
+	best := -1
+	for _, key := range slices.Concat(r.within(prefix), r.known) {
+		parts := strings.Split(key, ".")
+		for i, part := range parts {
+			if distance := levenshtein.ComputeDistance(name, strings.ToLower(part)); best < 0 || distance < best {
+				best, nearest = distance, strings.Join(parts[:i+1], ".")
+			}
+		}
+	}
+	return nearest
+}
+
+var yamlSwitches = map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}
+
+func (r *keyReader) readPruning(setting prune.Setting, t *tree) error {
+	want, text := stringKind, t.text
+	switch setting.In(new(prune.Settings)).(type) {
+	case *prune.Patterns:
+		return r.readPatterns(setting, t)
+	case *prune.Duration:
+		if _, err := prune.ParseDuration(text); err != nil {
+			defaults := prune.Defaults()
+			text = setting.In(&defaults).String()
+			r.layer.warn("%s: %s.%s %v; OpenClaw silently uses %s instead", t.file, PruningKey, setting.Key, err, text)
+		}
+		return r.layer.SetPruning(setting, text, t.file)
+	case *prune.Count, *prune.Share:
+		want = numberKind
+	case *prune.Switch:
+		want = boolKind
+		if spelled, ok := yamlSwitches[strings.ToLower(text)]; ok {
+			text = spelled
+		}
+	}
+	if t.kind != want && (r.typed || t.kind == objectKind || t.kind == listKind) {
+		return errors.New("must be " + string(want) + ", and is " + string(t.kind))
+	}
+	return r.layer.SetPruning(setting, text, t.file)
+}
+
+func (r *keyReader) readPatterns(setting prune.Setting, t *tree) error {
+	names := []string{}
+	for _, item := range t.list() {
+		if item == nil || item.kind != stringKind || t.kind != listKind && (r.typed || strings.Contains(item.text, ",")) {
+			return errors.New(`must be a list of tool names, such as ["read", "web_*"]`)
+		}
+		names = append(names, item.text)
+	}
+	r.layer.pruning[setting.Key] = Sourced[[]string]{names, t.file}
+	return nil
+}
+
+func resembles(name, key string) bool {
+	const slips = 2
+	return len(name) <= len(key)+slips && levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(key)) <= slips
+}

@@ -1,0 +1,129 @@
+// Package session brings a found session to the point where requests can be made.
+//
+// [Load] reads its transcript, picks the release and settings, builds every
+// context and reads the bills. [Each] does that for many sessions on all cores.
+package session
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"prunectl/prune"
+	"prunectl/prune/billing"
+	"prunectl/prune/config"
+	"prunectl/prune/phrase"
+	"prunectl/prune/store"
+	"prunectl/prune/transcript"
+)
+
+// Session is a loaded session. Close it when its reports have been written.
+type Session struct {
+	Found      *store.Session
+	Transcript *transcript.Transcript
+	Config     *config.Resolved
+	Timeline   *prune.Timeline
+	Ledger     *billing.Ledger
+	// Routes has the route to each of the timeline's models.
+	Routes []prune.Route
+	// Warnings are about this session. Those about the settings are in Config.
+	Warnings []string
+}
+
+// Error is a failure to read one session.
+type Error struct {
+	Found *store.Session
+	Err   error
+}
+
+func (e *Error) Error() string { return e.Found.Location() + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Load reads a session on all cores.
+func Load(found *store.Session, configs *config.Loader) (*Session, error) {
+	return load(found, configs, runtime.GOMAXPROCS(0))
+}
+
+func load(found *store.Session, configs *config.Loader, workers int) (*Session, error) {
+	settings, err := configs.For(found.Installation)
+	if err != nil {
+		return nil, err
+	}
+	source, err := found.Open()
+	if err != nil {
+		return nil, &Error{found, store.Explain(err)}
+	}
+	t, err := transcript.Read(source, workers)
+	if err != nil {
+		return nil, &Error{found, store.Explain(err)}
+	}
+	s := &Session{Found: found, Transcript: t}
+	release := settings.Release(prune.Evidence{Database: found.Place == store.InDatabase, HeaderVersion: t.Version, Marks: t.HasMarks})
+	conversation := prune.NewConversation(prune.ActiveBranch(t.Entries), release.Value, t.Text)
+	if s.Config, err = settings.Resolve(release, conversation.Model, found.ContextTokens); err != nil {
+		s.Close()
+		return nil, err
+	}
+	rates := billing.NewRates(conversation)
+	s.Timeline = conversation.Contexts(rates.Tokens)
+	s.Ledger = billing.NewLedger(s.Timeline, rates, s.Config.CacheLife, t.HasMarks)
+	for _, model := range conversation.Models {
+		s.Routes = append(s.Routes, s.Config.Route(model))
+	}
+	s.warn()
+	return s, nil
+}
+
+// Close releases the transcript.
+func (s *Session) Close() { s.Transcript.Close() }
+
+// Err reports a failure to fetch text, which makes the reports since then unsound.
+func (s *Session) Err() error {
+	if err := s.Transcript.Err(); err != nil {
+		return &Error{s.Found, err}
+	}
+	return nil
+}
+
+// Warning words a warning so that it names the session.
+func (s *Session) Warning(format string, args ...any) string {
+	return s.Found.Location() + ": " + fmt.Sprintf(format, args...)
+}
+
+func (s *Session) warn() {
+	add := func(format string, args ...any) { s.Warnings = append(s.Warnings, s.Warning(format, args...)) }
+	for _, warning := range s.Transcript.Warnings {
+		add("%s", warning)
+	}
+	t := s.Timeline
+	if t.Branch.BrokenAt > 0 {
+		add("the branch breaks off at line %d, whose parent is unknown; as in OpenClaw, %s %s out of the context",
+			t.Branch.BrokenAt, phrase.Int(t.Branch.FellOut), phrase.Agree(t.Branch.FellOut, "entry falls", "entries fall"))
+	}
+	if t.Next.IsEmpty() {
+		add("the context is empty: no message on the active branch would be sent")
+	}
+	if i := slices.IndexFunc(t.Messages(), func(m *prune.Message) bool { return m.Routed && !s.isAnnotated(m) }); i >= 0 {
+		add("line %d came from another session; OpenClaw puts a notice of about 270 chars before such messages, which is not modelled",
+			t.Messages()[i].Line)
+	}
+	for i := range slices.Backward(t.Requests) {
+		r := &t.Requests[i]
+		if prompt, window := int(r.Reply.Reply.Tokens.Prompt()), s.Routes[r.ModelIndex].WindowTokens; prompt > window {
+			add("line %d was billed for %s tokens, more than the window of %s in use; give the real one with --window",
+				r.Reply.Line, phrase.Int(prompt), phrase.Int(window))
+			break
+		}
+	}
+}
+
+func (s *Session) isAnnotated(m *prune.Message) bool {
+	parts := s.Transcript.Parts(m)
+	return len(parts) > 0 && strings.HasPrefix(parts[0].Text, "[Inter-session message]")
+}
+
+// AllWarnings returns the warnings about the settings and about the session.
+func (s *Session) AllWarnings() []string {
+	return append(append([]string{}, s.Config.Warnings...), s.Warnings...)
+}

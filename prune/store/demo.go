@@ -1,0 +1,22 @@
+package store
+
+import (
+	_ "embed" // for the sample
+	"strings"
+
+	"prunectl/prune/transcript"
+)
+
+// DemoPath stands for the sample in reports.
+const DemoPath = "demo"
+
+//go:embed demo.jsonl.gz
+var demo string
+
+// Demo returns the embedded sample, which testdata/demo generates.
+func Demo() *Session {
+	return &Session{
+		Path: DemoPath, RelativePath: DemoPath, Place: InStream, ContextTokens: 64_000,
+		open: func() (*transcript.Source, error) { return transcript.FromReader(strings.NewReader(demo)) },
+	}
+}
