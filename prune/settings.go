@@ -1,6 +1,10 @@
 package prune
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // Mode switches pruning on or off.
 type Mode string
@@ -139,6 +143,22 @@ var AllSettings = []Setting{
 
 // Differs reports whether the setting has another value in a than in b.
 func (s Setting) Differs(a, b *Settings) bool { return s.In(a).String() != s.In(b).String() }
+
+// Step returns the settings with this one at its next round value, down or up.
+func (s Setting) Step(settings Settings, direction int) Settings {
+	steps := slices.All(s.Steps)
+	if direction < 0 {
+		steps = slices.Backward(s.Steps)
+	}
+	for _, step := range steps {
+		stepped := settings
+		_ = s.In(&stepped).Set(step) // Steps are valid text.
+		if cmp.Compare(magnitude(s.In(&stepped)), magnitude(s.In(&settings))) == direction {
+			return stepped
+		}
+	}
+	return settings
+}
 
 // Has reports whether the release lets users change a setting.
 func (r *Release) Has(s Setting) bool { return !s.Threshold || !r.FixedThresholds }

@@ -156,3 +156,19 @@ func (p *Patterns) MarshalJSON() ([]byte, error) { return json.Marshal(append([]
 
 // Type names the kind of value.
 func (*Patterns) Type() string { return "tool" }
+
+// magnitude puts the values of one setting in order.
+func magnitude(v Value) float64 {
+	switch v := v.(type) {
+	case *Duration:
+		return float64(*v)
+	case *Count:
+		return float64(*v)
+	case *Share:
+		return float64(*v)
+	}
+	if text := v.String(); text == "true" || text == string(ModeCacheTTL) {
+		return 1
+	}
+	return 0
+}

@@ -1,9 +1,13 @@
 package billing
 
 import (
+	"fmt"
+	"math"
+	"strconv"
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/phrase"
 )
 
 // Unit is what costs are counted in.
@@ -14,6 +18,18 @@ const (
 	Dollars     Unit = "usd"
 	InputTokens Unit = "input-tokens"
 )
+
+// Format writes an amount of the unit for people.
+func (u Unit) Format(amount float64) string {
+	switch {
+	case u == InputTokens:
+		return phrase.Estimate(amount) + " input tokens"
+	case amount > 0 && amount < 0.005:
+		return "$" + strconv.FormatFloat(amount, 'f', 4, 64)
+	}
+	cents := int(math.Round(amount * 100))
+	return fmt.Sprintf("$%s.%02d", phrase.Int(cents/100), cents%100)
+}
 
 // Cost is one cost in both units. Its dollars mean something only when every model has prices.
 type Cost struct{ dollars, inputTokens float64 }

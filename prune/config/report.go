@@ -22,6 +22,8 @@ type Row struct {
 	Name   string      `json:"-"`
 	Value  prune.Value `json:"value"`
 	Source string      `json:"source"`
+	// Given: a file or flag set it.
+	Given bool `json:"-"`
 }
 
 // Rows marshal as one object, keyed by name and in order.
@@ -51,16 +53,16 @@ func (r *Resolved) Report() *Report {
 		if !r.Release.Value.Has(setting) {
 			source = "fixed in " + report.Engine
 		}
-		report.Settings = append(report.Settings, Row{PruningKey + "." + setting.Key, setting.In(&settings), source})
+		report.Settings = append(report.Settings, Row{PruningKey + "." + setting.Key, setting.In(&settings), source, r.config.pruning[setting.Key].Source == source})
 	}
-	heartbeat := Row{Name: "heartbeat.every", Source: SourceDefault}
+	heartbeat := Row{Name: "heartbeat.every", Source: SourceDefault, Given: r.config.heartbeat.IsSet()}
 	if r.Heartbeat.IsSet() {
 		heartbeat.Value, heartbeat.Source = new(prune.Duration(r.Heartbeat.Value)), r.Heartbeat.Source
 	}
 	window := r.Window(r.Model)
 	report.Settings = append(report.Settings, heartbeat,
-		Row{"auth", new(r.Auth.Value), r.Auth.Source},
-		Row{"window", new(prune.Count(window.Value)), window.Source})
+		Row{"auth", new(r.Auth.Value), r.Auth.Source, r.config.auth.IsSet()},
+		Row{"window", new(prune.Count(window.Value)), window.Source, r.config.window.IsSet()})
 	report.Warnings = append(report.Warnings, r.conflicts(&settings)...)
 	return report
 }

@@ -156,11 +156,15 @@ func (r *Resolved) Route(model prune.Model) prune.Route {
 	}
 }
 
-// PrimaryModel returns the model that new sessions use, if the config names one.
-func (c *Config) PrimaryModel() prune.Model {
-	provider, id, _ := strings.Cut(c.primaryModel.Value, "/")
-	if id == "" {
-		return prune.Model{}
+// WithoutSession returns the settings that a new session in an installation would get.
+func (l *Loader) WithoutSession(installation string) (*Resolved, error) {
+	c, err := l.For(installation)
+	if err != nil {
+		return nil, err
 	}
-	return prune.Model{Provider: provider, ID: id}
+	var model prune.Model
+	if provider, id, _ := strings.Cut(c.primaryModel.Value, "/"); id != "" {
+		model = prune.Model{Provider: provider, ID: id}
+	}
+	return c.Resolve(c.Release(prune.Evidence{}), model, 0)
 }

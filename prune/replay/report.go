@@ -28,7 +28,7 @@ type Report struct {
 	Warnings  []string    `json:"warnings"`
 
 	Settings prune.Settings `json:"-"`
-	Caveat   string         `json:"-"`
+	Summary  string         `json:"-"`
 	// RecordedPrunes counts the prunes that the bills show. With any, the cost with pruning off is an estimate.
 	RecordedPrunes int `json:"-"`
 }
@@ -72,20 +72,11 @@ type Miss struct {
 	Cost     float64            `json:"cost"`
 }
 
-// MarkCheck compares the replay's marks with the last ones on record.
-type MarkCheck struct {
-	Line       int `json:"line"`
-	Recorded   int `json:"recorded"`
-	Reproduced int `json:"reproduced"`
-	// Extra counts the replay's marks on results that the record leaves alone.
-	Extra int `json:"extra"`
-}
-
 // Run replays a session under its settings.
 func Run(s *session.Session) *Report {
 	t, ledger := s.Timeline, s.Ledger
 	r := &Report{
-		Header: s.Header(t.Model), Settings: s.Config.Settings, Caveat: s.Caveat(t.Model),
+		Header: s.Header(t.Model), Settings: s.Config.Settings,
 		Rough: ledger.Rough, RecordedPrunes: ledger.RecordedPrunes,
 		Requests: make([]Request, len(t.Requests)), Misses: []Miss{}, Warnings: s.AllWarnings(),
 	}
@@ -118,7 +109,7 @@ func Run(s *session.Session) *Report {
 	})
 	r.Refetched = refetches.ByTool()
 	r.total(s, &tally)
-	r.Diagnosis = diagnose(s, r)
+	r.Summary, r.Diagnosis = r.summary(s.Caveat(t.Model)), diagnose(s, r)
 	r.warn(s)
 	return r
 }
@@ -161,33 +152,4 @@ func (r *Report) warn(s *session.Session) {
 		r.Warnings = append(r.Warnings, s.Warning(
 			"some calls have no result; once cleared, the text that OpenClaw makes up for each returns every turn, which is not modelled"))
 	}
-}
-
-// writtenAfter reports whether request i is the last to have started before a line was written.
-// OpenClaw records its marks when it sends a request, which is ahead of the reply's line.
-func writtenAfter(t *prune.Timeline, i, line int) bool {
-	started := func(i int) bool {
-		r := &t.Requests[i]
-		if len(r.Added) > 0 {
-			return r.Added[len(r.Added)-1].Line < line
-		}
-		return r.Reply.Line < line
-	}
-	return line > 0 && started(i) && (i+1 == len(t.Requests) || !started(i+1))
-}
-
-func checkMarks(s *session.Session, pruner *prune.Pruner) *MarkCheck {
-	made := map[string]prune.Actions{}
-	for _, mark := range pruner.Marks() {
-		made[mark.Key] = mark.Action
-	}
-	check := &MarkCheck{Line: s.Timeline.MarksLine}
-	for _, mark := range s.Transcript.Marks(check.Line) {
-		if check.Recorded++; made[mark.Key] == mark.Action {
-			check.Reproduced++
-		}
-		delete(made, mark.Key)
-	}
-	check.Extra = len(made)
-	return check
 }

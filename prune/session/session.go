@@ -5,6 +5,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -39,6 +40,14 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Found.Location() + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
+
+// Skip lists the failure in a report. A folder may hold other logs; a file that the user named must be a session.
+func (e *Error) Skip() store.Skip {
+	if other, ok := errors.AsType[*transcript.NotASessionError](e.Err); ok && !e.Found.Named {
+		return store.Skip{Path: e.Found.Location(), Reason: other.Kind}
+	}
+	return store.Skip{Path: e.Found.Location(), Reason: e.Err.Error(), Unreadable: true}
+}
 
 // Load reads a session on all cores.
 func Load(found *store.Session, configs *config.Loader) (*Session, error) {
@@ -123,7 +132,26 @@ func (s *Session) isAnnotated(m *prune.Message) bool {
 	return len(parts) > 0 && strings.HasPrefix(parts[0].Text, "[Inter-session message]")
 }
 
+// Updated is when the session last changed, in Unix milliseconds, or 0.
+func (s *Session) Updated() int64 {
+	if entries := s.Transcript.Entries; s.Found.Updated == 0 && len(entries) > 0 {
+		return entries[len(entries)-1].Time
+	}
+	return s.Found.Updated
+}
+
+// Distinct joins lists of warnings, keeping the first of each.
+func Distinct(lists ...[]string) []string {
+	distinct, seen := []string{}, map[string]bool{}
+	for _, warning := range slices.Concat(lists...) {
+		if !seen[warning] {
+			distinct, seen[warning] = append(distinct, warning), true
+		}
+	}
+	return distinct
+}
+
 // AllWarnings returns the warnings about the settings and about the session.
 func (s *Session) AllWarnings() []string {
-	return append(append([]string{}, s.Config.Warnings...), s.Warnings...)
+	return Distinct(s.Config.Warnings, s.Found.Warnings, s.Warnings)
 }

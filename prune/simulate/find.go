@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"prunectl/prune"
+	"prunectl/prune/phrase"
 )
 
 // Fate is what became of a piece of the transcript.
@@ -26,7 +27,8 @@ const (
 	Later     Fate = "later"
 )
 
-func fateOf(actions prune.Actions) Fate {
+// FateOf names the strongest of some actions.
+func FateOf(actions prune.Actions) Fate {
 	switch {
 	case actions&prune.HardClear != 0:
 		return Cleared
@@ -102,10 +104,21 @@ func (r *Report) Find(text string) {
 	}
 	group.Wait()
 	r.Matches = []Match{}
+	kept := 0
 	for _, match := range found {
 		if match != nil {
-			r.Matches = append(r.Matches, *match)
+			if r.Matches = append(r.Matches, *match); match.Fate == Kept {
+				kept++
+			}
 		}
+	}
+	switch holders := phrase.Count(len(r.Matches), "message"); {
+	case len(r.Matches) == 0:
+		r.MatchSummary = "No message of the transcript holds that text."
+	case kept == 0:
+		r.MatchSummary = "The model does not see that text. It is in " + holders + " of the transcript."
+	default:
+		r.MatchSummary = "The model still sees that text, in " + phrase.Int(kept) + " of " + holders + "."
 	}
 }
 

@@ -24,7 +24,7 @@ type Shown struct {
 
 // Show fetches a message's text before and after.
 func (r *Report) Show(c Change) *Shown {
-	shown := &Shown{Change: c, Argument: r.Argument(c), Fate: fateOf(c.Actions), Before: r.text(c.Item.Message)}
+	shown := &Shown{Change: c, Argument: r.Argument(c), Fate: FateOf(c.Actions), Before: r.text(c.Item.Message)}
 	if shown.After = shown.Before; c.Actions != 0 {
 		shown.After = r.text(r.pruner.Sent(c.Item))
 	}
@@ -61,10 +61,7 @@ func (r *Report) Argument(c Change) string {
 	if c.Role != prune.RoleToolResult {
 		return ""
 	}
-	if r.calls == nil {
-		r.calls = r.session.Timeline.Calls()
-	}
-	if call := r.calls[c.Line]; call != nil {
+	if call := r.calls()[c.Line]; call != nil {
 		return r.session.Transcript.TellingArgument(call)
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"prunectl/prune"
@@ -47,13 +48,17 @@ type Report struct {
 	// Summary is the answer in a sentence or two, and Notes what else a reader should know.
 	Summary string   `json:"-"`
 	Notes   []string `json:"-"`
+	// Caveat says that a preview cannot come true, if so. The summary begins with it.
+	Caveat string `json:"-"`
+	// MatchSummary says whether the model still sees the text searched for.
+	MatchSummary string `json:"-"`
 	// Items are all the messages of the request.
 	Items []prune.Item `json:"-"`
 
 	session *session.Session
 	request *prune.Request
 	pruner  *prune.Pruner
-	calls   map[int]*prune.Block
+	calls   func() map[int]*prune.Block
 }
 
 // Size is how full the context is.
@@ -108,13 +113,14 @@ func Run(s *session.Session, options Options) (*Report, error) {
 	if r.Verdict == prune.ServerSide {
 		r.ServerSide = r.serverClearing()
 	}
+	r.Caveat = s.Caveat(made.model)
 	r.Summary, r.Notes = r.summary(made), r.notes(made)
 	r.warnOfCap()
 	return r, nil
 }
 
 func measure(s *session.Session, options Options) (*Report, *request, error) {
-	r := &Report{At: options.At, Settings: options.Settings, Changes: []Change{}, Warnings: s.AllWarnings(), session: s}
+	r := &Report{At: options.At, Settings: options.Settings, Changes: []Change{}, Warnings: s.AllWarnings(), session: s, calls: sync.OnceValue(s.Timeline.Calls)}
 	var made *request
 	if options.At == 0 {
 		made = r.next(options.Idle)

@@ -35,8 +35,8 @@ func (r *Report) tally() (t tally) {
 func (r *Report) summary(made *request) string {
 	t := r.tally()
 	var sentences []string
-	if caveat := r.session.Caveat(made.model); caveat != "" {
-		sentences = append(sentences, caveat)
+	if r.Caveat != "" {
+		sentences = append(sentences, r.Caveat)
 	}
 	var pruned, replaced []string
 	if t.trimmed > 0 {

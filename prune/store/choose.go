@@ -52,8 +52,8 @@ func choose(listing *Listing, name string) (*Session, error) {
 			return nil, &ChoiceError{fmt.Sprintf("%d sessions match", len(found)), newestFirst(found)}
 		}
 	}
-	if i := slices.IndexFunc(listing.Skipped, func(s Skip) bool { return s.Unreadable }); i >= 0 {
-		return nil, fmt.Errorf("no session matches, but it may be in %s: %s", listing.Skipped[i].Path, listing.Skipped[i].Reason)
+	if err := Unreadable(listing.Skipped); err != nil {
+		return nil, fmt.Errorf("no session matches, but it may be in %w", err)
 	}
 	if len(listing.Sessions) == 0 {
 		return nil, fmt.Errorf("no such file, and %w to look it up in; %s", ErrNoSessions, tryInstead)

@@ -65,6 +65,7 @@ const tryInstead = "give a transcript, point --state-dir at the installation, or
 // All returns every session that the arguments lead to, or with none, those of the installation.
 func (f *Finder) All(args []string) (*Listing, error) {
 	s := newScanner(f)
+	s.isOneOfMany = len(args) > 1
 	if len(args) == 0 {
 		if _, err := os.Stat(f.Installation); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%w: there is no OpenClaw installation at %s; %s", ErrNoSessions, f.Installation, tryInstead)
@@ -106,8 +107,13 @@ func (f *Finder) add(s *scanner, arg string) error {
 		s.addStream(arg, func() (*transcript.Source, error) { return transcript.Open(arg) })
 	case isDatabase(arg):
 		s.addDatabase(arg, filepath.Dir(arg), info)
+	case s.isOneOfMany && isCopyOrSidecar(filepath.Base(arg)):
+		// A shell pattern such as *.jsonl takes these in too.
+		s.skip(arg, whyNotASession(filepath.Base(arg)))
 	default:
-		s.addFile(arg, filepath.Dir(arg), info)
+		if session := s.addFile(arg, filepath.Dir(arg), info); session != nil {
+			session.Named = true
+		}
 	}
 	return nil
 }
@@ -155,14 +161,14 @@ func withFile(path string, read func(*os.File) error) error {
 }
 
 // One returns the session that an argument means, or with none, the installation's latest live one.
-func (f *Finder) One(args []string) (*Session, []string, error) {
+func (f *Finder) One(args []string) (*Session, error) {
 	listing, err := f.All(args)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// A database that cannot be read may hold the session that was meant.
-	if i := slices.IndexFunc(listing.Skipped, func(s Skip) bool { return s.Unreadable }); i >= 0 {
-		return nil, nil, fmt.Errorf("%s: %s", listing.Skipped[i].Path, listing.Skipped[i].Reason)
+	if err := Unreadable(listing.Skipped); err != nil {
+		return nil, err
 	}
 	sessions := listing.Sessions
 	where := f.Installation
@@ -173,11 +179,11 @@ func (f *Finder) One(args []string) (*Session, []string, error) {
 	}
 	switch len(sessions) {
 	case 0:
-		return nil, nil, fmt.Errorf("%w in %s; %s", ErrNoSessions, where, tryInstead)
+		return nil, fmt.Errorf("%w in %s; %s", ErrNoSessions, where, tryInstead)
 	case 1:
-		return sessions[0], listing.Warnings, nil
+		return sessions[0], nil
 	}
-	return nil, nil, &ChoiceError{fmt.Sprintf("%s holds %d sessions", where, len(sessions)), newestFirst(sessions)}
+	return nil, &ChoiceError{fmt.Sprintf("%s holds %d sessions", where, len(sessions)), newestFirst(sessions)}
 }
 
 // latestLive prefers sessions that a key stands for, as only they have an updatedAt.

@@ -41,7 +41,8 @@ func (r record) describe(s *Session) {
 type folder struct {
 	installation, realInstallation, agent string
 	// index is sessions.json, by session id and by file name.
-	index map[string]record
+	index    map[string]record
+	warnings []string
 }
 
 func (s *scanner) folderOf(path string) *folder {
@@ -59,7 +60,7 @@ func (s *scanner) folderOf(path string) *folder {
 	}
 	var err error
 	if f.index, err = readIndex(filepath.Join(dir, indexName)); err != nil && !os.IsNotExist(err) {
-		s.listing.Warnings = append(s.listing.Warnings,
+		f.warnings = append(f.warnings,
 			filepath.Join(dir, indexName)+" cannot be read, so its sessions have no key or recorded window; give --window if theirs differs")
 	}
 	return f

@@ -20,6 +20,8 @@ type scanner struct {
 	listing Listing
 	// installation is the user's own, listed when an argument is first looked up.
 	installation *Listing
+	// isOneOfMany: the search has several arguments.
+	isOneOfMany bool
 
 	seen    map[fileStamp][]fs.FileInfo
 	folders map[string]*folder
@@ -118,31 +120,6 @@ func (s *scanner) scanEntry(path, base string, needed bool) {
 	}
 }
 
-// whyNotASession judges a file by its name, and returns "" for a transcript.
-func whyNotASession(name string) string {
-	name = strings.ToLower(name)
-	stem, suffix, isJSONL := strings.Cut(name, ".jsonl")
-	switch {
-	case strings.HasSuffix(name, ".lock"):
-		return "a lock file"
-	case strings.HasSuffix(name, "backup"), isJSONL && (strings.HasPrefix(suffix, ".bak") || strings.HasSuffix(stem, "backup")):
-		return "a backup"
-	case !isJSONL, strings.HasPrefix(name, "._"):
-		return "not a transcript"
-	case strings.HasSuffix(stem, ".trajectory"):
-		return "a trajectory log"
-	case strings.Contains(stem, ".checkpoint."):
-		return "a checkpoint"
-	case suffix == "" || suffix == ".gz" || suffix == ".zst" || isArchiveSuffix(suffix):
-		return ""
-	}
-	return "not a transcript"
-}
-
-func isArchiveSuffix(suffix string) bool {
-	return strings.HasPrefix(suffix, ".reset.") || strings.HasPrefix(suffix, ".deleted.")
-}
-
 func relativePath(path, base string) string {
 	if relative, err := filepath.Rel(base, path); err == nil {
 		path = relative
@@ -152,16 +129,17 @@ func relativePath(path, base string) string {
 
 const foundTwice = "found twice"
 
-func (s *scanner) addFile(path, base string, info fs.FileInfo) {
+// addFile returns nil for a file that was already found.
+func (s *scanner) addFile(path, base string, info fs.FileInfo) *Session {
 	if !s.firstVisit(info) {
 		s.skip(path, foundTwice)
-		return
+		return nil
 	}
 	name, home := filepath.Base(path), s.folderOf(path)
 	id, suffix, _ := strings.Cut(name, ".jsonl")
 	session := &Session{
 		ID: id, Agent: home.agent, Installation: home.installation, Path: path, RelativePath: relativePath(path, base),
-		Place: InFile, modified: info.ModTime().UnixMilli(),
+		Warnings: home.warnings, Place: InFile, modified: info.ModTime().UnixMilli(),
 		open: func() (*transcript.Source, error) { return transcript.Open(path) },
 	}
 	if isArchiveSuffix(suffix) {
@@ -170,6 +148,7 @@ func (s *scanner) addFile(path, base string, info fs.FileInfo) {
 		record.describe(session)
 	}
 	s.listing.Sessions = append(s.listing.Sessions, session)
+	return session
 }
 
 func (s *scanner) addDatabase(path, base string, info fs.FileInfo) {
@@ -194,7 +173,7 @@ func (s *scanner) addStream(path string, open func() (*transcript.Source, error)
 		s.skip(path, foundTwice)
 		return
 	}
-	s.listing.Sessions = append(s.listing.Sessions, &Session{Path: path, RelativePath: path, Place: InStream, open: sync.OnceValues(open)})
+	s.listing.Sessions = append(s.listing.Sessions, &Session{Path: path, RelativePath: path, Place: InStream, Named: true, open: sync.OnceValues(open)})
 }
 
 // finish keeps one copy of each id that an agent holds twice.

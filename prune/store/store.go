@@ -27,6 +27,10 @@ type Session struct {
 	Place        Place
 	// Current: the session is the one that its key now stands for.
 	Current bool
+	// Named: the user gave this very file, and not a folder that holds it.
+	Named bool
+	// Warnings are about the records beside it.
+	Warnings []string
 
 	// From the installation's records; zero where there are none.
 	Updated       int64 // Unix milliseconds
@@ -95,11 +99,21 @@ type Skip struct {
 	Unreadable bool `json:"unreadable"`
 }
 
+// Unreadable returns an error that names each unreadable path, or nil.
+func Unreadable(skipped []Skip) error {
+	var problems []error
+	for _, skip := range skipped {
+		if skip.Unreadable {
+			problems = append(problems, fmt.Errorf("%s: %s", skip.Path, skip.Reason))
+		}
+	}
+	return errors.Join(problems...)
+}
+
 // Listing is what a search found, in a fixed order.
 type Listing struct {
 	Sessions []*Session
 	Skipped  []Skip
-	Warnings []string
 }
 
 // Explain rewrites an error from the file system to say what to do, and leaves the path to the caller.

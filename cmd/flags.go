@@ -1,0 +1,136 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"prunectl/prune"
+	"prunectl/prune/config"
+)
+
+// flagFunc is a flag whose value goes to a function.
+type flagFunc struct {
+	kind, shownDefault string
+	set                func(string) error
+}
+
+func (f *flagFunc) Set(text string) error { return f.set(text) }
+func (f *flagFunc) String() string        { return f.shownDefault }
+func (f *flagFunc) Type() string          { return f.kind }
+
+func completeFrom(c *cobra.Command, flag string, choices []string) {
+	// This fails only for a flag that does not exist or already has completions.
+	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// choiceFlag adds a flag that takes one of some words. The first is its default.
+func choiceFlag(c *cobra.Command, value *string, name, help string, choices ...string) {
+	*value = choices[0]
+	c.Flags().Var(&flagFunc{"string", choices[0], func(text string) error {
+		if !slices.Contains(choices, text) {
+			return errors.New("must be one of " + strings.Join(choices, ", "))
+		}
+		*value = text
+		return nil
+	}}, name, help+": "+strings.Join(choices, ", "))
+	completeFrom(c, name, choices)
+}
+
+func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
+	for _, option := range options {
+		c.Flags().Var(&flagFunc{kind: option.Type, set: func(text string) error {
+			return option.Set(a.options.Flags, text, config.SourceFlag)
+		}}, option.Flag, option.Help)
+		if option.Choices != nil {
+			completeFrom(c, option.Flag, option.Choices)
+		}
+	}
+}
+
+// sharedFlags adds the flags that every command has, after its own.
+func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
+	flags := c.Flags()
+	flags.SortFlags = false
+	choiceFlag(c, &a.format, "format", "output", append([]string{formatText, formatJSON}, formats...)...)
+	choiceFlag(c, &a.color, "color", "when to colour", "auto", "always", "never")
+	flags.BoolVar(&a.demo, "demo", false, "use the built-in sample session")
+	flags.StringVar(&a.finder.Selector, "session", "", "pick a session in a folder or database by `id`, id prefix or key")
+	_ = c.RegisterFlagCompletionFunc("session", a.completeSessions) // The flag was just added.
+	c.ValidArgsFunction = func(c *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		sessions, _ := a.completeSessions(c, nil, typed)
+		return sessions, cobra.ShellCompDirectiveDefault
+	}
+
+	// The flags from here on decide the figures, so a suggested command repeats them.
+	own := flagNames(flags)
+	flags.StringVar(&a.options.StateDir, "state-dir", "", "the OpenClaw installation's `folder` (default ~/.openclaw)")
+	flags.StringVar(&a.options.ConfigFile, "config", "", "an openclaw.json, a fragment of one, or a YAML `file`")
+	a.optionFlags(c, config.SessionOptions...)
+	defaults := prune.Defaults()
+	for _, setting := range prune.AllSettings {
+		value := setting.In(&defaults)
+		flag := flags.VarPF(&flagFunc{kind: value.Type(), set: func(text string) error {
+			return a.options.Flags.SetPruning(setting, text, config.SourceFlag)
+		}}, setting.Flag, "", setting.Help)
+		if _, isSwitch := value.(*prune.Switch); isSwitch {
+			flag.NoOptDefVal = "true"
+		}
+		if setting.Steps != nil {
+			completeFrom(c, setting.Flag, setting.Steps)
+		}
+	}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if inner := flag.Value; !slices.Contains(own, flag.Name) {
+			flag.Value = &flagFunc{kind: inner.Type(), set: func(text string) error {
+				a.settingFlags = append(a.settingFlags, "--"+flag.Name+"="+text)
+				return inner.Set(text)
+			}}
+		}
+	})
+}
+
+func flagNames(flags *pflag.FlagSet) (names []string) {
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return names
+}
+
+func explainFlagError(c *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return fmt.Errorf("--%s %w (got %q)", invalid.GetFlag().Name, invalid.Unwrap(), invalid.GetValue())
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		const slips = 2
+		for _, name := range flagNames(c.Flags()) {
+			if levenshtein.ComputeDistance(strings.ToLower(unknown.GetSpecifiedName()), name) <= slips && len(unknown.GetSpecifiedName()) > slips {
+				return fmt.Errorf("%w; did you mean --%s?", err, name)
+			}
+		}
+	}
+	return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
+}
+
+// lineFlag adds a flag that takes a line number.
+func lineFlag(c *cobra.Command, line *int, name, help string) {
+	c.Flags().Var(&flagFunc{kind: "line", set: func(text string) error {
+		if (*prune.Count)(line).Set(text) != nil || *line == 0 {
+			return errors.New("must be a line number, counted from 1")
+		}
+		return nil
+	}}, name, help)
+}
+
+func atMostOneSession(c *cobra.Command, args []string) error {
+	switch {
+	case slices.Contains(args, "false") && c.Flags().Changed("hard-clear"):
+		return errors.New("to switch clearing off, write --hard-clear=false with the equals sign")
+	case len(args) > 1:
+		return fmt.Errorf("%s takes one session and was given %d; prunectl stats takes many", c.Name(), len(args))
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+// Package cmd turns flags into calls on the other packages, and their errors into exit codes.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"prunectl/prune/store"
+	"prunectl/render"
+)
+
+// Exit codes.
+const (
+	exitDone        = 0
+	exitBudget      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+var errBudgetFailed = errors.New("a budget failed")
+
+// version is set by the release build.
+var version string
+
+// Main runs prunectl as a process, and returns its exit code.
+func Main() int {
+	// Almost all that a run allocates is still in use at its end, so frequent collections free little.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return Run(ctx, os.Args[1:], &Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
+}
+
+const gcPercent = 400
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, args []string, streams *Streams) int {
+	app := newApp(streams)
+	defer app.finder.Close()
+	root := newRoot(app)
+	root.SetArgs(args)
+
+	done := make(chan error, 1)
+	go func() { done <- root.ExecuteContext(ctx) }()
+	select {
+	case err := <-done:
+		return exitCode(ctx, err, streams)
+	case <-ctx.Done():
+	}
+	// A command gets a moment to restore the terminal. One that is blocked on a pipe is left behind.
+	select {
+	case <-done:
+	case <-time.After(300 * time.Millisecond):
+	}
+	return exitInterrupted
+}
+
+func exitCode(ctx context.Context, err error, streams *Streams) int {
+	switch {
+	case ctx.Err() != nil, errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errBudgetFailed):
+		return exitBudget
+	}
+	page := streams.errorPage()
+	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
+		page.Notice(render.Bad, "error", line)
+	}
+	if choice, ok := errors.AsType[*store.ChoiceError](err); ok {
+		page.Candidates(choice.Candidates)
+	}
+	_ = page.Close() // There is nowhere left to report this.
+	return exitBadInput
+}
+
+// NewRoot returns the command tree, for generating manuals.
+func NewRoot() *cobra.Command {
+	return newRoot(newApp(&Streams{Getenv: func(string) string { return "" }}))
+}
+
+func newRoot(app *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "prunectl",
+		Short: "See what OpenClaw's context pruning does to a transcript",
+		Long: "Before each model request, OpenClaw trims or clears old tool results and replaces\n" +
+			"old images. prunectl runs the same rules over a transcript and shows the result.\n" +
+			"It only reads, and uses no network.",
+		Example: "  prunectl simulate --demo\n  prunectl simulate session.jsonl\n  prunectl stats --max-ratio 50% transcripts/",
+		Version: versionOfBuild(), SilenceErrors: true, SilenceUsage: true,
+		Args: func(c *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := c.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("%s is not a command; did you mean prunectl %s?", args[0], near[0])
+			}
+			return fmt.Errorf("%s is not a command; for a transcript run prunectl simulate FILE, or see prunectl --help", args[0])
+		},
+		SuggestionsMinimumDistance: 2,
+		RunE:                       func(c *cobra.Command, _ []string) error { return c.Help() },
+	}
+	root.SetIn(app.In)
+	root.SetOut(app.Out)
+	root.SetErr(app.Err)
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddCommand(newSimulate(app), newStats(app), newReplay(app), newTune(app), newConfig(app))
+	return root
+}
+
+func versionOfBuild() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "" {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return version
+}

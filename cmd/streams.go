@@ -1,0 +1,119 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/muesli/termenv"
+	"golang.org/x/term"
+
+	"prunectl/prune/phrase"
+	"prunectl/render"
+)
+
+// Streams is a run's link to the outside. It owns what is known of the terminal.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+	Getenv   func(string) string
+
+	color string
+}
+
+// descriptor returns a stream's descriptor if it is a terminal.
+func descriptor(stream any) (fd int, isTerminal bool) {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
+}
+
+func isTerminal(stream any) bool {
+	_, ok := descriptor(stream)
+	return ok
+}
+
+func (s *Streams) terminal(w io.Writer) render.Terminal {
+	t := render.Terminal{Width: 80, Color: s.color == "always"}
+	if columns, err := strconv.Atoi(s.Getenv("COLUMNS")); err == nil && columns > 0 {
+		t.Width = min(columns, 1000)
+	}
+	if fd, ok := descriptor(w); ok {
+		if columns, _, err := term.GetSize(fd); err == nil && columns > 0 {
+			t.Width = columns
+		}
+		if s.color != "never" && s.Getenv("NO_COLOR") == "" && s.Getenv("TERM") != "dumb" {
+			_, err := termenv.EnableVirtualTerminalProcessing(termenv.NewOutput(w, termenv.WithProfile(termenv.ANSI)))
+			t.Color = t.Color || err == nil
+		}
+	}
+	return t
+}
+
+func (s *Streams) errorPage() *render.Page { return render.NewPage(s.Err, s.terminal(s.Err)) }
+
+// print writes a view to standard output, then the warnings to standard error,
+// where they stay in sight. A reader that has left, such as head, is no error.
+func (s *Streams) print(warnings []string, view func(*render.Page) error) error {
+	page := render.NewPage(s.Out, s.terminal(s.Out))
+	err := view(page)
+	if closeErr := page.Close(); closeErr != nil {
+		err = closeErr
+	}
+	s.warn(warnings)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && isBrokenPipe(pathErr.Err) {
+		return nil
+	} else if ok {
+		return fmt.Errorf("the output could not be written: %w; free some space, or send it elsewhere", pathErr.Err)
+	}
+	return err
+}
+
+func isBrokenPipe(err error) bool {
+	const windowsBrokenPipe, windowsPipeClosing = syscall.Errno(109), syscall.Errno(232)
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsPipeClosing))
+}
+
+func (s *Streams) warn(warnings []string) {
+	const mostShown = 10
+	if len(warnings) == 0 {
+		return
+	}
+	page := s.errorPage()
+	for _, warning := range warnings[:min(len(warnings), mostShown)] {
+		page.Notice(render.Warn, "warning", warning)
+	}
+	if hidden := len(warnings) - mostShown; hidden > 0 {
+		page.Notice(render.Warn, "warning", "and "+phrase.Int(hidden)+" more; --format json lists them all")
+	}
+	_ = page.Close() // There is nowhere left to report this.
+}
+
+// progress returns a function that shows how far a long run has got, on a terminal only, and one that erases it.
+func (s *Streams) progress(what string) (show func(done, total int), erase func()) {
+	if !isTerminal(s.Err) || s.Getenv("TERM") == "dumb" {
+		return func(int, int) {}, func() {}
+	}
+	const firstAfter, every = 300 * time.Millisecond, 100 * time.Millisecond
+	next, shown := time.Now().Add(firstAfter), 0
+	show = func(done, total int) {
+		if now := time.Now(); now.After(next) {
+			next = now.Add(every)
+			shown, _ = fmt.Fprintf(s.Err, "\r%s… %d%%", what, done*100/total)
+		}
+	}
+	erase = func() {
+		if shown > 0 {
+			_, _ = fmt.Fprintf(s.Err, "\r%*s\r", shown+len("^C"), "")
+		}
+	}
+	return show, erase
+}

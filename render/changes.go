@@ -1,0 +1,262 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"prunectl/prune"
+	"prunectl/prune/phrase"
+	"prunectl/prune/simulate"
+)
+
+// Detail is how much of each change a view shows.
+type Detail string
+
+// The levels of detail.
+const (
+	Folded Detail = "folded"
+	Full   Detail = "full"
+	NoDiff Detail = "none"
+)
+
+const (
+	diffsShown = 8
+	rowsShown  = 10
+	showAll    = "; --diff full shows all"
+)
+
+func isPrune(c simulate.Change) bool { return c.Actions&(prune.SoftTrim|prune.HardClear) != 0 }
+
+func selectChanges(r *simulate.Report, wanted func(simulate.Change) bool) (changes []simulate.Change) {
+	for _, c := range r.Changes {
+		if wanted(c) {
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+// largestChanges keeps the n that take the most, in their order, and says what the rest take.
+func largestChanges(changes []simulate.Change, n int, detail Detail) (shown []simulate.Change, hiddenChars int) {
+	if detail != Folded || len(changes) <= n {
+		return changes, 0
+	}
+	taken := make([]int, len(changes))
+	for i, c := range changes {
+		taken[i] = c.BeforeChars - c.AfterChars
+	}
+	slices.Sort(taken)
+	least := taken[len(taken)-n]
+	firstAbove, _ := slices.BinarySearch(taken, least+1)
+	ties := n - (len(taken) - firstAbove)
+	for _, c := range changes {
+		switch chars := c.BeforeChars - c.AfterChars; {
+		case chars > least:
+			shown = append(shown, c)
+		case chars == least && ties > 0:
+			shown, ties = append(shown, c), ties-1
+		default:
+			hiddenChars += chars
+		}
+	}
+	return shown, hiddenChars
+}
+
+func (p *Page) prunes(r *simulate.Report, detail Detail) {
+	changes := selectChanges(r, func(c simulate.Change) bool { return isPrune(c) && !c.AlreadyPruned })
+	shown, hiddenChars := largestChanges(changes, diffsShown, detail)
+	for i, c := range shown {
+		if detail != NoDiff || i == 0 {
+			p.Line()
+		}
+		p.Change(r, c, detail)
+	}
+	if len(shown) < len(changes) {
+		p.Line()
+		p.more(len(changes)-len(shown), "result", fmt.Sprintf(", losing %s chars%s", phrase.Int(hiddenChars), showAll))
+	}
+
+	changes = selectChanges(r, func(c simulate.Change) bool { return c.AlreadyPruned })
+	if len(changes) == 0 {
+		return
+	}
+	p.heading("Already pruned", "by earlier requests")
+	shown, _ = largestChanges(changes, rowsShown, detail)
+	for _, c := range shown {
+		if detail == Full {
+			p.Change(r, c, Full)
+			p.Line()
+		} else {
+			p.Change(r, c, NoDiff)
+		}
+	}
+	p.more(len(changes)-len(shown), "result", showAll)
+}
+
+// Change writes one change under its heading.
+func (p *Page) Change(r *simulate.Report, c simulate.Change, detail Detail) {
+	if detail == NoDiff {
+		p.changeHeading(c, r.Argument(c))
+		return
+	}
+	shown := r.Show(c)
+	p.changeHeading(c, shown.Argument)
+	p.diff(diffAtCuts(shown.Before, shown.After, c.Actions), detail)
+}
+
+func fateStyle(fate simulate.Fate) Style {
+	switch fate {
+	case simulate.Kept:
+		return Good
+	case simulate.Trimmed:
+		return Warn
+	case simulate.Replaced:
+		return Accent
+	case simulate.Cleared:
+		return Bad
+	}
+	return Dim
+}
+
+func lineName(line int) string {
+	if line == 0 {
+		return "made up"
+	}
+	return "line " + strconv.Itoa(line)
+}
+
+// speaker is a result's tool, or another message's role.
+func speaker(role prune.Role, tool string) string {
+	if role == prune.RoleToolResult && tool != "" {
+		return tool
+	}
+	return string(role)
+}
+
+func sizeChange(before, after int) string {
+	return phrase.Int(before) + " → " + phrase.Int(after) + " chars"
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(text[:min(len(text), 4<<10)]), " ")
+}
+
+func (p *Page) changeHeading(c simulate.Change, argument string) {
+	fate := simulate.FateOf(c.Actions)
+	place, sizes := "  "+lineName(c.Line)+"  ", "  "+sizeChange(c.BeforeChars, c.AfterChars)
+	room := p.Width - len(fate) - len(place) - width(sizes)
+	tool := clipEnd(speaker(c.Role, c.Tool), room)
+	if argument != "" {
+		argument = clipEnd(" "+oneLine(argument), room-width(tool))
+	}
+	p.Line(Span{fateStyle(fate), string(fate)}, dim(place), bold(tool), plain(argument), dim(sizes))
+}
+
+func (p *Page) diff(all runs, detail Detail) {
+	const mostRuns = 9
+	for i, r := range all {
+		if detail == Folded && i == mostRuns {
+			p.Line(dim("    ⋯ more changes ⋯"))
+			return
+		}
+		first, last := len(r.lines), 0
+		if detail == Folded {
+			first, last = fold(r, i == 0, i == len(all)-1)
+		}
+		for n := 0; n < len(r.lines); n++ {
+			if hidden := len(r.lines) - first - last; n == first && hidden > 0 {
+				if r.operation != kept || first > 0 && last > 0 {
+					p.diffLine(r.operation, Dim, "⋯ "+phrase.Count(hidden, "more line")+" ⋯")
+				}
+				n += hidden - 1
+				continue
+			}
+			p.runLine(r, n, detail)
+		}
+	}
+}
+
+// fold says how many lines to show from each end of a run.
+func fold(r run, isFirst, isLast bool) (first, last int) {
+	first, last = 2, 1
+	switch {
+	case r.operation == kept && isFirst:
+		return 0, 2
+	case r.operation == kept && isLast:
+		return 2, 0
+	case r.operation == kept:
+		first = 1
+	}
+	if len(r.lines) <= first+last+1 {
+		return len(r.lines), 0
+	}
+	return first, last
+}
+
+func (p *Page) runLine(r run, n int, detail Detail) {
+	line := strings.TrimSuffix(r.lines[n], "\r")
+	openStart, openEnd := r.openStart && n == 0, r.openEnd && n == len(r.lines)-1
+	if openStart {
+		line = "…" + line
+	}
+	if openEnd {
+		line += "…"
+	}
+	// What lies next to a cut is what the reader wants to see.
+	switch room := p.Width - len("  + "); {
+	case detail == Full:
+	case openStart && openEnd:
+		line = clipMiddle(line, room)
+	case openEnd:
+		line = clipStart(line, room)
+	default:
+		line = clipEnd(line, room)
+	}
+	_, style := marker(r.operation)
+	p.diffLine(r.operation, style, line)
+}
+
+func marker(o operation) (sign string, style Style) {
+	switch o {
+	case removed:
+		return "-", Bad
+	case added:
+		return "+", Good
+	}
+	return " ", Plain
+}
+
+func (p *Page) diffLine(o operation, style Style, line string) {
+	sign, signStyle := marker(o)
+	p.wholeLine(indent, Span{signStyle, sign + " "}, Span{style, line})
+}
+
+func (p *Page) substitutions(r *simulate.Report, detail Detail) {
+	changes := selectChanges(r, func(c simulate.Change) bool { return c.Actions&(prune.ReplaceImage|prune.ReplaceMedia) != 0 })
+	if len(changes) == 0 {
+		return
+	}
+	p.heading("Replaced", fmt.Sprintf("images and media references before the last %d turns", prune.RecentTurns))
+	shown, _ := largestChanges(changes, rowsShown, detail)
+	var rows [][]Span
+	for _, c := range shown {
+		for _, s := range r.Substitutions(c) {
+			kind := "media"
+			if s.Action == prune.ReplaceImage {
+				kind = "image"
+			}
+			rows = append(rows, []Span{
+				{Accent, kind}, dim(lineName(c.Line)), bold(speaker(c.Role, c.Tool)), plain(s.What), dim(sizeChange(s.BeforeChars, s.AfterChars)),
+			})
+		}
+	}
+	all := len(rows)
+	if detail == Folded {
+		rows = top(rows, 2*rowsShown)
+	}
+	p.table([]column{{}, {}, {align: text}, {align: text}, {align: right}}, rows)
+	p.more(all-len(rows), "substitution", showAll)
+	p.more(len(changes)-len(shown), "message", showAll)
+}

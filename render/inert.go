@@ -1,0 +1,112 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"prunectl/prune"
+)
+
+// isActive reports whether a terminal would obey a character, or reorder or break a line for it.
+func isActive(r rune) bool {
+	return r < ' ' || r >= 0x7F && r <= 0x9F || r >= 0x2028 && r <= 0x202E || r >= 0x2066 && r <= 0x2069
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return true
+}
+
+// Inert returns text as one line that a terminal shows and does not obey.
+func Inert(text string) string { return inert(text, "    ") }
+
+func inert(text, tab string) string {
+	if isPrintableASCII(text) {
+		return text
+	}
+	var safe strings.Builder
+	safe.Grow(len(text))
+	for text != "" {
+		r, bytes := utf8.DecodeRuneInString(text)
+		half, isHalf := prune.LeadingSurrogate(text)
+		switch {
+		case isHalf:
+			fmt.Fprintf(&safe, `\u%04x`, half)
+			bytes = 3
+		case r == '\t':
+			safe.WriteString(tab)
+		case r == '\n':
+			safe.WriteString(`\n`)
+		case r == '\r':
+			safe.WriteString(`\r`)
+		case bytes == 1 && (r == utf8.RuneError || isActive(r)):
+			fmt.Fprintf(&safe, `\x%02x`, text[0])
+		case isActive(r):
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		default:
+			safe.WriteString(text[:bytes])
+		}
+		text = text[bytes:]
+	}
+	return safe.String()
+}
+
+func width(safe string) int {
+	if isPrintableASCII(safe) {
+		return len(safe)
+	}
+	return ansi.StringWidth(safe)
+}
+
+// bytesPerColumn bounds how much of a huge line is looked at to fill a column.
+const bytesPerColumn = 16
+
+// clipEnd makes text inert and fits it, losing its end.
+func clipEnd(text string, columns int) string {
+	if columns <= 0 {
+		return ""
+	}
+	if end := columns * bytesPerColumn; end < len(text) {
+		for end > 0 && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		text = text[:end] + "…"
+	}
+	if text = Inert(text); len(text) <= columns {
+		return text
+	}
+	return ansi.Truncate(text, columns, "…")
+}
+
+// clipStart makes text inert and fits it, losing its start.
+func clipStart(text string, columns int) string {
+	if start := len(text) - columns*bytesPerColumn; start > 0 && columns > 0 {
+		for start < len(text) && !utf8.RuneStart(text[start]) {
+			start++
+		}
+		text = "…" + text[start:]
+	}
+	text = Inert(text)
+	// A wide character that straddles the cut is kept, so one more column may have to go.
+	for extra := 1; width(text) > columns && columns > 0; extra++ {
+		text = ansi.TruncateLeft(text, width(text)-columns+extra, "…")
+	}
+	return text
+}
+
+// clipMiddle makes text inert and fits it, keeping both ends.
+func clipMiddle(text string, columns int) string {
+	if len(text) <= columns*bytesPerColumn {
+		if safe := Inert(text); width(safe) <= columns {
+			return safe
+		}
+	}
+	return clipEnd(text, columns/2) + " " + clipStart(text, columns-columns/2-1)
+}

@@ -1,0 +1,71 @@
+package render
+
+import (
+	"encoding/xml"
+	"strings"
+
+	"prunectl/prune/phrase"
+	"prunectl/prune/stats"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Body    string `xml:",chardata"`
+}
+
+// JUnit writes stats as a test case for reading the sessions, and one for each budget.
+func (p *Page) JUnit(r *stats.Report) error {
+	counts := junitCounts{Name: "prunectl stats"}
+	read := junitCase{Class: "prunectl.sessions", Name: "sessions can be read"}
+	if err := r.Incomplete(); err != nil {
+		problems := strings.Split(err.Error(), "\n")
+		for i, problem := range problems {
+			problems[i] = Inert(problem)
+		}
+		read.Error = &junitProblem{phrase.Count(len(problems), "problem"), strings.Join(problems, "\n")}
+		counts.Errors++
+	}
+	cases := []junitCase{read}
+	for _, b := range r.Budgets {
+		c := junitCase{Class: "prunectl.budgets", Name: b.Rule + " " + b.LimitText}
+		var body strings.Builder
+		for _, fault := range b.Sessions {
+			body.WriteString(Inert(fault.Name+": "+fault.ValueText) + "\n  " + Inert(fault.Command) + "\n")
+		}
+		if problem := (&junitProblem{b.Outcome(), body.String()}); b.Status == stats.Fail {
+			c.Failure = problem
+			counts.Failures++
+		} else if b.Status == stats.Unchecked {
+			c.Error = problem
+			counts.Errors++
+		}
+		cases = append(cases, c)
+	}
+	counts.Tests = len(cases)
+
+	type suite struct {
+		junitCounts
+		Cases []junitCase `xml:"testcase"`
+	}
+	document, err := xml.MarshalIndent(struct {
+		XMLName xml.Name `xml:"testsuites"`
+		junitCounts
+		Suite suite `xml:"testsuite"`
+	}{junitCounts: counts, Suite: suite{counts, cases}}, "", "  ")
+	p.write(xml.Header + string(document) + "\n")
+	return err
+}
