@@ -44,7 +44,7 @@ func runConfig(a *app, args []string) error {
 	report := resolved.Report()
 	return a.print(report.Warnings, func(p *render.Page) error {
 		if a.format == formatJSON {
-			return p.JSON(report)
+			return render.JSON(p, report)
 		}
 		p.Config(report)
 		return nil

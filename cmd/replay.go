@@ -33,7 +33,7 @@ func runReplay(a *app, s *session.Session) error {
 	return a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {
 		case formatJSON:
-			return p.JSON(report)
+			return render.JSONWithRows(p, report, "requests", report.Requests)
 		case "csv":
 			return p.CSV(report)
 		}

@@ -33,17 +33,12 @@ var version string
 
 // Main runs prunectl as a process, and returns its exit code.
 func Main() int {
-	// Almost all that a run allocates is still in use at its end, so frequent collections free little.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	collectLate()
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	return Run(ctx, os.Args[1:], &Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
 }
-
-const gcPercent = 400
 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams *Streams) int {

@@ -81,7 +81,7 @@ func runSimulate(a *app, o *simulateOptions, s *session.Session) error {
 	return a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {
 		case formatJSON:
-			return p.JSON(report)
+			return render.JSONWithRows(p, report, "changes", report.Changes)
 		case "context":
 			p.Context(report)
 		case "diff":

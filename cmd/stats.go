@@ -50,7 +50,7 @@ func runStats(ctx context.Context, a *app, args []string) error {
 	err = a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {
 		case formatJSON:
-			return p.JSON(report)
+			return render.JSON(p, report)
 		case "junit":
 			return p.JUnit(report)
 		case "markdown":

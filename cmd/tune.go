@@ -69,7 +69,7 @@ func runTune(ctx context.Context, a *app, o *tuneOptions, args []string) error {
 	err = a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {
 		case formatJSON:
-			return p.JSON(report)
+			return render.JSON(p, report)
 		case "config":
 			return p.Fragment(report.Fragment)
 		}

@@ -50,13 +50,19 @@ type Branch struct {
 // ActiveBranch follows the entries' parents up from the leaf.
 func ActiveBranch(entries []*Entry) Branch {
 	const root, unknown = -1, -2
-	byID := make(map[string]int32, len(entries))
-	for i, e := range entries {
-		byID[e.ID] = int32(i)
-	}
-	find := func(id string) int32 {
-		if id == "" {
+	// Nearly every parent is the entry just before, so the index is made only when one is not.
+	var byID map[string]int32
+	find := func(id string, from int) int32 {
+		switch {
+		case id == "":
 			return root
+		case byID == nil && from > 0 && entries[from-1].ID == id:
+			return int32(from - 1)
+		case byID == nil:
+			byID = make(map[string]int32, len(entries))
+			for i, e := range entries {
+				byID[e.ID] = int32(i)
+			}
 		}
 		if i, ok := byID[id]; ok {
 			return i
@@ -67,13 +73,13 @@ func ActiveBranch(entries []*Entry) Branch {
 	parents := make([]int32, len(entries))
 	leaf := int32(root)
 	for i, e := range entries {
-		parents[i] = find(e.ParentID)
+		parents[i] = find(e.ParentID, i)
 		if e.Adrift {
 			parents[i] = leaf
 		}
 		switch {
 		case e.Kind == LeafEntry:
-			if target := find(e.Target); target != unknown {
+			if target := find(e.Target, i); target != unknown {
 				leaf = target
 			}
 			parents[i] = leaf

@@ -43,8 +43,8 @@ func newContext(end, historyEnd *node, lastTurnCanComplete bool) Context {
 		c.Before.Chars += int(last.thinkingChars)
 	}
 	c.cleanedEnd = imageCleanupEnd(end, lastTurnCanComplete)
-	c.Cleanup = c.cleanedEnd.cleanup
-	c.Results = end.resultTotal.minus(c.cleanedEnd.resultCleanup)
+	c.Cleanup = c.cleanedEnd.cleanup.all
+	c.Results = end.resultTotal.minus(c.cleanedEnd.cleanup.results)
 	return c
 }
 
@@ -70,27 +70,31 @@ type node struct {
 	lastAssistant, lastResult *node
 	turn                      *turn
 
-	total, cleanup             Amount
-	resultTotal, resultCleanup Amount
-	assistants, results        int32
+	total, resultTotal Amount
+	// cleanup is shared until a message adds to it.
+	cleanup             *cleanupTotals
+	assistants, results int32
 
 	// thinkingChars is what the message has beyond its share of total while it is the last reply.
 	thinkingChars int32
-	// cleanable: image cleanup would change the message.
-	cleanable     bool
+	// cleaning is what image cleanup would do to the message.
+	cleaning      Actions
 	afterUser     bool
 	turnAnswered  bool
 	dropsThinking bool
 }
 
+// cleanupTotals is what image cleanup would take from all messages, and from the results alone.
+type cleanupTotals struct{ all, results Amount }
+
 // size is the message's own size, and cleanedSize its size after image cleanup.
 func (n *node) size() Amount { return n.total.minus(n.previous.total) }
 
 func (n *node) cleanedSize() Amount {
-	if !n.cleanable {
+	if n.cleaning == 0 {
 		return n.size()
 	}
-	return n.size().minus(n.cleanup.minus(n.previous.cleanup))
+	return n.size().minus(n.cleanup.all.minus(n.previous.cleanup.all))
 }
 
 type nodeMaker struct {
@@ -101,7 +105,7 @@ type nodeMaker struct {
 }
 
 func newRoot(dropsThinking bool) *node {
-	root := &node{dropsThinking: dropsThinking}
+	root := &node{dropsThinking: dropsThinking, cleanup: &cleanupTotals{}}
 	root.turn = &turn{root: root}
 	return root
 }
@@ -117,7 +121,7 @@ func (mk *nodeMaker) push(previous *node, m *Message) *node {
 	n := &mk.spare[0]
 	mk.spare = mk.spare[1:]
 	*n = *previous
-	n.message, n.previous, n.next, n.thinkingChars, n.cleanable = m, previous, nil, 0, false
+	n.message, n.previous, n.next, n.thinkingChars, n.cleaning = m, previous, nil, 0, 0
 	previous.next = n
 
 	size := mk.release.Size(m)
@@ -126,12 +130,15 @@ func (mk *nodeMaker) push(previous *node, m *Message) *node {
 		n.thinkingChars, size = int32(size.Chars-kept.Chars), kept
 	}
 	own := Amount{size.Chars, mk.meter(m.Line, size)}
-	var saved Amount
 	if cleaned, actions := cleanImages(m, mk.texts); actions != 0 {
 		size = mk.release.Size(cleaned)
-		n.cleanable, saved = true, own.minus(Amount{size.Chars, mk.meter(m.Line, size)})
+		saved := own.minus(Amount{size.Chars, mk.meter(m.Line, size)})
+		n.cleaning, n.cleanup = actions, &cleanupTotals{n.cleanup.all.plus(saved), n.cleanup.results}
+		if m.Role == RoleToolResult {
+			n.cleanup.results = n.cleanup.results.plus(saved)
+		}
 	}
-	n.total, n.cleanup = n.total.plus(own), n.cleanup.plus(saved)
+	n.total = n.total.plus(own)
 
 	switch m.Role {
 	case RoleUser:
@@ -143,7 +150,7 @@ func (mk *nodeMaker) push(previous *node, m *Message) *node {
 	case RoleToolResult:
 		n.results++
 		n.lastResult = n
-		n.resultTotal, n.resultCleanup = n.resultTotal.plus(own), n.resultCleanup.plus(saved)
+		n.resultTotal = n.resultTotal.plus(own)
 		if n.turn.before == nil {
 			n.startTurn()
 		}

@@ -59,12 +59,12 @@ type cut struct {
 func NewConversation(branch Branch, release *Release, texts Texts) *Conversation {
 	c := &Conversation{Release: release, Texts: texts, Branch: branch}
 	c.messages = make([]*Message, 0, len(branch.Entries))
-	c.Requests = make([]Request, 0, len(branch.Entries)/2)
-	messagesBefore := make([]int, len(branch.Entries))
+	c.Requests = make([]Request, 0, countRequests(branch))
+	messagesBefore := make([]int32, len(branch.Entries))
 	var turnModel *Model
 	addedFrom := 0
 	for i, e := range branch.Entries {
-		messagesBefore[i] = len(c.messages)
+		messagesBefore[i] = int32(len(c.messages))
 		switch e.Kind {
 		case CompactionEntry, ResetEntry:
 			c.addCut(branch.Entries[:i+1], messagesBefore)
@@ -146,7 +146,7 @@ func (c *Conversation) Calls() map[int]*Block {
 func (c *Conversation) Messages() []*Message { return c.messages }
 
 // addCut records the compaction or reset that ends entries.
-func (c *Conversation) addCut(entries []*Entry, messagesBefore []int) {
+func (c *Conversation) addCut(entries []*Entry, messagesBefore []int32) {
 	e := entries[len(entries)-1]
 	if e.Kind == ResetEntry {
 		if !c.Release.honoursResets {
@@ -158,7 +158,7 @@ func (c *Conversation) addCut(entries []*Entry, messagesBefore []int) {
 	if e.Target != "" {
 		for i, kept := range slices.Backward(entries) {
 			if kept.ID == e.Target {
-				made.firstKept = messagesBefore[i]
+				made.firstKept = int(messagesBefore[i])
 				break
 			}
 		}
@@ -172,6 +172,15 @@ func (c *Conversation) Compacted(r *Request) []*Message {
 		return nil
 	}
 	return c.messages[:c.cuts[r.Epoch-1].firstKept]
+}
+
+func countRequests(branch Branch) (count int) {
+	for _, e := range branch.Entries {
+		if e.Kind == MessageEntry && e.Message.Role == RoleAssistant {
+			count++
+		}
+	}
+	return count
 }
 
 func isRequest(m *Message) bool {

@@ -41,7 +41,7 @@ type group struct {
 }
 
 type callPlace struct {
-	line, group, call int
+	line, group, call int32
 	repeated          bool
 }
 
@@ -51,10 +51,10 @@ const (
 	unchanged = math.MaxInt
 )
 
-func newHistory(nodes *nodeMaker, summary *Message, dropsThinking bool) *history {
+func newHistory(nodes *nodeMaker, summary *Message, dropsThinking bool, messages int) *history {
 	h := &history{
 		nodes: nodes, dropsThinking: dropsThinking,
-		unanswered: map[string][]callPlace{}, base: newRoot(dropsThinking), thinkerGroup: nowhere,
+		groups: make([]group, 0, messages*3/4), unanswered: make(map[string][]callPlace, messages/3), base: newRoot(dropsThinking), thinkerGroup: nowhere,
 	}
 	if summary != nil {
 		h.compactedAt, h.base = summary.Time, nodes.push(h.base, summary)
@@ -98,12 +98,12 @@ func (h *history) addReply(reply *Message) {
 		h.dropLastThinking()
 	}
 	m := h.nodes.release.withoutBrokenCalls(reply)
-	place := callPlace{line: m.Line, group: nowhere}
+	place := callPlace{line: int32(m.Line), group: nowhere}
 	if dropped := len(m.Blocks) == 0 || m.Reply.Stop.Failed() && m.holds(isToolCall); !dropped {
 		h.addGroup(m)
-		place.group = len(h.groups) - 1
+		place.group = int32(len(h.groups) - 1)
 	}
-	h.thinker, h.thinkerGroup = reply, place.group
+	h.thinker, h.thinkerGroup = reply, int(place.group)
 	for i := range m.Blocks {
 		if call := m.Blocks[i].Call; call != nil {
 			waiting, seen := h.unanswered[call.ID]
@@ -148,7 +148,7 @@ func (h *history) addResult(m *Message) {
 	if h.nodes.release.answersNearestCall {
 		nearest := waiting[len(waiting)-1].line
 		isItsCall := func(b *Block) bool { return b.Call != nil && b.Call.ID == m.CallID }
-		if nearest != h.lastCaller.Line && h.lastCaller.holds(isItsCall) {
+		if int(nearest) != h.lastCaller.Line && h.lastCaller.holds(isItsCall) {
 			return // a second answer to the latest call
 		}
 		i := len(waiting) - 1
@@ -166,7 +166,7 @@ func (h *history) addResult(m *Message) {
 	}
 	if place.group != nowhere {
 		h.groups[place.group].results[place.call] = m
-		h.changed(place.group)
+		h.changed(int(place.group))
 	}
 }
 

@@ -1,11 +1,6 @@
 package prune
 
-import (
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
-)
+import "slices"
 
 // What image cleanup leaves behind.
 const (
@@ -46,42 +41,6 @@ func imageCleanupEnd(end *node, lastTurnCanComplete bool) *node {
 		return end.turn.root
 	}
 	return oldest.before
-}
-
-const spaceClass = `\t-\r\p{Zs}\x{2028}\x{2029}\x{FEFF}`
-
-var mediaPatterns = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile(`\[(?i:media attached)(?:[` + spaceClass + `]+\d+/\d+)?:[^\]]+\]`),
-		regexp.MustCompile(`\[(?i:image):[` + spaceClass + `]*[sS](?i:ource):[^\]]+\]`),
-		regexp.MustCompile(`\bmedia://inbound/[^\]/\\` + spaceClass + `]+`),
-	}
-})
-
-// mayHoldMediaReference is a quick test that no text with a match can fail.
-func mayHoldMediaReference(text string) bool {
-	for rest := text; ; {
-		i := strings.IndexByte(rest, '[')
-		if i < 0 || i+1 == len(rest) {
-			return strings.Contains(text, "://inbound/")
-		}
-		rest = rest[i+1:]
-		if lower := rest[0] | 0x20; lower == 'm' && hasPrefixFold(rest, "media attached") ||
-			lower == 'i' && hasPrefixFold(rest, "image:") {
-			return true
-		}
-	}
-}
-
-// ReplaceMediaReferences returns text as image cleanup leaves it, and the references that it lost.
-func ReplaceMediaReferences(text string) (replaced string, references []string) {
-	for _, pattern := range mediaPatterns() {
-		text = pattern.ReplaceAllStringFunc(text, func(reference string) string {
-			references = append(references, reference)
-			return MediaRemoved
-		})
-	}
-	return text, references
 }
 
 func mayBeCleaned(b *Block) bool { return b.Kind == Image || b.Kind == Text && b.has(mayHoldMedia) }

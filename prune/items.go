@@ -1,9 +1,6 @@
 package prune
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Actions is a set of things done to a message.
 type Actions uint8
@@ -16,32 +13,30 @@ const (
 	ReplaceMedia
 )
 
-// Names lists the actions by the names that reports use.
-func (a Actions) Names() (names []string) {
-	for i, name := range []string{"soft-trim", "hard-clear", "image", "media-reference"} {
-		if a&(1<<i) != 0 {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// MarshalJSON writes the list of names.
+// MarshalJSON lists the actions by name.
 func (a Actions) MarshalJSON() ([]byte, error) {
-	if a == 0 {
-		return []byte("[]"), nil
+	list := append(make([]byte, 0, 16), '[')
+	for i, name := range [...]string{`"soft-trim"`, `"hard-clear"`, `"image"`, `"media-reference"`} {
+		if a&(1<<i) == 0 {
+			continue
+		}
+		if len(list) > 1 {
+			list = append(list, ',')
+		}
+		list = append(list, name...)
 	}
-	return []byte(`["` + strings.Join(a.Names(), `","`) + `"]`), nil
+	return append(list, ']'), nil
 }
 
 // Protection is why pruning may not touch a tool result.
-type Protection string
+type Protection uint8
 
 // The protections.
 const (
-	BeforeFirstUser Protection = "before-first-user"
-	Recent          Protection = "recent"
-	ToolNotAllowed  Protection = "tool-not-allowed"
+	Unprotected Protection = iota
+	BeforeFirstUser
+	Recent
+	ToolNotAllowed
 )
 
 // Item is one message of a request.
@@ -58,8 +53,8 @@ type Item struct {
 	Protection Protection
 
 	pruned      Actions
-	placeholder *Block
 	cleaned     bool
+	placeholder *Block
 }
 
 // Items lists the messages of the latest request, in order.
@@ -87,8 +82,16 @@ func (p *Pruner) Items() []Item {
 		if n.message.Role == RoleToolResult {
 			p.describeResult(item, int(n.results)-1, prunable)
 		}
-		if cleaned && n.message.holds(mayBeCleaned) || item.pruned != 0 && item.AfterChars == item.BeforeChars ||
-			item.pruned == HardClear && item.placeholder.has(mayHoldMedia) {
+		if cleaned && n.cleaning != 0 {
+			item.AfterChars += n.cleanedSize().Chars - n.size().Chars
+		}
+		switch {
+		case item.pruned == 0:
+			if cleaned {
+				item.Actions = n.cleaning
+			}
+		case item.AfterChars == item.BeforeChars, item.pruned == SoftTrim && cleaned && n.message.holds(mayBeCleaned),
+			item.pruned == HardClear && item.placeholder.has(mayHoldMedia):
 			p.settleByText(item)
 		}
 		n = n.previous

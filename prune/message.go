@@ -110,7 +110,7 @@ const (
 	surrogatePairs
 	mayHoldMedia
 	mayBeHeartbeat
-	mayBeFailureNotice
+	isFailureNotice
 )
 
 // Span is a range of bytes in a transcript's source.
@@ -128,7 +128,7 @@ type Block struct {
 	Line, Index int32
 	// Stored is where the text of a Text block lies. It is empty when a rule wrote the text.
 	Stored  Span
-	written string
+	written *string
 	Call    *Call
 }
 
@@ -140,24 +140,31 @@ type Call struct {
 }
 
 // Written returns the text that a rule put in this block, if one did.
-func (b *Block) Written() (text string, ok bool) { return b.written, b.Line == 0 }
+func (b *Block) Written() (text string, ok bool) {
+	if b.written == nil {
+		return "", false
+	}
+	return *b.written, true
+}
 
 func (b *Block) has(t Traits) bool { return b.Traits&t != 0 }
 
-// Texts fetches a stored block: the text of a Text block, or the JSON of any other.
-type Texts func(*Block) string
+// Texts lends a stored block to use: the text of a Text block, or the JSON of
+// any other. The text is valid only during that call.
+type Texts func(b *Block, use func(text string))
 
 // Of returns a block's text, stored or written.
-func (fetch Texts) Of(b *Block) string {
+func (lend Texts) Of(b *Block) (text string) {
 	if text, ok := b.Written(); ok {
 		return text
 	}
-	return fetch(b)
+	lend(b, func(lent string) { text = strings.Clone(lent) })
+	return text
 }
 
 func writtenBlock(text string) Block {
 	b := MeasureText(text)
-	b.written = text
+	b.written = &text
 	return b
 }
 

@@ -1,5 +1,7 @@
 package prune
 
+import "slices"
+
 // A slot is one tool result of the context that a Pruner follows.
 type slot struct {
 	node *node
@@ -35,6 +37,10 @@ func (p *Pruner) saving(r reach) weight {
 }
 
 func (p *Pruner) sumsTo(n int) *sums {
+	if missing := n + 1 - len(p.sums); missing > 0 {
+		p.sums = slices.Grow(p.sums, missing)
+		p.prefetch(n-missing, n)
+	}
 	for i := len(p.sums) - 1; i < n; i++ {
 		p.sums = append(p.sums, p.sums[i])
 		p.addSlot(&p.sums[i+1], i)
@@ -82,42 +88,7 @@ func (p *Pruner) prunable(n *node) bool { return n.afterUser && p.filter.allows(
 
 // cleanedFirst reports whether image cleanup changes a slot before pruning sees it.
 func (p *Pruner) cleanedFirst(i int) bool {
-	return p.release.cleansImagesFirst && i < p.cleaned && p.slots[i].node.cleanable
-}
-
-type trimQuestion struct {
-	message          *Message
-	head, tail, over int
-	cleaned          bool
-}
-
-type trimAnswer struct {
-	weight  weight
-	changed bool
-}
-
-func (p *Pruner) trimmedWeight(i int, whole weight) (weight, bool) {
-	m := p.slots[i].node.message
-	cleaned, j := i < p.cleaned, join(m)
-	if !p.cleanedFirst(i) && !p.trimmer.changes(j) {
-		return whole, false
-	}
-	chars, known := p.trimmer.chars(j)
-	if known && !p.cleanedFirst(i) && (!cleaned || j.traits&mayHoldMedia == 0) {
-		return weight{chars, Amount{chars, p.timeline.meter(m.Line, Size{Chars: chars})}}, true
-	}
-
-	question := trimQuestion{m, p.trimmer.head, p.trimmer.tail, p.trimmer.over, cleaned}
-	answer, ok := p.trimSizes[question]
-	if !ok {
-		if p.cleanedFirst(i) {
-			m, _ = cleanImages(m, p.timeline.Texts)
-		}
-		trimmed := p.trimmer.apply(m)
-		answer = trimAnswer{p.weigh(trimmed, cleaned), trimmed != m}
-		p.trimSizes[question] = answer
-	}
-	return answer.weight, answer.changed
+	return p.release.cleansImagesFirst && i < p.cleaned && p.slots[i].node.cleaning != 0
 }
 
 func (p *Pruner) clearedWeight(i int, placeholder *Block) weight {
@@ -125,7 +96,11 @@ func (p *Pruner) clearedWeight(i int, placeholder *Block) weight {
 	if placeholder.has(mayHoldMedia) {
 		return p.weigh(m.withBlocks([]Block{*placeholder}), i < p.cleaned)
 	}
-	chars := placeholder.chars(p.release.scale)
+	return p.plainWeight(m, placeholder.chars(p.release.scale))
+}
+
+// plainWeight is the weight of text that image cleanup leaves alone.
+func (p *Pruner) plainWeight(m *Message, chars int) weight {
 	return weight{chars, Amount{chars, p.timeline.meter(m.Line, Size{Chars: chars})}}
 }
 

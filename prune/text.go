@@ -1,6 +1,7 @@
 package prune
 
 import (
+	"math/bits"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,22 +13,47 @@ import (
 // MeasureText returns a Text block with every fact that the rules need about
 // text. It keeps no reference to text.
 func MeasureText(text string) Block {
-	extent, hasPairs := measure(text)
-	b := Block{Kind: Text, Extent: extent}
-	trimmed := Trim(text)
-	for trait, holds := range [...]bool{
-		trimmed == "",
-		isSilent(trimmed),
-		hasPairs,
-		mayHoldMediaReference(text),
-		startsLikeHeartbeat(trimmed),
-		trimmed == failureNotice,
-	} {
-		if holds {
-			b.Traits |= blank << trait
-		}
+	b, trimmed := MeasureOrdinaryText(text), Trim(text)
+	switch {
+	case trimmed == "":
+		b.Traits |= blank
+	case trimmed == failureNotice:
+		b.Traits |= isFailureNotice
+	case startsLikeHeartbeat(trimmed):
+		b.Traits |= mayBeHeartbeat
+	case isSilent(trimmed):
+		b.Traits |= silent
 	}
 	return b
+}
+
+// MeasureOrdinaryText is MeasureText for a text that [OpensOrdinarily]. Its line
+// breaks, tabs and quotes may still be escaped: each then adds one to the length.
+func MeasureOrdinaryText(text string) Block {
+	extent, hasPairs := measure(text)
+	b := Block{Kind: Text, Extent: extent}
+	if hasPairs {
+		b.Traits |= surrogatePairs
+	}
+	if mayHoldMediaReference(text) {
+		b.Traits |= mayHoldMedia
+	}
+	return b
+}
+
+// OpensOrdinarily reports that no text which begins so is blank, or one of OpenClaw's own signals.
+func OpensOrdinarily(opening string) bool {
+	const enough = 8
+	words := strings.TrimLeftFunc(opening, func(r rune) bool { return isSpace(r) || unicode.IsPunct(r) })
+	if len(words) < enough {
+		return false
+	}
+	for _, signal := range [...]string{"NO_REPLY", `action"`, "OpenClaw", heartbeatPrompt[:enough], failureNotice[1:enough]} {
+		if words[0]|0x20 == signal[0]|0x20 && hasPrefixFold(words, signal) {
+			return false
+		}
+	}
+	return true
 }
 
 // isSpace is JavaScript's idea of white space.
@@ -90,9 +116,20 @@ func units(lead byte) int {
 	return 1
 }
 
+// unitsInWord sums units over eight bytes.
+func unitsInWord(w uint64) int {
+	const highBits = 0x8080808080808080
+	continuing, astral := w&^(w<<1)&highBits, w&(w<<1)&(w<<2)&(w<<3)&highBits
+	return 8 - bits.OnesCount64(continuing) + bits.OnesCount64(astral)
+}
+
 // head returns the first n units of text. A pair on the cut is split or left out.
 func head(text string, n int, keepPairsWhole bool) string {
-	for i := range len(text) {
+	start := 0
+	for ; start+8 <= len(text) && n > 16; start += 8 {
+		n -= unitsInWord(word(text[start:]))
+	}
+	for i := start; i < len(text); i++ {
 		next := units(text[i])
 		if next <= n {
 			n -= next
@@ -111,6 +148,9 @@ func head(text string, n int, keepPairsWhole bool) string {
 // tail returns the last n units of text. A pair on the cut is split or left out.
 func tail(text string, n int, keepPairsWhole bool) string {
 	i := len(text)
+	for ; i >= 8 && n > 16; i -= 8 {
+		n -= unitsInWord(word(text[i-8:]))
+	}
 	for i > 0 && n > 0 {
 		i--
 		n -= units(text[i])

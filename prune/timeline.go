@@ -59,6 +59,9 @@ type epoch struct {
 
 func (c *Conversation) newEpoch(number int, nodes *nodeMaker) *epoch {
 	e := &epoch{number: number, nodes: nodes, messages: c.messages}
+	if len(c.cuts) > 0 {
+		e.messages = c.messages[:c.cuts[0].firstNew]
+	}
 	if number == 0 {
 		return e
 	}
@@ -84,7 +87,7 @@ func (e *epoch) lane(dropsThinking bool) *lane {
 		l = &e.dropping
 	}
 	if *l == nil {
-		*l = &lane{history: newHistory(e.nodes, e.summary, dropsThinking)}
+		*l = &lane{history: newHistory(e.nodes, e.summary, dropsThinking, len(e.messages))}
 	}
 	return *l
 }

@@ -58,26 +58,33 @@ func join(m *Message) (j joined) {
 
 func (t *trimmer) changes(j joined) bool { return j.hasImage || int(j.Length) > t.over }
 
-// chars returns the size of a trimmed result, unless that depends on where in the text the cuts fall.
-func (t *trimmer) chars(j joined) (chars int, known bool) {
+// chars returns the size of a trimmed result. Only for weighted text does that depend on where the cuts fall.
+func (t *trimmer) chars(m *Message, j joined) int {
 	if int(j.Length) <= t.over {
-		return j.chars(t.release.scale), true
+		return j.chars(t.release.scale)
 	}
-	if j.surplus[t.release.scale] != 0 || j.traits&surrogatePairs != 0 && t.release.keepsPairsWhole {
-		return 0, false
-	}
-	digits := 0
+	chars := len(trimGap) + len(t.noteStart) + len(trimNoteEnd)
 	for n := j.Length; n > 0; n /= 10 {
-		digits++
+		chars++
 	}
-	return t.head + len(trimGap) + t.tail + len(t.noteStart) + digits + len(trimNoteEnd), true
+	if !t.needsText(j) {
+		return chars + t.head + t.tail
+	}
+	t.withJoinedText(m, func(text string) {
+		whole := t.release.keepsPairsWhole
+		chars += t.release.TextChars(head(text, t.head, whole)) + t.release.TextChars(tail(text, t.tail, whole))
+	})
+	return chars
 }
 
-// apply returns m as soft-trim leaves it.
-func (t *trimmer) apply(m *Message) *Message {
-	j := join(m)
-	if !t.changes(j) {
-		return m
+func (t *trimmer) needsText(j joined) bool {
+	return int(j.Length) > t.over && (j.surplus[t.release.scale] != 0 || j.traits&surrogatePairs != 0 && t.release.keepsPairsWhole)
+}
+
+func (t *trimmer) withJoinedText(m *Message, use func(string)) {
+	if b := &m.Blocks[0]; len(m.Blocks) == 1 && b.Kind == Text && b.written == nil {
+		t.texts(b, use)
+		return
 	}
 	pieces := make([]string, 0, len(m.Blocks))
 	for i := range m.Blocks {
@@ -88,11 +95,22 @@ func (t *trimmer) apply(m *Message) *Message {
 			pieces = append(pieces, ImagePruned)
 		}
 	}
-	text := strings.Join(pieces, "\n")
-	if int(j.Length) > t.over {
-		whole := t.release.keepsPairsWhole
-		text = head(text, t.head, whole) + trimGap + tail(text, t.tail, whole) +
-			t.noteStart + strconv.Itoa(int(j.Length)) + trimNoteEnd
+	use(strings.Join(pieces, "\n"))
+}
+
+// apply returns m as soft-trim leaves it.
+func (t *trimmer) apply(m *Message) *Message {
+	j := join(m)
+	if !t.changes(j) {
+		return m
 	}
-	return m.withText(text)
+	t.withJoinedText(m, func(text string) {
+		if int(j.Length) <= t.over {
+			m = m.withText(strings.Clone(text))
+			return
+		}
+		whole := t.release.keepsPairsWhole
+		m = m.withText(head(text, t.head, whole) + trimGap + tail(text, t.tail, whole) + t.noteStart + strconv.Itoa(int(j.Length)) + trimNoteEnd)
+	})
+	return m
 }

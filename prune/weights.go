@@ -1,6 +1,7 @@
 package prune
 
 import (
+	"math/bits"
 	"sync"
 	"unicode/utf8"
 )
@@ -41,13 +42,13 @@ var weightRanges = [scales][]weightRange{
 
 const firstAstral = 0x10000
 
-// planeSurplus holds, for each code point of one unit, what it weighs beyond that unit.
-var planeSurplus = sync.OnceValue(func() *[firstAstral][scales]uint8 {
-	var table [firstAstral][scales]uint8
+// planeSurplus holds, for each code point of one unit, what it weighs beyond that unit: four bits for each scale.
+var planeSurplus = sync.OnceValue(func() *[firstAstral]uint8 {
+	var table [firstAstral]uint8
 	for s, ranges := range weightRanges {
 		for _, w := range ranges {
 			for r := w.first; r <= w.last && r < firstAstral; r++ {
-				table[r][s] = w.chars - 1
+				table[r] |= (w.chars - 1) << (4 * s)
 			}
 		}
 	}
@@ -55,7 +56,7 @@ var planeSurplus = sync.OnceValue(func() *[firstAstral][scales]uint8 {
 })
 
 // astralSurplus is what a code point of two units weighs beyond them.
-func astralSurplus(s int, r rune) int32 {
+func astralSurplus(s scale, r rune) int32 {
 	for _, w := range weightRanges[s] {
 		if w.first <= r && r <= w.last {
 			return int32(w.chars) - 2
@@ -93,42 +94,40 @@ func measure(text string) (e Extent, hasPairs bool) {
 		return Extent{Length: int32(i)}, false
 	}
 	table, length := planeSurplus(), len(text)
+	var july, september int32
 	for i < len(text) {
 		var r uint16
-		switch lead := text[i]; {
-		case lead < utf8.RuneSelf:
+		if lead := text[i]; lead&0xF0 == 0xE0 && i+2 < len(text) {
+			r = uint16(lead)<<12 | uint16(text[i+1]&0x3F)<<6 | uint16(text[i+2]&0x3F)
+			i, length = i+3, length-2
+		} else if lead < utf8.RuneSelf {
 			i = skipASCII(text, i)
 			continue
-		case lead < 0xE0 && i+1 < len(text):
+		} else if lead < 0xE0 && i+1 < len(text) {
 			r = uint16(lead&0x1F)<<6 | uint16(text[i+1]&0x3F)
 			i, length = i+2, length-1
-		case lead < 0xF0 && i+2 < len(text):
-			r = uint16(lead&0x0F)<<12 | uint16(text[i+1]&0x3F)<<6 | uint16(text[i+2]&0x3F)
-			i, length = i+3, length-2
-		default:
+		} else {
 			astral, bytes := utf8.DecodeRuneInString(text[i:])
-			for s := range e.surplus {
-				e.surplus[s] += astralSurplus(s, astral)
-			}
+			july, september = july+astralSurplus(julyScale, astral), september+astralSurplus(septemberScale, astral)
 			i, length, hasPairs = i+bytes, length-bytes/2, true
 			continue
 		}
-		e.surplus[julyScale] += int32(table[r][julyScale])
-		e.surplus[septemberScale] += int32(table[r][septemberScale])
+		july, september = july+int32(table[r]&0xF), september+int32(table[r]>>4)
 	}
-	e.Length = int32(length)
-	return e, hasPairs
+	return Extent{int32(length), [scales]int32{july, september}}, hasPairs
 }
 
 // skipASCII returns the offset of the first byte from i on that is not ASCII.
 func skipASCII(text string, i int) int {
 	const highBits = 0x8080808080808080
 	rest := text[i:]
-	for len(rest) >= 32 && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&highBits == 0 {
-		rest = rest[32:]
-	}
-	for len(rest) >= 8 && word(rest)&highBits == 0 {
-		rest = rest[8:]
+	for len(rest) >= 8 {
+		if high := word(rest) & highBits; high != 0 {
+			return len(text) - len(rest) + bits.TrailingZeros64(high)/8
+		}
+		for rest = rest[8:]; len(rest) >= 32 && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&highBits == 0; {
+			rest = rest[32:]
+		}
 	}
 	for rest != "" && rest[0] < utf8.RuneSelf {
 		rest = rest[1:]

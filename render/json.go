@@ -14,29 +14,72 @@ import (
 // SchemaVersion is the version of every JSON report.
 const SchemaVersion = 1
 
-// JSON writes a report with a line for each field, and for each row of a list or table.
-func (p *Page) JSON(report any) error {
-	var compact bytes.Buffer
-	encoder := json.NewEncoder(&compact)
+func marshal[T any](value T) (compact []byte, err error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(report); err != nil {
+	err = encoder.Encode(value)
+	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), err
+}
+
+// JSON writes a report with a line for each field, and for each row of a list or table.
+func JSON[Report any](p *Page, report Report) error {
+	return JSONWithRows[Report, struct{}](p, report, "", nil)
+}
+
+// JSONWithRows ends a report with a list that may be long, which it encodes a little at a time.
+func JSONWithRows[Report, Row any](p *Page, report Report, key string, rows []Row) error {
+	compact, err := marshal(report)
+	if err != nil {
 		return err
 	}
-	p.write(fmt.Sprintf("{\n  \"schemaVersion\": %d,\n  ", SchemaVersion))
-	p.writeJSON(layOut(compact.Bytes()[len("{"):]))
+	p.layOut(bytes.TrimSuffix(compact, []byte("}")))
+	if key != "" {
+		p.write(",\n  \"" + key + "\": [")
+		encoder := json.NewEncoder(&rowWriter{Page: p})
+		encoder.SetEscapeHTML(false)
+		for i := range rows {
+			if err := encoder.Encode(&rows[i]); err != nil {
+				return err
+			}
+		}
+		if len(rows) > 0 {
+			p.write("\n  ")
+		}
+		p.write("]")
+	}
+	p.write("\n}\n")
 	return nil
 }
 
-// layOut breaks compact JSON, less its opening brace, into lines at the first two levels.
-func layOut(compact []byte) []byte {
+// A rowWriter puts each encoded value on a line of a list.
+type rowWriter struct {
+	*Page
+	started bool
+}
+
+func (w *rowWriter) Write(row []byte) (int, error) {
+	if w.started {
+		w.write(",")
+	}
+	w.started = true
+	w.write("\n    ")
+	w.writeJSON(bytes.TrimSuffix(row, []byte("\n")))
+	return len(row), nil
+}
+
+// layOut breaks a compact object into lines at its first two levels.
+func (p *Page) layOut(compact []byte) {
 	const levels = 2
-	out := make([]byte, 0, len(compact)+len(compact)/8)
-	depth, start := 1, 0
+	p.write(fmt.Sprintf("{\n  \"schemaVersion\": %d,\n  ", SchemaVersion))
+	depth, start := 1, len("{")
 	insert := func(at int, text string) {
-		out, start = append(append(out, compact[start:at]...), text...), at
+		p.writeJSON(compact[start:at])
+		p.write(text)
+		start = at
 	}
 	breakAt := func(at int) { insert(at, "\n    "[:1+2*depth]) }
-	for i := 0; i < len(compact); i++ {
+	for i := start; i < len(compact); i++ {
 		switch compact[i] {
 		case '"':
 			for i++; compact[i] != '"'; i++ {
@@ -64,7 +107,7 @@ func layOut(compact []byte) []byte {
 			}
 		}
 	}
-	return append(out, compact[start:]...)
+	p.writeJSON(compact[start:])
 }
 
 // writeJSON escapes what JSON allows raw but a terminal would obey.

@@ -24,7 +24,7 @@ type Report struct {
 	Refetched []ToolCount `json:"refetched"`
 	Diagnosis []Finding   `json:"diagnosis"`
 	Marks     *MarkCheck  `json:"marks,omitempty"`
-	Requests  []Request   `json:"requests"`
+	Requests  []Request   `json:"-"` // written as rows, under "requests"
 	Warnings  []string    `json:"warnings"`
 
 	Settings prune.Settings `json:"-"`

@@ -28,7 +28,7 @@ func (r *Report) Show(c Change) *Shown {
 	if shown.After = shown.Before; c.Actions != 0 {
 		shown.After = r.text(r.pruner.Sent(c.Item))
 	}
-	if c.Item.Protection != "" {
+	if c.Item.Protection != prune.Unprotected {
 		shown.Protection = r.protectedBy(c.Item.Protection)
 	}
 	return shown

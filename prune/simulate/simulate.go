@@ -38,7 +38,7 @@ type Report struct {
 	// TTLExpiries is how often the TTL ran out in the transcript.
 	TTLExpiries int             `json:"ttlExpiries"`
 	Composition Composition     `json:"composition"`
-	Changes     []Change        `json:"changes"`
+	Changes     []Change        `json:"-"` // written as rows, under "changes"
 	ServerSide  *ServerClearing `json:"serverSide,omitempty"`
 	Matches     []Match         `json:"matches,omitzero"`
 	Message     *Shown          `json:"message,omitempty"`
@@ -87,6 +87,20 @@ func changeOf(item *prune.Item) Change {
 	return Change{m.Line, m.Role, m.Tool, item.Actions, item.AlreadyPruned, item.BeforeChars, item.AfterChars, item}
 }
 
+func changesAmong(items []prune.Item) []Change {
+	count := 0
+	for i := range items {
+		count += int(min(items[i].Actions, 1))
+	}
+	changes := make([]Change, 0, count)
+	for i := range items {
+		if items[i].Actions != 0 {
+			changes = append(changes, changeOf(&items[i]))
+		}
+	}
+	return changes
+}
+
 // request is what the gates saw.
 type request struct {
 	replay.Step
@@ -108,6 +122,7 @@ func Run(s *session.Session, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Changes = changesAmong(r.Items)
 	r.TTLExpiries, _ = s.Timeline.Expiries(r.Settings.TTL)
 	r.Gates = r.gates(made)
 	if r.Verdict == prune.ServerSide {
@@ -120,7 +135,7 @@ func Run(s *session.Session, options Options) (*Report, error) {
 }
 
 func measure(s *session.Session, options Options) (*Report, *request, error) {
-	r := &Report{At: options.At, Settings: options.Settings, Changes: []Change{}, Warnings: s.AllWarnings(), session: s, calls: sync.OnceValue(s.Timeline.Calls)}
+	r := &Report{At: options.At, Settings: options.Settings, Warnings: s.AllWarnings(), session: s, calls: sync.OnceValue(s.Timeline.Calls)}
 	var made *request
 	if options.At == 0 {
 		made = r.next(options.Idle)
@@ -135,11 +150,7 @@ func measure(s *session.Session, options Options) (*Report, *request, error) {
 		r.Before.PromptTokens, r.After.PromptTokens = new(int(math.Round(before))), new(int(math.Round(after)))
 	}
 	for i := range r.Items {
-		item := &r.Items[i]
-		r.Composition.addMessage(s.Timeline.Release, item)
-		if item.Actions != 0 {
-			r.Changes = append(r.Changes, changeOf(item))
-		}
+		r.Composition.addMessage(s.Timeline.Release, &r.Items[i])
 	}
 	return r, made, nil
 }

@@ -44,10 +44,12 @@ func (p *parser) readText() prune.Block {
 	if !ok {
 		return prune.Block{}
 	}
-	b := prune.MeasureText(decodeString(&p.scratch, escaped))
+	b := p.measureText(escaped)
 	b.Stored = p.spanOf(escaped)
 	return b
 }
+
+var commonBlocks = []string{"text", "toolCall", "thinking"}
 
 // blockFields gathers a block's keys, which may come in any order.
 type blockFields struct {
@@ -66,7 +68,7 @@ func (p *parser) readBlock() prune.Block {
 	for key := range p.object() {
 		switch string(key) {
 		case "type":
-			f.kind = p.name()
+			f.kind = p.name(commonBlocks...)
 		case "text":
 			f.text = p.readText()
 		case "thinking":
@@ -80,7 +82,8 @@ func (p *parser) readBlock() prune.Block {
 		case "id":
 			f.call.ID = p.id()
 		case "name":
-			f.call.Tool = p.name()
+			f.call.Tool = p.name(p.lastTool)
+			p.lastTool = f.call.Tool
 		case "arguments":
 			f.hasArguments, p.notifies = p.next() != jx.Null, false
 			arguments := p.stringify()
@@ -122,10 +125,10 @@ func (p *parser) readBlock() prune.Block {
 }
 
 func (p *parser) thinkingBlock(f *blockFields) prune.Block {
-	b := prune.Block{Kind: prune.Thinking, Extent: prune.Measure(decodeString(&p.scratch, f.thinking))}
+	b := prune.Block{Kind: prune.Thinking, Extent: p.measure(f.thinking)}
 	signed := f.signedOtherwise
 	for _, escaped := range [...][]byte{f.signature, f.data} {
-		signature := decodeString(&p.scratch, escaped)
+		signature := p.decode(escaped)
 		b.Extent, signed = b.Plus(prune.Measure(signature)), signed || prune.Trim(signature) != ""
 	}
 	if !signed {

@@ -25,7 +25,7 @@ func (p *parser) readEntry(f *entryFields) {
 	for key := range p.object() {
 		switch string(key) {
 		case "type":
-			f.kind = p.name()
+			f.kind = p.name("message")
 		case "id":
 			f.ID = p.id()
 		case "parentId":

@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/go-faster/jx"
 
@@ -19,8 +20,8 @@ func (t *Transcript) Err() error {
 
 func (t *Transcript) fail(err error) { t.fetchErr.CompareAndSwap(nil, &err) }
 
-func (t *Transcript) fetch(span prune.Span) []byte {
-	b := make([]byte, span.Bytes)
+func (t *Transcript) fetch(buffer []byte, span prune.Span) []byte {
+	b := slices.Grow(buffer[:0], int(span.Bytes))[:span.Bytes]
 	if err := t.source.readAt(b, span.Offset); err != nil {
 		t.fail(err)
 		return nil
@@ -33,17 +34,23 @@ func (t *Transcript) fetchLine(line int) []byte {
 	if !found {
 		return nil
 	}
-	return t.fetch(t.spans[i])
+	return t.fetch(nil, t.spans[i])
 }
 
+var textBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // Text implements [prune.Texts].
-func (t *Transcript) Text(b *prune.Block) string {
+func (t *Transcript) Text(b *prune.Block, use func(string)) {
 	if b.Kind != prune.Text {
-		return compact(t.storedBlock(b))
+		use(compact(t.storedBlock(b)))
+		return
 	}
+	buffer := textBuffers.Get().(*[]byte)
+	defer textBuffers.Put(buffer)
+	*buffer = t.fetch(*buffer, b.Stored)
 	// Unescaping never lengthens text, so it can work in place.
-	escaped := t.fetch(b.Stored)
-	return decodeString(&escaped, escaped)
+	escaped := validUTF8(*buffer)
+	use(unescape(&escaped, escaped))
 }
 
 func (t *Transcript) storedBlock(b *prune.Block) []byte {

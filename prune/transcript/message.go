@@ -6,6 +6,8 @@ import (
 	"prunectl/prune"
 )
 
+var commonRoles = []string{string(prune.RoleAssistant), string(prune.RoleToolResult), string(prune.RoleUser)}
+
 // readMessage returns nil for a value that is not a message.
 func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	m := prune.Message{Line: int(p.line)}
@@ -16,7 +18,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	for key := range p.object() {
 		switch string(key) {
 		case "role":
-			m.Role = prune.Role(p.name())
+			m.Role = prune.Role(p.name(commonRoles...))
 		case "content":
 			singleObject = p.next() == jx.Object
 			p.readContent()
@@ -27,19 +29,17 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		case "toolCallId":
 			m.CallID = p.id()
 		case "toolName":
-			m.Tool = p.name()
+			m.Tool = p.name(p.lastTool)
 		case "isError":
 			m.Failed = p.isTrue()
 		case "provenance":
-			for range p.within("kind") {
-				m.Routed = p.text() == "inter_session"
-			}
+			m.Routed = p.isInterSession()
 		case "provider":
-			model.Provider = p.name()
+			model.Provider = p.name(p.model.Provider)
 		case "model":
-			model.ID = p.name()
+			model.ID = p.name(p.model.ID)
 		case "api":
-			model.API = p.name()
+			model.API = p.name(p.model.API)
 		case "stopReason":
 			reply.Stop = stopReason(p.text())
 		case "usage":
@@ -62,6 +62,13 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		m.Reply = p.replies.keep(reply)
 	}
 	return p.messages.keep(m), excluded
+}
+
+func (p *parser) isInterSession() (routed bool) {
+	for key := range p.object() {
+		routed = p.text() == "inter_session" && string(key) == "kind" || routed
+	}
+	return routed
 }
 
 func stopReason(text string) prune.StopReason {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-faster/jx"
+	"github.com/segmentio/asm/utf8"
 
 	"prunectl/prune"
 )
@@ -20,13 +21,15 @@ type parser struct {
 	decoder jx.Decoder
 	err     error
 
-	line    int32
-	lineEnd int64 // in the source
+	// validUTF8: the whole chunk is, so no string needs checking.
+	validUTF8 bool
+	line      int32
+	lineEnd   int64 // in the source
 
-	scratch []byte
-	members []member
-	blocks  []prune.Block
-	lastID  string
+	scratch          []byte
+	members          []member
+	blocks           []prune.Block
+	lastID, lastTool string
 	// notifies: the arguments just read have a notify that is true.
 	notifies bool
 
@@ -63,8 +66,12 @@ func (s *slab[T]) keep(value T) *T {
 	return kept
 }
 
+const shortestEntry = 64
+
 func (p *parser) parseChunk(c *chunk, lines []byte) {
-	p.line, p.lineEnd = c.firstLine-1, c.offset
+	count := min(c.lines, len(lines)/shortestEntry) + 1
+	c.entries, c.spans = make([]*prune.Entry, 0, count), make([]prune.Span, 0, count)
+	p.line, p.lineEnd, p.validUTF8 = c.firstLine-1, c.offset, utf8.Valid(lines)
 	for line := range bytes.Lines(lines) {
 		p.line++
 		p.lineEnd += int64(len(line))
@@ -172,18 +179,18 @@ func (p *parser) array() iter.Seq[int] {
 
 // raw returns the next value as it is written.
 func (p *parser) raw() (value []byte) {
-	if p.next(); p.err == nil {
-		value, p.err = p.decoder.Raw()
+	if p.err != nil {
+		return nil
+	}
+	for value, p.err = p.decoder.Raw(); len(value) > 0 && value[0] <= ' '; {
+		value = value[1:]
 	}
 	return value
 }
 
 // escaped returns a string as it is written, without its quotes.
 func (p *parser) escaped() (text []byte, ok bool) {
-	if !p.is(jx.String) {
-		return nil, false
-	}
-	if text = p.raw(); p.err != nil {
+	if text = p.raw(); len(text) == 0 || text[0] != '"' {
 		return nil, false
 	}
 	return text[1 : len(text)-1], true
@@ -192,12 +199,19 @@ func (p *parser) escaped() (text []byte, ok bool) {
 // text returns a string that is valid until the next one is read.
 func (p *parser) text() string {
 	escaped, _ := p.escaped()
-	return decodeString(&p.scratch, escaped)
+	return p.decode(escaped)
 }
 
 // name returns a string of which a transcript has few, such as a role or a tool.
-func (p *parser) name() string {
-	text := p.text()
+// The likely ones are tried first, which is quicker than looking it up.
+func (p *parser) name(likely ...string) string {
+	escaped, _ := p.escaped()
+	for _, name := range likely {
+		if name == view(escaped) && strings.IndexByte(name, '\\') < 0 {
+			return name
+		}
+	}
+	text := p.decode(escaped)
 	name, ok := p.names[text]
 	if !ok {
 		name = strings.Clone(text)
@@ -221,10 +235,11 @@ func (p *parser) id() string {
 }
 
 func (p *parser) number() float64 {
-	if !p.is(jx.Number) {
+	written := p.raw()
+	if len(written) == 0 || written[0] != '-' && written[0]-'0' > 9 {
 		return 0
 	}
-	return parseNumber(p.raw())
+	return parseNumber(written)
 }
 
 func parseNumber(written []byte) float64 {

@@ -15,6 +15,7 @@ const chunkBytes = 256 << 10
 type chunk struct {
 	offset    int64
 	firstLine int32
+	lines     int
 
 	entries     []*prune.Entry
 	spans       []prune.Span
@@ -47,12 +48,18 @@ type chunker struct {
 	stopped bool
 }
 
-var chunkBuffers = sync.Pool{New: func() any { return new(make([]byte, chunkBytes)) }}
+type worker struct {
+	*parser
+	buffer []byte
+}
 
-func scan(source *Source, workers int) ([]*chunk, error) {
+// workers spares a run over many sessions from setting up for each.
+var workers = sync.Pool{New: func() any { return &worker{newParser(), make([]byte, chunkBytes)} }}
+
+func scan(source *Source, cores int) ([]*chunk, error) {
 	c := &chunker{source: source}
 	var group sync.WaitGroup
-	for range min(int64(workers-1), source.size/chunkBytes) {
+	for range min(int64(cores-1), source.size/chunkBytes) {
 		group.Go(c.work)
 	}
 	c.work()
@@ -66,15 +73,14 @@ func scan(source *Source, workers int) ([]*chunk, error) {
 }
 
 func (c *chunker) work() {
-	pooled := chunkBuffers.Get().(*[]byte)
-	defer chunkBuffers.Put(pooled)
-	buffer, p := *pooled, newParser()
+	w := workers.Get().(*worker)
+	defer workers.Put(w)
 	for failed := false; ; {
-		next, lines := c.next(&buffer, failed)
+		next, lines := c.next(&w.buffer, failed)
 		if next == nil {
 			return
 		}
-		p.parseChunk(next, lines)
+		w.parseChunk(next, lines)
 		failed = next.err != nil
 	}
 }
@@ -94,7 +100,8 @@ func (c *chunker) next(buffer *[]byte, stop bool) (*chunk, []byte) {
 		return nil, nil
 	}
 	c.offset += int64(len(lines))
-	c.lines += int32(bytes.Count(lines, []byte{'\n'}))
+	next.lines = bytes.Count(lines, []byte{'\n'})
+	c.lines += int32(next.lines)
 	return next, lines
 }
 

@@ -65,23 +65,17 @@ func (p *parser) stringifyString() stringified {
 	if p.err != nil {
 		return stringified{}
 	}
-	// Only these two escapes can be written in another way.
-	for rest := quoted; ; rest = rest[2:] {
-		i := bytes.IndexByte(rest, '\\')
-		if i < 0 {
-			return written(validUTF8(quoted))
-		}
-		if rest = rest[i:]; rest[1] == 'u' || rest[1] == '/' {
-			return written(appendString(make([]byte, 0, len(quoted)), decodeString(&p.scratch, quoted[1:len(quoted)-1])))
-		}
+	if _, respelled := countEscapes(quoted); respelled {
+		return written(appendString(make([]byte, 0, len(quoted)), p.decode(quoted[1:len(quoted)-1])))
 	}
+	return written(p.repair(quoted))
 }
 
 func (p *parser) stringifyMembers() (s stringified, count int) {
 	base := len(p.members)
 	for key := range p.object() {
 		var short [64]byte
-		pair := written(append(appendString(short[:0], view(validUTF8(key))), ':'))
+		pair := written(append(appendString(short[:0], view(p.repair(key))), ':'))
 		keyHash, value := pair.hash, p.stringify()
 		pair.add(value)
 		if string(key) == "notify" {

@@ -27,10 +27,20 @@ func validUTF8(b []byte) []byte {
 
 var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// decodeString unescapes the inside of a JSON string to WTF-8. Unlike jx it
-// keeps half a surrogate pair. The result is a view of escaped or of scratch.
-func decodeString(scratch *[]byte, escaped []byte) string {
-	escaped = validUTF8(escaped)
+// repair returns part of the line as valid UTF-8.
+func (p *parser) repair(part []byte) []byte {
+	if p.validUTF8 {
+		return part
+	}
+	return validUTF8(part)
+}
+
+// decode returns the text of a string, which is valid until the next is decoded.
+func (p *parser) decode(escaped []byte) string { return unescape(&p.scratch, p.repair(escaped)) }
+
+// unescape turns the inside of a JSON string into WTF-8. Unlike jx it keeps
+// half a surrogate pair. The result is a view of escaped or of scratch.
+func unescape(scratch *[]byte, escaped []byte) string {
 	i := bytes.IndexByte(escaped, '\\')
 	if i < 0 {
 		return view(escaped)
