@@ -88,9 +88,9 @@ func (a *app) withSession(args []string, run func(*session.Session, *config.Load
 		return err
 	}
 	defer s.Close()
-	if len(args) == 0 && !a.demo && a.finder.Selector == "" && a.format != formatText {
+	if len(args) == 0 && !a.demo && a.finder.Selector == "" {
 		page := a.errorPage()
-		page.Notice(render.Dim, "session", found.Name()+", the latest in "+a.finder.Installation)
+		page.Notice(render.Dim, "session", found.ID+", the latest in "+a.finder.Installation)
 		_ = page.Close() // There is nowhere left to report this.
 	}
 	return cmp.Or(run(s, configs), s.Err())

@@ -36,6 +36,8 @@ type Entry struct {
 	Time    int64    // Unix milliseconds; 0 when not recorded
 	Message *Message // what the entry gives to a context; for a compaction, its summary
 	Model   *Model   // of a model change
+	// Strength counts the marks of a MarksEntry, hard ones twice, so it rises with every round.
+	Strength int32
 }
 
 // Branch is the path from the root of a transcript to its leaf.

@@ -34,6 +34,8 @@ type Request struct {
 	Added []*Message
 	// NewTurn: this is a turn's first request, or the model changed.
 	NewTurn bool
+	// Marked: the record has new marks from this request.
+	Marked bool
 	// ModelIndex is the model's place in Models.
 	ModelIndex int
 	// LastUse is the end of the previous request to that model, or 0.
@@ -62,7 +64,7 @@ func NewConversation(branch Branch, release *Release, texts Texts) *Conversation
 	c.Requests = make([]Request, 0, countRequests(branch))
 	messagesBefore := make([]int32, len(branch.Entries))
 	var turnModel *Model
-	addedFrom := 0
+	addedFrom, strength, marked := 0, int32(0), false
 	for i, e := range branch.Entries {
 		messagesBefore[i] = int32(len(c.messages))
 		switch e.Kind {
@@ -76,6 +78,7 @@ func NewConversation(branch Branch, release *Release, texts Texts) *Conversation
 			c.Tracked = true
 		case MarksEntry:
 			c.Tracked, c.MarksLine = true, int(e.Line)
+			marked, strength = marked || e.Strength > strength, e.Strength
 		case MessageEntry:
 			m, seen := e.Message, len(c.messages)
 			if !e.Excluded || !release.honoursExclusions {
@@ -91,13 +94,13 @@ func NewConversation(branch Branch, release *Release, texts Texts) *Conversation
 			if i > 0 {
 				request := Request{
 					Reply: m, Start: m.Time, End: e.Time, Added: c.messages[addedFrom:seen],
-					NewTurn: turnModel == nil || !turnModel.Is(c.Model), Epoch: len(c.cuts), seen: seen,
+					NewTurn: turnModel == nil || !turnModel.Is(c.Model), Marked: marked, Epoch: len(c.cuts), seen: seen,
 				}
 				if request.Start == 0 {
 					request.Start = e.Time
 				}
 				c.Requests = append(c.Requests, request)
-				turnModel, addedFrom = m.Reply.Model, len(c.messages)
+				turnModel, addedFrom, marked = m.Reply.Model, len(c.messages), false
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func (p *Page) costs(r *replay.Report) {
 	}
 	recordedKind := "recorded"
 	if t.CostUnit != billing.Dollars {
-		recordedKind = "recorded tokens, weighted; no usable prices"
+		recordedKind = "recorded; no usable prices"
 	}
 	p.Line()
 	p.table([]column{{}, {align: right}, {align: text}}, [][]Span{

@@ -1,6 +1,7 @@
 package billing
 
 import (
+	"slices"
 	"time"
 
 	"prunectl/prune"
@@ -133,13 +134,10 @@ func (l *Ledger) findPrunes(marked bool) {
 		}
 
 		withheld := standing
-		if t.Tracked && l.continues(i, previous) && (marked || l.gap(i, previous) >= shortLife) {
-			const clearFall = 0.95
-			unpruned := l.bills[previous].off.Prompt() - (context.Cleanup.Tokens - t.Past[previous].Cleanup.Tokens)
-			if b.pruned = prompt < clearFall*(unpruned-standing) && unpruned-prompt <= context.Results.Tokens; b.pruned {
-				withheld = l.expectedPrompt(previous, t.Requests[previous+1:i+1], context) - prompt
-				l.RecordedPrunes++
-			}
+		if b.pruned = l.wasPruned(i, marked); b.pruned {
+			expected := l.expectedPrompt(previous, t.Requests[previous+1:i+1], context)
+			withheld = max(standing, expected-prompt)
+			l.RecordedPrunes++
 		}
 		if marked {
 			standing = withheld
@@ -157,6 +155,22 @@ func (l *Ledger) findPrunes(marked bool) {
 		l.Billed++
 	}
 	l.judgeRoughness()
+}
+
+// wasPruned goes by the marks where a release keeps them, and otherwise by a
+// fall in the prompt. Looser tests misfire on one real session in five.
+func (l *Ledger) wasPruned(i int, marked bool) bool {
+	t, previous := l.timeline, l.bills[i].previous
+	switch {
+	case !t.Tracked || !l.continues(i, previous):
+		return false
+	case marked:
+		return slices.ContainsFunc(t.Requests[previous+1:i+1], func(r prune.Request) bool { return r.Marked })
+	}
+	const clearFall = 0.95
+	unpruned := l.bills[previous].off.Prompt() - (t.Past[i].Cleanup.Tokens - t.Past[previous].Cleanup.Tokens)
+	prompt := l.recorded(i).Prompt()
+	return l.gap(i, previous) >= shortLife && prompt < clearFall*unpruned && unpruned-prompt <= t.Past[i].Results.Tokens
 }
 
 func (m *Model) setLife(given time.Duration) {

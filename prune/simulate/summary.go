@@ -42,7 +42,9 @@ func (r *Report) summary(made *request) string {
 	if t.trimmed > 0 {
 		pruned = append(pruned, "trims "+phrase.Count(t.trimmed, "tool result"))
 	}
-	if t.cleared > 0 {
+	if t.cleared > 0 && t.trimmed > 0 {
+		pruned = append(pruned, "clears "+phrase.Int(t.cleared))
+	} else if t.cleared > 0 {
 		pruned = append(pruned, "clears "+phrase.Count(t.cleared, "tool result"))
 	}
 	if t.images > 0 {
@@ -54,14 +56,11 @@ func (r *Report) summary(made *request) string {
 
 	if len(pruned) == 0 {
 		sentences = append(sentences, r.whyNothing(made, t.already > 0))
-		if len(replaced) > 0 {
-			sentences = append(sentences, "Image cleanup replaces "+phrase.List(replaced)+".")
-		}
 	} else {
-		if len(replaced) > 0 {
-			pruned = append(pruned, "replaces "+phrase.List(replaced))
-		}
 		sentences = append(sentences, phrase.Capital(phrase.List(pruned))+".")
+	}
+	if len(replaced) > 0 {
+		sentences = append(sentences, "Image cleanup replaces "+phrase.List(replaced)+".")
 	}
 	if t.already > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s %s already pruned.", phrase.Count(t.already, "result"), phrase.Agree(t.already, "was", "were")))

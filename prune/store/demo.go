@@ -10,10 +10,11 @@ import (
 // DemoPath stands for the sample in reports.
 const DemoPath = "demo"
 
+//go:generate sh -c "go run ../../testdata/tools/demo > demo.jsonl.gz"
 //go:embed demo.jsonl.gz
 var demo string
 
-// Demo returns the embedded sample, which testdata/demo generates.
+// Demo returns the embedded sample, which is sessiontest.WorkingDay.
 func Demo() *Session {
 	return &Session{
 		Path: DemoPath, RelativePath: DemoPath, Place: InStream, ContextTokens: 64_000,

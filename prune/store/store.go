@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"prunectl/prune/transcript"
 )
@@ -59,6 +60,10 @@ func (s *Session) Open() (*transcript.Source, error) { return s.open() }
 func (s *Session) Name() string {
 	if s.Current {
 		return s.Key
+	}
+	if stem, suffix, _ := strings.Cut(s.RelativePath, ".jsonl."); s.Place == InArchive {
+		reason, _, _ := strings.Cut(suffix, ".")
+		return stem + ".jsonl." + reason + ".*"
 	}
 	return s.RelativePath
 }

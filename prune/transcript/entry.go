@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -40,8 +41,10 @@ func (p *parser) readEntry(f *entryFields) {
 			f.customType = p.name()
 		case "data":
 			for key := range p.object() {
-				f.listsPrunes = f.listsPrunes || string(key) == marksKey && p.next() == jx.Array
-				p.skip()
+				if value := p.raw(); string(key) == marksKey && bytes.HasPrefix(value, []byte("[")) {
+					f.listsPrunes = true
+					f.Strength = int32(bytes.Count(value, []byte(`"mode"`)) + bytes.Count(value, []byte(`"hard"`)))
+				}
 			}
 		case "provider":
 			f.provider = p.name()

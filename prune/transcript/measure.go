@@ -3,6 +3,7 @@ package transcript
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 
 	"prunectl/prune"
 )
@@ -33,45 +34,37 @@ func (p *parser) measure(escaped []byte) prune.Extent {
 	return extent
 }
 
-// In a mask, the low bit of each byte stands for that byte of a word.
-const (
-	ones     = 0x0101010101010101
-	oddBytes = 0x0100010001000100
-)
-
-// countEscapes counts the escapes in a valid JSON string, eight bytes at a time.
-// respelled reports a \u or \/ among them, whose text could be written in another way.
+// countEscapes counts the escapes in a valid JSON string. respelled reports a \u
+// or \/ among them, whose text could be written in another way; the count is then 0.
 func countEscapes(escaped []byte) (count int32, respelled bool) {
-	i := bytes.IndexByte(escaped, '\\')
-	if i < 0 {
+	backslashes := bytes.Count(escaped, []byte{'\\'})
+	if backslashes == 0 {
 		return 0, false
 	}
-	// Of the letters that may follow a backslash, only u and / are odd.
-	var letters, total uint64
+	for i := nextUnusualEscape(escaped, 0); i >= 0; i = nextUnusualEscape(escaped, i+2) {
+		if escaped[i+1] != '\\' {
+			return 0, true
+		}
+		backslashes--
+	}
+	return int32(backslashes), false
+}
+
+// nextUnusualEscape finds a \\, \u or \/, eight bytes at a time, or returns -1.
+func nextUnusualEscape(escaped []byte, i int) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	for ; i+9 <= len(escaped); i += 8 {
 		window := escaped[i : i+9 : i+9]
-		starts := escapeStarts(binary.LittleEndian.Uint64(window))
-		next := binary.LittleEndian.Uint64(window[1:])
-		letters |= next & starts
-		total += starts * ones >> 56
-		// A word must not begin with an escaped backslash.
-		if uint8(starts>>56)*window[8] == '\\' {
-			i++
+		other, next := binary.LittleEndian.Uint64(window)^'\\'*ones, binary.LittleEndian.Uint64(window[1:])
+		// Of the letters that may follow a backslash, only u and / are odd, and only \ has bits 3 and 4.
+		if found := (other - ones) &^ other & (next<<7 | next<<4&(next<<3)) & highBits; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
 		}
 	}
 	for ; i+1 < len(escaped); i++ {
-		if escaped[i] == '\\' {
-			i++
-			letters, total = letters|uint64(escaped[i]&1), total+1
+		if next := escaped[i+1]; escaped[i] == '\\' && (next == '\\' || next == 'u' || next == '/') {
+			return i
 		}
 	}
-	return int32(total), letters != 0
-}
-
-// escapeStarts marks every second backslash of each run. The borrow of a subtraction finds which those are.
-func escapeStarts(word uint64) uint64 {
-	const low7 = 0x7F * ones
-	other := word ^ '\\'*ones
-	slashes := ^((other&low7 + low7) | other) >> 7 & ones
-	return (((slashes<<8 | oddBytes) - slashes) ^ oddBytes) & slashes
+	return -1
 }

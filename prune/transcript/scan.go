@@ -129,7 +129,7 @@ func (c *chunker) readLines(buffer *[]byte) ([]byte, error) {
 			if first == len(piece) {
 				continue
 			}
-			length -= step - int64(bytes.LastIndexByte(piece, '\n')+1)
+			length -= step - int64(lastLineBreak(piece, first)+1)
 		}
 		if fits {
 			return (*buffer)[:length], nil
@@ -137,4 +137,14 @@ func (c *chunker) readLines(buffer *[]byte) ([]byte, error) {
 		*buffer = make([]byte, length+length/8+chunkBytes)
 		return (*buffer)[:length], c.source.readAt((*buffer)[:length], c.offset)
 	}
+}
+
+// lastLineBreak searches forwards through ever earlier stretches, as that is many times faster than searching backwards.
+func lastLineBreak(piece []byte, first int) int {
+	const stretch = 1 << 10
+	end := len(piece)
+	for end-stretch > first && bytes.IndexByte(piece[end-stretch:end], '\n') < 0 {
+		end -= stretch
+	}
+	return bytes.LastIndexByte(piece[:end], '\n')
 }

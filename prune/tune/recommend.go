@@ -108,8 +108,8 @@ func (s *search) distance(c *candidate) (distance float64) {
 func (s *search) notes(chosen *candidate, e *evidence, maxLoss float64) []string {
 	notes := []string{}
 	if chosen != s.current {
-		notes = append(notes, fmt.Sprintf("It saves in %s of %s, and costs more in %s.",
-			phrase.Int(chosen.saves), phrase.Count(len(e.sessions), "session"), phrase.Int(chosen.costs)))
+		notes = append(notes, fmt.Sprintf("Sessions in which it saves: %s of %s. In which it costs more: %s.",
+			phrase.Int(chosen.saves), phrase.Int(len(e.sessions)), phrase.Int(chosen.costs)))
 	}
 	if rounds := max(chosen.Rounds, s.current.Rounds); e.billed < fewestRequests || rounds > 0 && rounds < fewestRounds {
 		notes = append(notes, fmt.Sprintf("There is too little evidence to be sure: %s and %s. Give tune more sessions.",
