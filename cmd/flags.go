@@ -106,10 +106,12 @@ func explainFlagError(c *cobra.Command, err error) error {
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		const slips = 2
-		for _, name := range flagNames(c.Flags()) {
-			if levenshtein.ComputeDistance(strings.ToLower(unknown.GetSpecifiedName()), name) <= slips && len(unknown.GetSpecifiedName()) > slips {
-				return fmt.Errorf("%w; did you mean --%s?", err, name)
-			}
+		distance := func(name string) int {
+			return levenshtein.ComputeDistance(strings.ToLower(unknown.GetSpecifiedName()), name)
+		}
+		nearest := slices.MinFunc(flagNames(c.Flags()), func(a, b string) int { return distance(a) - distance(b) })
+		if distance(nearest) <= slips && len(unknown.GetSpecifiedName()) > slips {
+			return fmt.Errorf("%w; did you mean --%s?", err, nearest)
 		}
 	}
 	return fmt.Errorf("%w; see %s --help", err, c.CommandPath())

@@ -83,8 +83,12 @@ func (w *WhatIf) read(i int, entry *cacheEntry, p *prune.Pruner, out *prune.Outc
 	if !l.continues(i, entry.earlier) {
 		return max(read, offRead-entry.withheldTokens)
 	}
+	if b.pruned && entry.round {
+		// This round really happened, so the bill says what was left of the cache.
+		read = min(offRead, max(read, l.recorded(i).CacheRead))
+	}
 	if hasBreakpoints := b.model.tokens.CacheWrite > 0; !hasBreakpoints && out.IntactTokens >= 0 {
-		read = min(offRead, l.systemTokens+out.IntactTokens*b.scale)
+		read = max(read, min(offRead, l.systemTokens+out.IntactTokens*b.scale))
 	}
 	// The record, not the clock, says whether the latest entry is alive. An older
 	// one was last read by the request that followed it, if that one was not pruned.

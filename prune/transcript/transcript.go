@@ -9,10 +9,10 @@ package transcript
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"prunectl/prune"
+	"prunectl/prune/phrase"
 )
 
 // Transcript is a scanned transcript.
@@ -117,10 +117,10 @@ func (t *Transcript) warn(damaged, headers []int32) {
 	for i := range named {
 		named[i] = strconv.Itoa(int(damaged[i]))
 	}
-	list := strings.Join(named, ", ")
 	if len(damaged) > mostNamed {
-		list += fmt.Sprintf(" and %d more", len(damaged)-mostNamed)
+		named = append(named, phrase.Int(len(damaged)-mostNamed)+" more")
 	}
+	list := phrase.List(named)
 	switch {
 	case len(damaged) == 1:
 		t.Warnings = append(t.Warnings, "line "+list+" is torn or damaged; it was skipped, as OpenClaw skips it")

@@ -1,0 +1,51 @@
+package cmd_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"prunectl/cmd"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"prunectl": func() { os.Exit(cmd.Main()) }})
+}
+
+func TestScripts(t *testing.T) {
+	samples, err := filepath.Abs("../testdata/transcripts")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "../testdata/script",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("SAMPLES", samples)
+			env.Setenv("HOME", env.WorkDir)
+			// The race detector otherwise waits a second as each process exits.
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// exits CODE COMMAND...: runs a command that must end with that code.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				code := 0
+				if exit, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); ok {
+					code = exit.ExitCode()
+				}
+				if strconv.Itoa(code) != args[0] {
+					ts.Fatalf("exit code %d, want %s", code, args[0])
+				}
+			},
+			// sample NAME PATH: unpacks one of the sample transcripts.
+			"sample": func(ts *testscript.TestScript, _ bool, args []string) {
+				write(t, ts.MkAbs(args[1]), unzip(t, filepath.Join(samples, args[0]+".jsonl.gz")))
+			},
+		},
+	})
+}

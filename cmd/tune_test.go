@@ -1,0 +1,113 @@
+package cmd_test
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"prunectl/prune/sessiontest"
+)
+
+type (
+	point struct {
+		ContextPruning struct {
+			Mode, TTL          string
+			KeepLastAssistants int
+		}
+		Cost, Loss float64
+		Overflows  bool
+	}
+	tuned struct {
+		Candidates                int
+		Advice, Summary           string
+		Off, Current, Recommended point
+		Frontier                  []point
+	}
+)
+
+// checkTune tests what holds for any search.
+func checkTune(t *testing.T, path string, flags ...string) tuned {
+	t.Helper()
+	r := runJSON[tuned](t, append([]string{"tune", path}, flags...)...)
+	for i, p := range r.Frontier {
+		if slices.ContainsFunc(append(slices.Clone(r.Frontier), r.Off, r.Current, r.Recommended), func(q point) bool { return q.Cost < p.Cost && q.Loss <= p.Loss }) {
+			t.Errorf("point %d of the frontier is beaten", i)
+		}
+	}
+	fragment := write(t, path+".json", []byte(run(t, append([]string{"tune", path, "--format=config"}, flags...)...)))
+	flags = slices.DeleteFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--max-loss") })
+	back := runJSON[replayed](t, append([]string{"replay", path, "--config=" + fragment}, flags...)...)
+	if *back.Totals.Cost != r.Recommended.Cost || back.Totals.Loss != r.Recommended.Loss {
+		t.Errorf("replay gives %v at a loss of %v for %+v", *back.Totals.Cost, back.Totals.Loss, r.Recommended)
+	}
+	return r
+}
+
+func TestTuneWherePruningPays(t *testing.T) {
+	path := save(t, paying())
+	r := checkTune(t, path, "--auth=other", "--max-loss=1")
+	if r.Candidates < 2000 || r.Advice != "change" || r.Current.ContextPruning.Mode != "off" || r.Recommended.ContextPruning.Mode != "cache-ttl" ||
+		r.Off.Cost-r.Recommended.Cost < 0.99*3*savedTokens*sessiontest.WritePrice {
+		t.Errorf("got %+v", r)
+	}
+	// Any round withholds half of all tool output here.
+	if r := checkTune(t, path, "--auth=other"); r.Recommended.Loss != 0 || r.Advice != "keep" {
+		t.Errorf("within --max-loss: got %+v", r)
+	}
+	mustContain(t, run(t, "tune", path, "--auth=other"), "--max-loss 25% forgoes a further $1.1", "too little evidence")
+}
+
+func TestTuneWherePruningCosts(t *testing.T) {
+	if r := checkTune(t, save(t, costing().Bytes())); r.Advice != "off" || r.Current.Cost <= r.Off.Cost {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestTuneWherePruningNeverFires(t *testing.T) {
+	r := checkTune(t, save(t, sessiontest.New("s").User("go").Read("a", "a").Say("done").Bytes()))
+	if mustContain(t, r.Summary, "Keep what you have: pruning never fires"); r.Recommended != r.Current {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestTuneKeepsRequestsWithinTheWindow(t *testing.T) {
+	// The whole prompt is 106,000 tokens, so only the pruned requests fit.
+	r := runJSON[tuned](t, "tune", save(t, paying()), "--window=100000", "--max-loss=0")
+	if !r.Off.Overflows || r.Advice != "keep" {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestTuneHonoursFlagsAndReleases(t *testing.T) {
+	for _, p := range runJSON[tuned](t, "tune", "--demo", "--ttl=7m", "--keep-last-assistants=2").Frontier {
+		if p.ContextPruning.TTL != "7m" || p.ContextPruning.KeepLastAssistants != 2 {
+			t.Errorf("a flag was varied: %+v", p)
+		}
+	}
+	if fragment := run(t, "tune", "--demo", "--engine=2026.9", "--format=config"); strings.Contains(fragment, "Ratio") || strings.Contains(fragment, "Chars") {
+		t.Errorf("a retired key in:\n%s", fragment)
+	}
+	mustContain(t, run(t, "tune", "--demo", "--engine=2026.9", "--auth=api-key"), "These settings have no effect")
+	r := runWith(nil, "tune", "--demo", "--interactive")
+	if mustContain(t, r.errOut, "needs a terminal; run prunectl tune without it"); r.code != 2 {
+		t.Errorf("exit %d", r.code)
+	}
+}
+
+func TestOutputDoesNotDependOnCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	folder := t.TempDir()
+	for i, contents := range [][]byte{paying(), costing().Bytes(), sessiontest.WorkingDay(), paying()} {
+		write(t, fmt.Sprintf("%s/%d.jsonl", folder, i), contents)
+	}
+	for _, command := range []string{"stats", "tune"} {
+		runtime.GOMAXPROCS(1)
+		want := run(t, command, folder, "--format=json")
+		runtime.GOMAXPROCS(7)
+		if got := run(t, command, folder, "--format=json"); got != want {
+			t.Errorf("%s differs on more cores", command)
+		}
+	}
+}

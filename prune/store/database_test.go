@@ -1,0 +1,304 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"prunectl/prune"
+	"prunectl/prune/sessiontest"
+	"prunectl/prune/transcript"
+)
+
+const currentSchema = `PRAGMA journal_mode = WAL; PRAGMA user_version = 23;
+	CREATE TABLE session_nodes (session_key TEXT PRIMARY KEY, current_session_id TEXT, entry_json TEXT, updated_at INTEGER);
+	CREATE TABLE session_windows (session_id TEXT PRIMARY KEY, session_key TEXT);
+	CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB, PRIMARY KEY (session_id, seq));
+	CREATE TABLE session_transcript_cold_archives (session_id TEXT PRIMARY KEY, storage TEXT, archive_name TEXT, archive_blob BLOB);
+	INSERT INTO session_nodes VALUES ('agent:main:main', 's', '{"updatedAt":5,"model":"m","contextTokens":64000}', 5);`
+
+const headerRow = `INSERT INTO transcript_events (session_id, seq, event_json) VALUES ('s', 0, '{"type":"session","version":1}');`
+
+func userRow(seq int) string {
+	return fmt.Sprintf(`INSERT INTO transcript_events (session_id, seq, event_json)
+		VALUES ('s', %d, '{"type":"message","message":{"role":"user","content":"hi"}}');`, seq)
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newDatabase makes an installation whose path needs escaping in a URL, and closes its database.
+func newDatabase(t *testing.T, script string, fill ...func(*sql.DB)) (path string) {
+	t.Helper()
+	built := filepath.Join(t.TempDir(), databaseName)
+	db, err := sql.Open("sqlite", built)
+	must(t, err)
+	_, err = db.Exec(script)
+	must(t, err)
+	for _, f := range fill {
+		f(db)
+	}
+	must(t, db.Close())
+	path = filepath.Join(t.TempDir(), "50% #1", "agents", "main", "agent", databaseName)
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.Rename(built, path))
+	return path
+}
+
+// TestMain doubles as a gateway: SQLite's locks tell only between processes.
+func TestMain(m *testing.M) {
+	if os.Getenv("BE_A_WRITER") == "" {
+		os.Exit(m.Run())
+	}
+	db, _ := sql.Open("sqlite", databaseName)
+	db.SetMaxOpenConns(1)
+	for statements := bufio.NewScanner(os.Stdin); statements.Scan(); {
+		_, err := db.Exec(statements.Text())
+		fmt.Println(err)
+	}
+}
+
+// startWriter returns a function that fails the test if the writer is ever blocked, as it does not wait for locks.
+func startWriter(t *testing.T, path string) (write func(string), kill func()) {
+	t.Helper()
+	self, err := os.Executable()
+	must(t, err)
+	c := exec.Command(self)
+	c.Dir, c.Env = filepath.Dir(path), append(os.Environ(), "BE_A_WRITER=1")
+	in, _ := c.StdinPipe()
+	out, _ := c.StdoutPipe()
+	must(t, c.Start())
+	answers := bufio.NewScanner(out)
+	kill = func() {
+		_ = c.Process.Kill()
+		_ = c.Wait()
+	}
+	t.Cleanup(kill)
+	return func(statement string) {
+		t.Helper()
+		_, _ = fmt.Fprintln(in, strings.ReplaceAll(statement, "\n", " "))
+		if answers.Scan(); answers.Text() != "<nil>" {
+			t.Fatalf("the writer: %s", answers.Text())
+		}
+	}, kill
+}
+
+func snapshot(t *testing.T, folder string) map[string]string {
+	t.Helper()
+	state := map[string]string{}
+	names, err := filepath.Glob(filepath.Join(folder, "*"))
+	must(t, err)
+	for _, name := range append(names, folder) {
+		info, err := os.Stat(name)
+		must(t, err)
+		contents, _ := os.ReadFile(name) // A folder has none.
+		state[name] = fmt.Sprint(info.ModTime().UnixNano(), contents)
+	}
+	return state
+}
+
+func readSession(t *testing.T, s *Session) *transcript.Transcript {
+	t.Helper()
+	source, err := s.Open()
+	must(t, err)
+	read, err := transcript.Read(source, 2)
+	must(t, err)
+	return read
+}
+
+// wantEntries reads the installation's latest session, and checks that this leaves no trace.
+func wantEntries(t *testing.T, path string, want int) {
+	t.Helper()
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	before := snapshot(t, filepath.Dir(path))
+	finder := &Finder{Installation: filepath.Join(path, "..", "..", "..", "..")}
+	s, err := finder.One(nil)
+	must(t, err)
+	if got := len(readSession(t, s).Entries); got != want {
+		t.Errorf("got %d entries, want %d", got, want)
+	}
+	finder.Close()
+	if !maps.Equal(before, snapshot(t, filepath.Dir(path))) {
+		t.Error("a file in the installation was created or changed")
+	}
+	if left, _ := os.ReadDir(temporary); len(left) > 0 {
+		t.Errorf("%s was left behind", left[0].Name())
+	}
+}
+
+func TestEveryStateOfTheLog(t *testing.T) {
+	path := newDatabase(t, currentSchema+headerRow+userRow(1))
+	readOnly := func(t *testing.T, want int) {
+		must(t, os.Chmod(filepath.Dir(path), 0o555))
+		defer func() { must(t, os.Chmod(filepath.Dir(path), 0o755)) }()
+		wantEntries(t, path, want)
+	}
+	state := func(name string, want int) {
+		t.Run(name, func(t *testing.T) { wantEntries(t, path, want) })
+		t.Run(name+", in a read-only folder", func(t *testing.T) { readOnly(t, want) })
+	}
+	state("no writer", 1)
+
+	write, kill := startWriter(t, path)
+	write(userRow(2))
+	write("BEGIN IMMEDIATE;" + userRow(3))
+	state("a writer in mid-transaction", 2)
+	write("COMMIT")
+	kill()
+	state("a killed writer", 3)
+	must(t, os.Remove(path+"-shm"))
+	state("a log alone", 3)
+}
+
+func TestWriterIsNeverBlocked(t *testing.T) {
+	path := newDatabase(t, currentSchema+headerRow)
+	write, _ := startWriter(t, path)
+	write(userRow(1))
+	d := &database{path: path}
+	defer d.close()
+	seq := 1
+	must(t, d.read(func(c *connection) error {
+		return eachRow(c.DB, "SELECT seq FROM transcript_events", nil, []any{new(int)}, func() error {
+			seq++
+			write(userRow(seq))
+			return nil
+		})
+	}))
+	wantEntries(t, path, 3)
+}
+
+func TestWriterThatArrivesLater(t *testing.T) {
+	path := newDatabase(t, currentSchema+headerRow)
+	finder := &Finder{}
+	defer finder.Close()
+	s, err := finder.One([]string{path})
+	must(t, err)
+	write, _ := startWriter(t, path)
+	write(userRow(1))
+	if got := len(readSession(t, s).Entries); got != 1 {
+		t.Errorf("got %d entries, want the one in the log", got)
+	}
+}
+
+func TestOtherSchemas(t *testing.T) {
+	wantEntries(t, newDatabase(t, "CREATE TABLE transcript_events (session_id, seq, event_json);"+headerRow+userRow(1)), 1)
+
+	damaged := newDatabase(t, currentSchema)
+	must(t, os.Truncate(damaged, 5000))
+	for path, want := range map[string]string{
+		newDatabase(t, currentSchema+"PRAGMA user_version = 24;"): "schema version 24, which is newer than the 23",
+		damaged: "the database is damaged",
+	} {
+		finder := &Finder{}
+		if _, err := finder.One([]string{path}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		finder.Close()
+	}
+}
+
+func TestRowsAndColdStorageGiveTheLinesOfTheFile(t *testing.T) {
+	// Large enough for several batches.
+	b := sessiontest.New("s").User("go")
+	for i := range 40 {
+		b.Read("a", strings.Repeat(fmt.Sprintln("文", i), 10_000))
+	}
+	encoder, err := zstd.NewWriter(nil)
+	must(t, err)
+	archive := []byte(`{"kind":"header"}` + "\n")
+	path := newDatabase(t, currentSchema, func(db *sql.DB) {
+		for seq, line := range bytes.Split(bytes.TrimSpace(b.Bytes()), []byte("\n")) {
+			insert, value := "INSERT INTO transcript_events VALUES ('s', ?, CAST(? AS TEXT), NULL)", line
+			if seq%2 == 1 {
+				insert, value = "INSERT INTO transcript_events VALUES ('s', ?, NULL, ?)", encoder.EncodeAll(line, nil)
+			}
+			_, err := db.Exec(insert, 10*seq, value)
+			must(t, err)
+			quoted, _ := json.Marshal(string(line))
+			archive = fmt.Appendf(archive, `{"kind":"event","row":{"event_json":%s}}`+"\n"+`{"kind":"identity","row":{}}`+"\n", quoted)
+		}
+		archive = encoder.EncodeAll(archive, nil)
+		_, err := db.Exec("INSERT INTO session_transcript_cold_archives VALUES ('blob', 'sqlite', 'b', ?), ('file', 'file', 'f.jsonl.zst', NULL)", archive)
+		must(t, err)
+	})
+	sessions := filepath.Join(path, "..", "..", "sessions")
+	must(t, os.MkdirAll(filepath.Join(sessions, "cold"), 0o755))
+	must(t, os.WriteFile(filepath.Join(sessions, "cold", "f.jsonl.zst"), archive, 0o644))
+	must(t, os.WriteFile(filepath.Join(sessions, "plain.jsonl"), b.Bytes(), 0o644))
+	must(t, os.WriteFile(filepath.Join(sessions, "s.jsonl"), []byte("the database wins"), 0o644))
+
+	finder := &Finder{Installation: filepath.Join(sessions, "..", "..", "..")}
+	defer finder.Close()
+	listing, err := finder.All(nil)
+	must(t, err)
+	var contents []string
+	for _, s := range listing.Sessions {
+		read, text := readSession(t, s), ""
+		for _, e := range read.Entries {
+			text += fmt.Sprint(e.Line, prune.September.Size(e.Message), string(read.AppendJSON(nil, e.Message)))
+		}
+		if contents = append(contents, text); text != contents[0] || len(read.Entries) != 81 {
+			t.Errorf("session %s differs", s.ID)
+		}
+		if s.ID == "s" && (s.Key != "agent:main:main" || s.ContextTokens != 64_000) {
+			t.Errorf("got %+v", s)
+		}
+	}
+	if len(contents) != 4 {
+		t.Errorf("got %d sessions, want 4", len(contents))
+	}
+}
+
+func TestDamagedRowKeepsItsLine(t *testing.T) {
+	finder := &Finder{}
+	defer finder.Close()
+	s, err := finder.One([]string{newDatabase(t, currentSchema+headerRow+"INSERT INTO transcript_events VALUES ('s', 1, NULL, x'0102');"+userRow(2))})
+	must(t, err)
+	if read := readSession(t, s); read.Entries[0].Line != 3 || !strings.Contains(read.Warnings[0], "line 2") {
+		t.Errorf("the entry is on line %d, with %q", read.Entries[0].Line, read.Warnings)
+	}
+}
+
+func TestDemoIsUpToDate(t *testing.T) {
+	reader, err := gzip.NewReader(strings.NewReader(demo))
+	must(t, err)
+	if text, _ := io.ReadAll(reader); !bytes.Equal(text, sessiontest.WorkingDay()) {
+		t.Error("run go generate ./prune/store")
+	}
+}
+
+// FuzzColdArchive checks that every event of an archive takes exactly one line.
+func FuzzColdArchive(f *testing.F) {
+	f.Add([]byte(`{"kind":"header"}` + "\n" + `{"kind":"event","row":{"seq":0,"event_json":"{\"type\":\n\"session\"}"}}`))
+	f.Fuzz(func(t *testing.T, archive []byte) {
+		lines := newLineWriter()
+		_ = readColdArchive(bytes.NewReader(archive), lines)
+		if _, err := lines.finish(); err != nil {
+			t.Fatal(err)
+		}
+		count := 0
+		for _, b := range append(lines.batches, lines.open) {
+			count += bytes.Count(b.lines, []byte("\n"))
+		}
+		if count != lines.rows {
+			t.Fatalf("%d rows took %d lines", lines.rows, count)
+		}
+	})
+}

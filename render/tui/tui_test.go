@@ -1,0 +1,88 @@
+package tui
+
+import (
+	"context"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/lipgloss"
+
+	"prunectl/prune/config"
+	"prunectl/prune/session"
+	"prunectl/prune/store"
+	"prunectl/prune/tune"
+)
+
+func open(t testing.TB) *Model {
+	t.Helper()
+	configs, err := config.NewLoader(config.Options{Flags: config.NewLayer()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := session.Load(store.Demo(), configs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := New(s, false, func() (*tune.Report, error) {
+		listing := &store.Listing{Sessions: []*store.Session{store.Demo()}}
+		return tune.Run(context.Background(), tune.Options{Listing: listing, Configs: configs, MaxLoss: tune.DefaultMaxLoss, Progress: func(int, int) {}})
+	})
+	m.Update(tea.WindowSizeMsg{Width: 140, Height: 30})
+	return m
+}
+
+func press(m *Model, codes ...rune) string {
+	for _, code := range codes {
+		m.Update(tea.KeyPressMsg{Code: code})
+	}
+	return m.screen()
+}
+
+func TestKeysChangeTheWholeScreen(t *testing.T) {
+	m := open(t)
+	start := m.screen()
+	if !strings.Contains(start, "cleared  line 4") {
+		t.Fatalf("the first change is missing:\n%s", start)
+	}
+	if off := press(m, tea.KeyLeft); !strings.Contains(off, "pruning is off") || !strings.Contains(off, "+0.0% against off") || strings.Contains(off, "cleared  line") {
+		t.Errorf("with mode off:\n%s", off)
+	}
+	if back := press(m, tea.KeyRight); back != start {
+		t.Errorf("with mode on again:\n%s", back)
+	}
+	if scrolled := press(m, tea.KeyPgDown); strings.Contains(scrolled, "cleared  line 4") || press(m, tea.KeyPgUp) != start {
+		t.Errorf("scrolled:\n%s", scrolled)
+	}
+
+	if waiting := press(m, 'r'); !strings.Contains(waiting, "Searching") {
+		t.Errorf("before the search is done:\n%s", waiting)
+	}
+	done := m.Init()().(searchDone)
+	if m.Update(done); m.tally.Cost.In(done.report.CostUnit) != *done.report.Recommended.Cost {
+		t.Errorf("the recommendation was not taken:\n%s", m.screen())
+	}
+	if press(m, '0'); press(m, tea.KeyDown, tea.KeyUp) != start {
+		t.Errorf("after a reset:\n%s", m.screen())
+	}
+}
+
+func TestScreenFitsAnySize(t *testing.T) {
+	m := open(t)
+	for _, size := range [][2]int{{80, 24}, {200, 60}, {leastWidth, leastHeight}, {30, 5}} {
+		m.Update(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
+		if width, height := lipgloss.Size(press(m, tea.KeyUp, tea.KeyPgDown)); width > size[0] || height > size[1] {
+			t.Errorf("%d×%d does not fit %v", width, height, size)
+		}
+	}
+}
+
+func TestProgramReadsArrowKeys(t *testing.T) {
+	const down, left = "\x1b[B", "\x1b[D"
+	m := open(t)
+	if err := m.Run(t.Context(), strings.NewReader(down+left+"q"), io.Discard); err != nil || m.Settings.TTL != 30*time.Minute {
+		t.Errorf("the ttl is %v, want one step below 1h: %v", m.Settings.TTL, err)
+	}
+}
