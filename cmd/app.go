@@ -89,9 +89,7 @@ func (a *app) withSession(args []string, run func(*session.Session, *config.Load
 	}
 	defer s.Close()
 	if len(args) == 0 && !a.demo && a.finder.Selector == "" {
-		page := a.errorPage()
-		page.Notice(render.Dim, "session", found.ID+", the latest in "+a.finder.Installation)
-		_ = page.Close() // There is nowhere left to report this.
+		a.notify("session", found.ID+", the latest in "+a.finder.Installation)
 	}
 	return cmp.Or(run(s, configs), s.Err())
 }

@@ -126,16 +126,39 @@ func TestRememberedPruneIsWrittenOnce(t *testing.T) {
 	near(t, "saving", *r.Totals.OffCost-*r.Totals.Cost, 3*savedTokens*(sessiontest.WritePrice+sessiontest.ReadPrice))
 }
 
-func TestRecordedPruneIsUndone(t *testing.T) {
-	whole := withLargeRead().Wait(2 * time.Hour).User("hi").Say("yo").Bytes()
-	lines := strings.SplitAfter(strings.TrimSpace(string(whole)), "\n")
-	last := lines[len(lines)-1]
-	start, end := strings.Index(last, `"usage"`), strings.Index(last, `"stopReason"`)
-	lines[len(lines)-1] = last[:start] +
-		fmt.Sprintf(`"usage":{"cacheWrite":%d,"cost":{"cacheWrite":%g}},`, trimmedTokens, trimmedTokens*sessiontest.WritePrice) + last[end:]
-	untracked := strings.Join(lines, "")
+// rebill gives the reply on a line another bill.
+func rebill(transcript string, line, read, written int) string {
+	lines := strings.SplitAfter(transcript, "\n")
+	reply := lines[line-1]
+	lines[line-1] = reply[:strings.Index(reply, `"usage"`)] +
+		fmt.Sprintf(`"usage":{"cacheRead":%d,"cacheWrite":%d,"cost":{"cacheRead":%g,"cacheWrite":%g}},`,
+			read, written, float64(read)*sessiontest.ReadPrice, float64(written)*sessiontest.WritePrice) +
+		reply[strings.Index(reply, `"stopReason"`):]
+	return strings.Join(lines, "")
+}
 
-	r := runJSON[replayed](t, "replay", save(t, []byte(untracked+"\n"+`{"type":"custom","id":"c","customType":"openclaw.cache-ttl","data":{}}`)))
+const clockEntry = `{"type":"custom","id":"c","customType":"openclaw.cache-ttl","data":{}}`
+
+func TestLongCacheIsSeenThroughRecordedPrunes(t *testing.T) {
+	b := withLargeRead()
+	first := b.Wait(20 * time.Minute).User("hi").Say("yo").Line()
+	second := b.Wait(20 * time.Minute).User("hi").Say("yo").Line()
+	recorded := rebill(rebill(string(b.Bytes()), first, 0, trimmedTokens), second, trimmedTokens, 1) + clockEntry
+	r := runJSON[replayed](t, "replay", save(t, []byte(recorded)), "--ttl=5m")
+	if near(t, "the settings that were in force", *r.Totals.Cost, *r.Totals.RecordedCost); r.CacheLife != "1h" {
+		t.Errorf("cache life %s", r.CacheLife)
+	}
+}
+
+func TestRecordedPruneIsUndone(t *testing.T) {
+	b := withLargeRead()
+	pruned := b.Wait(2*time.Hour).User("hi").Read("c", "c").Line() - 1
+	restored := b.Say("yo").Line()
+	whole := b.Bytes()
+	untracked := rebill(rebill(string(whole), pruned, 0, trimmedTokens), restored, sessiontest.SystemTokens, 100_005)
+
+	r := runJSON[replayed](t, "replay", save(t, []byte(untracked+clockEntry)))
+	wantLabels(t, r, "first hit hit hit pruned restored")
 	near(t, "off", *r.Totals.OffCost, *runJSON[replayed](t, "replay", save(t, whole)).Totals.RecordedCost)
 	near(t, "the settings that were in force", *r.Totals.Cost, *r.Totals.RecordedCost)
 
@@ -178,5 +201,8 @@ func TestWhyPruningNeverFired(t *testing.T) {
 		beating.Wait(30 * time.Minute).User("[OpenClaw heartbeat poll]").Say("HEARTBEAT_OK")
 	}
 	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, busy.Bytes()))), "ttl: The longest idle gap was 4m, so a ttl of 1h never expires.")
-	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, beating.Bytes()))), "heartbeat.every: A heartbeat at most 30m")
+	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, beating.Bytes()))), "heartbeat.every: A heartbeat at most 30m", "would have run out once more")
+	idle := save(t, paying())
+	mustContain(t, diagnoses(runJSON[replayed](t, "replay", idle, "--deny=read")), "tools.deny: Rounds ran")
+	mustContain(t, diagnoses(runJSON[replayed](t, "replay", idle, "--keep-last-assistants=50")), "keepLastAssistants: Whenever")
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"prunectl/prune/session"
 	"prunectl/prune/store"
-	"prunectl/render"
 )
 
 // Exit codes.
@@ -71,14 +71,17 @@ func exitCode(ctx context.Context, err error, streams *Streams) int {
 	case errors.Is(err, errBudgetFailed):
 		return exitBudget
 	}
-	page := streams.errorPage()
-	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
-		page.Notice(render.Bad, "error", line)
-	}
+	streams.notify("error", strings.Split(strings.TrimSpace(err.Error()), "\n")...)
 	if choice, ok := errors.AsType[*store.ChoiceError](err); ok {
-		page.Candidates(choice.Candidates)
+		const mostShown = 20
+		shown := choice.Candidates[:min(mostShown, len(choice.Candidates))]
+		for _, found := range shown {
+			session.Describe(found)
+		}
+		page := streams.errorPage()
+		page.Candidates(store.NewestFirst(shown), len(choice.Candidates)-len(shown))
+		_ = page.Close() // There is nowhere left to report this.
 	}
-	_ = page.Close() // There is nowhere left to report this.
 	return exitBadInput
 }
 

@@ -78,6 +78,9 @@ func runSimulate(a *app, o *simulateOptions, s *session.Session) error {
 	if a.format == "context" && report.Caveat != "" && report.Verdict.Pruned() {
 		report.Warnings = append(report.Warnings, report.Caveat+" this is what it would send")
 	}
+	if a.format == "diff" && len(report.Changes) == 0 {
+		a.notify("note", report.Summary)
+	}
 	return a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {
 		case formatJSON:

@@ -84,15 +84,21 @@ func isBrokenPipe(err error) bool {
 
 func (s *Streams) warn(warnings []string) {
 	const mostShown = 10
-	if len(warnings) == 0 {
+	if hidden := len(warnings) - mostShown; hidden > 0 {
+		warnings = append(warnings[:mostShown:mostShown], "and "+phrase.Int(hidden)+" more; --format json lists them all")
+	}
+	s.notify("warning", warnings...)
+}
+
+// notify writes messages to standard error.
+func (s *Streams) notify(label string, messages ...string) {
+	if len(messages) == 0 {
 		return
 	}
+	style := map[string]render.Style{"error": render.Bad, "warning": render.Warn}[label]
 	page := s.errorPage()
-	for _, warning := range warnings[:min(len(warnings), mostShown)] {
-		page.Notice(render.Warn, "warning", warning)
-	}
-	if hidden := len(warnings) - mostShown; hidden > 0 {
-		page.Notice(render.Warn, "warning", "and "+phrase.Int(hidden)+" more; --format json lists them all")
+	for _, message := range messages {
+		page.Notice(style, label, message)
 	}
 	_ = page.Close() // There is nowhere left to report this.
 }

@@ -60,11 +60,7 @@ func runTune(ctx context.Context, a *app, o *tuneOptions, args []string) error {
 	}
 	if a.format == "config" {
 		// The fragment alone would not say that it rests on little, or changes nothing.
-		page := a.errorPage()
-		for _, note := range append([]string{report.Summary}, report.Notes...) {
-			page.Notice(render.Dim, "note", note)
-		}
-		_ = page.Close() // There is nowhere left to report this.
+		a.notify("note", append([]string{report.Summary}, report.Notes...)...)
 	}
 	err = a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {

@@ -95,7 +95,7 @@ type Share float64
 func (s *Share) Set(text string) error {
 	ratio, err := ParseRatio(text)
 	if err != nil || ratio > 1 {
-		return errors.New("must be a ratio from 0 to 1, such as 0.5 or 50%")
+		return errors.New("must be a ratio from 0 to 1, such as 0.5")
 	}
 	*s = Share(ratio)
 	return nil

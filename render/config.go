@@ -11,7 +11,10 @@ import (
 func (p *Page) Config(r *config.Report) {
 	file := r.File
 	if file == "" {
-		file = "no openclaw.json found"
+		file = "no openclaw.json"
+	}
+	if r.File == "" && r.Installation != "" {
+		file += " in " + r.Installation
 	}
 	p.facts(file, "OpenClaw "+r.Engine+" ("+r.EngineSource+")", r.Model)
 	p.Line()
@@ -29,26 +32,44 @@ func (p *Page) Config(r *config.Report) {
 		}
 		rows = append(rows, []Span{plain(row.Name), value, source})
 	}
-	p.table([]column{{"setting", left}, {"value", text}, {"source", path}}, rows)
+	const widestName, usualValue = 40, 12
+	p.wholeRows(rows, widestName, usualValue)
 }
 
-// Candidates lists the sessions that a user can choose from.
-func (p *Page) Candidates(sessions []*store.Session) {
-	const mostShown = 20
-	for _, s := range top(sessions, mostShown) {
-		// Nothing is clipped: these are to be copied.
-		line := []Span{indent, bold(s.ID)}
-		for _, fact := range []string{s.Key, s.Model, s.LastUpdate()} {
-			if fact != "" {
-				line = append(line, indent, plain(fact))
+// wholeRows lines up cells that must not be clipped. One wider than its column's limit pushes the rest along.
+func (p *Page) wholeRows(rows [][]Span, limits ...int) {
+	widths := make([]int, len(limits))
+	for _, row := range rows {
+		for i, limit := range limits {
+			if w := width(Inert(row[i].Text)); w <= limit {
+				widths[i] = max(widths[i], w)
 			}
 		}
-		if s.Key == "" {
-			line = append(line, indent, dim(s.Path))
+	}
+	for _, row := range rows {
+		var line []Span
+		for i, cell := range row {
+			if line = append(line, cell); i < len(limits) && (widths[i] > 0 || cell.Text != "") {
+				line = append(line, plain(spaces(max(0, widths[i]-width(Inert(cell.Text)))+gutter)))
+			}
 		}
 		p.wholeLine(line...)
 	}
-	p.more(len(sessions)-mostShown, "session", "; prunectl stats --format json lists them all")
+}
+
+// Candidates lists sessions that a user can choose from, and counts the others.
+func (p *Page) Candidates(sessions []*store.Session, others int) {
+	var rows [][]Span
+	for _, s := range sessions {
+		name := s.Key
+		if name == "" {
+			name = s.Name()
+		}
+		rows = append(rows, []Span{bold("  " + s.ID), plain(name), plain(s.Model), plain(s.LastUpdate())})
+	}
+	const widest = 40
+	p.wholeRows(rows, widest, widest, widest)
+	p.more(others, "session", "; prunectl stats --format json lists them all")
 }
 
 // Notice writes a warning or an error, whole.

@@ -27,16 +27,21 @@ type junitProblem struct {
 	Body    string `xml:",chardata"`
 }
 
+func inertLines(lines []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(Inert(line) + "\n")
+	}
+	return text.String()
+}
+
 // JUnit writes stats as a test case for reading the sessions, and one for each budget.
 func (p *Page) JUnit(r *stats.Report) error {
 	counts := junitCounts{Name: "prunectl stats"}
 	read := junitCase{Class: "prunectl.sessions", Name: "sessions can be read"}
 	if err := r.Incomplete(); err != nil {
 		problems := strings.Split(err.Error(), "\n")
-		for i, problem := range problems {
-			problems[i] = Inert(problem)
-		}
-		read.Error = &junitProblem{phrase.Count(len(problems), "problem"), strings.Join(problems, "\n")}
+		read.Error = &junitProblem{phrase.Count(len(problems), "problem"), inertLines(problems)}
 		counts.Errors++
 	}
 	cases := []junitCase{read}
@@ -59,13 +64,14 @@ func (p *Page) JUnit(r *stats.Report) error {
 
 	type suite struct {
 		junitCounts
-		Cases []junitCase `xml:"testcase"`
+		Cases    []junitCase `xml:"testcase"`
+		Warnings string      `xml:"system-err,omitempty"`
 	}
 	document, err := xml.MarshalIndent(struct {
 		XMLName xml.Name `xml:"testsuites"`
 		junitCounts
 		Suite suite `xml:"testsuite"`
-	}{junitCounts: counts, Suite: suite{counts, cases}}, "", "  ")
+	}{junitCounts: counts, Suite: suite{counts, cases, inertLines(r.Warnings)}}, "", "  ")
 	p.write(xml.Header + string(document) + "\n")
 	return err
 }

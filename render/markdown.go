@@ -42,6 +42,18 @@ func (p *Page) markdownTable(title, header, alignments string, rows [][]string, 
 	}
 }
 
+func (p *Page) markdownList(title string, items []string) {
+	if len(items) > 0 {
+		p.write("\n### " + title + "\n\n")
+	}
+	for _, item := range top(items, rowsShown) {
+		p.write("- " + code(item) + "\n")
+	}
+	if hidden := len(items) - rowsShown; hidden > 0 {
+		p.write("- and " + phrase.Int(hidden) + " more\n")
+	}
+}
+
 func rowsOf[T any](all []T, row func(T) []string) (rows [][]string) {
 	for _, item := range top(all, rowsShown) {
 		rows = append(rows, row(item))
@@ -53,10 +65,7 @@ func rowsOf[T any](all []T, row func(T) []string) (rows [][]string) {
 func (p *Page) Markdown(r *stats.Report) {
 	p.write("## Context size\n\n" + strings.Join(statsFacts(r), " · ") + "\n")
 	if err := r.Incomplete(); err != nil {
-		p.write("\n**Not everything could be checked:**\n\n")
-		for _, problem := range top(strings.Split(err.Error(), "\n"), rowsShown) {
-			p.write("- " + code(problem) + "\n")
-		}
+		p.markdownList("Not everything could be checked", strings.Split(err.Error(), "\n"))
 	}
 	if len(r.Budgets) > 0 {
 		p.markdownTable("Budgets: "+budgetTally(r), "Status | Rule | Limit | Result", "---|---|--:|---", rowsOf(r.Budgets, func(b stats.Budget) []string {
@@ -87,6 +96,7 @@ func (p *Page) Markdown(r *stats.Report) {
 	p.markdownTable("Largest messages", "Chars | From | Line | Session", "--:|---|--:|---", rowsOf(r.Largest, func(m stats.Message) []string {
 		return []string{phrase.Int(m.Chars), code(speaker(m.Role, m.Tool)), strconv.Itoa(m.Line), code(m.SessionName)}
 	}), 0)
+	p.markdownList("Warnings", r.Warnings)
 	if len(r.Skipped) > 0 {
 		p.write("\n" + strings.Join(skipCounts(r.Skipped), " · ") + "\n")
 	}

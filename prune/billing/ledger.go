@@ -1,7 +1,6 @@
 package billing
 
 import (
-	"slices"
 	"time"
 
 	"prunectl/prune"
@@ -31,6 +30,7 @@ type Ledger struct {
 
 	timeline     *prune.Timeline
 	rates        *Rates
+	record       Record
 	bills        []bill
 	systemTokens float64
 }
@@ -65,16 +65,25 @@ type bill struct {
 	scale float64
 }
 
-// NewLedger reads the bills. life overrides the cache's life unless it is 0.
-// marked says that the release which wrote the transcript remembered its prunes.
-func NewLedger(t *prune.Timeline, rates *Rates, life time.Duration, marked bool) *Ledger {
-	l := &Ledger{timeline: t, rates: rates, Models: make([]Model, len(t.Models)), bills: make([]bill, len(t.Requests))}
-	l.findPrunes(marked)
+// Record is what is known of how a session was really run.
+type Record struct {
+	// Marked: the release that wrote it remembered its prunes.
+	Marked bool
+	// TTL is that of its installation's config, or 0.
+	TTL time.Duration
+	// CacheLife overrides what the bills say, unless it is 0.
+	CacheLife time.Duration
+}
+
+// NewLedger reads the bills.
+func NewLedger(t *prune.Timeline, rates *Rates, record Record) *Ledger {
+	l := &Ledger{timeline: t, rates: rates, record: record, Models: make([]Model, len(t.Models)), bills: make([]bill, len(t.Requests))}
+	l.findPrunes()
 	l.Unit = Dollars
 	for i := range l.Models {
 		m := &l.Models[i]
-		m.setLife(life)
 		m.Caches = m.tokens.CacheRead+m.tokens.CacheWrite > 0
+		m.setLife(record.CacheLife)
 		if m.setPrices(); !m.priced && m.tokens.Prompt() > 0 || l.Billed == 0 {
 			l.Unit = InputTokens
 		}
@@ -112,125 +121,6 @@ func (l *Ledger) expectedPrompt(earlier int, between []prune.Request, context *p
 		prompt += l.rates.total(between[i].Added)
 	}
 	return max(prompt, 0)
-}
-
-// findPrunes gives each bill its unpruned prompt.
-func (l *Ledger) findPrunes(marked bool) {
-	t := l.timeline
-	previous, lastWhole := -1, -1
-	var standing float64 // what remembered prunes still withhold
-	for i := range l.bills {
-		b, reply, context := &l.bills[i], t.Requests[i].Reply.Reply, &t.Past[i]
-		prompt := reply.Tokens.Prompt()
-		if b.previous = previous; prompt == 0 {
-			continue
-		}
-		b.model, b.off = &l.Models[t.Requests[i].ModelIndex], reply.Tokens
-		b.model.tokens, b.model.dollars = plus(b.model.tokens, reply.Tokens), plus(b.model.dollars, reply.Dollars)
-		if previous < 0 {
-			l.systemTokens = max(0, prompt-context.Before.Tokens+context.Cleanup.Tokens)
-		} else if t.Requests[i].Epoch != t.Requests[previous].Epoch {
-			standing = 0
-		}
-
-		withheld := standing
-		if b.pruned = l.wasPruned(i, marked); b.pruned {
-			expected := l.expectedPrompt(previous, t.Requests[previous+1:i+1], context)
-			withheld = max(standing, expected-prompt)
-			l.RecordedPrunes++
-		}
-		if marked {
-			standing = withheld
-		}
-		b.off = withPrompt(reply.Tokens, prompt+withheld, reply.Tokens.CacheRead)
-		b.scale = l.fit(b.off.Prompt(), context)
-
-		if !b.pruned && l.continues(i, lastWhole) {
-			b.model.observeGap(l.gap(i, lastWhole), reply.Tokens.CacheRead/l.recorded(lastWhole).Prompt())
-		}
-		if !b.pruned || marked {
-			lastWhole = i
-		}
-		previous, l.LastPrompt = i, prompt
-		l.Billed++
-	}
-	l.judgeRoughness()
-}
-
-// wasPruned goes by the marks where a release keeps them, and otherwise by a
-// fall in the prompt. Looser tests misfire on one real session in five.
-func (l *Ledger) wasPruned(i int, marked bool) bool {
-	t, previous := l.timeline, l.bills[i].previous
-	switch {
-	case !t.Tracked || !l.continues(i, previous):
-		return false
-	case marked:
-		return slices.ContainsFunc(t.Requests[previous+1:i+1], func(r prune.Request) bool { return r.Marked })
-	}
-	const clearFall = 0.95
-	unpruned := l.bills[previous].off.Prompt() - (t.Past[i].Cleanup.Tokens - t.Past[previous].Cleanup.Tokens)
-	prompt := l.recorded(i).Prompt()
-	return l.gap(i, previous) >= shortLife && prompt < clearFall*unpruned && unpruned-prompt <= t.Past[i].Results.Tokens
-}
-
-func (m *Model) setLife(given time.Duration) {
-	switch {
-	case given != 0:
-		m.Life, m.LifeSource = given, "flag"
-	case m.alive > m.dead:
-		m.Life, m.LifeSource = longLife, "read from the bills"
-	case m.dead > 0:
-		m.Life, m.LifeSource = shortLife, "read from the bills"
-	default:
-		m.Life, m.LifeSource = shortLife, "assumed"
-	}
-}
-
-func (m *Model) observeGap(gap time.Duration, shareRead float64) {
-	const margin, mostOfIt = 30 * time.Second, 0.8
-	switch {
-	case gap < shortLife+margin || gap > longLife:
-	case shareRead > mostOfIt:
-		m.alive++
-	default:
-		m.dead++
-	}
-}
-
-// fit returns the share of a context's results that a prompt of that size can have held.
-func (l *Ledger) fit(prompt float64, context *prune.Context) float64 {
-	room := prompt - min(l.systemTokens, prompt/2)
-	if context.Results.Tokens <= room {
-		return 1
-	}
-	return room / context.Results.Tokens
-}
-
-// judgeRoughness ignores the odd request, whose usage may be only partly recorded.
-func (l *Ledger) judgeRoughness() {
-	const toleratedShare = 0.05
-	overfull := 0
-	for i := range l.bills {
-		if b := &l.bills[i]; b.model != nil && l.timeline.Past[i].Results.Tokens > b.off.Prompt() {
-			overfull++
-		}
-	}
-	l.Rough = float64(overfull) > toleratedShare*float64(l.Billed)
-}
-
-// undoPrune gives back the cache reads that a recorded prune cost.
-func (l *Ledger) undoPrune(i int) {
-	b := &l.bills[i]
-	if !l.continues(i, b.previous) || !b.model.Caches {
-		return
-	}
-	before, recorded := &l.bills[b.previous], l.recorded(i)
-	switch withheld := before.off.Prompt() - l.recorded(b.previous).Prompt(); {
-	case (b.pruned || before.pruned) && l.gap(i, b.previous) <= b.model.Life:
-		b.off = withPrompt(recorded, b.off.Prompt(), before.off.Prompt())
-	case withheld > 0 && !b.pruned && isHit(recorded.CacheRead, l.recorded(b.previous).Prompt()):
-		b.off = withPrompt(recorded, b.off.Prompt(), recorded.CacheRead+withheld)
-	}
 }
 
 func isHit(read, previousPrompt float64) bool { return read >= 0.9*previousPrompt }

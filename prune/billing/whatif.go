@@ -1,6 +1,10 @@
 package billing
 
-import "prunectl/prune"
+import (
+	"math"
+
+	"prunectl/prune"
+)
 
 // CacheState says whether a request found its prompt in the cache, and if not, why.
 type CacheState string
@@ -83,12 +87,13 @@ func (w *WhatIf) read(i int, entry *cacheEntry, p *prune.Pruner, out *prune.Outc
 	if !l.continues(i, entry.earlier) {
 		return max(read, offRead-entry.withheldTokens)
 	}
-	if b.pruned && entry.round {
-		// This round really happened, so the bill says what was left of the cache.
-		read = min(offRead, max(read, l.recorded(i).CacheRead))
+	if entry.round == b.pruned && l.withheldAbout(i, entry.withheldTokens) && l.withheldAbout(entry.earlier, w.sent[entry.earlier].withheldTokens) {
+		// This is what really happened, so the bill says what share was read.
+		recorded := l.recorded(i)
+		return min(offRead, (b.off.Prompt()-entry.withheldTokens)*recorded.CacheRead/recorded.Prompt())
 	}
 	if hasBreakpoints := b.model.tokens.CacheWrite > 0; !hasBreakpoints && out.IntactTokens >= 0 {
-		read = max(read, min(offRead, l.systemTokens+out.IntactTokens*b.scale))
+		read = min(offRead, l.systemTokens+out.IntactTokens*b.scale)
 	}
 	// The record, not the clock, says whether the latest entry is alive. An older
 	// one was last read by the request that followed it, if that one was not pruned.
@@ -108,6 +113,16 @@ func (w *WhatIf) read(i int, entry *cacheEntry, p *prune.Pruner, out *prune.Outc
 		return max(read, offRead-w.sent[q].withheldTokens)
 	}
 	return read
+}
+
+// withheldAbout reports whether the record shows about that many tokens withheld from a request.
+func (l *Ledger) withheldAbout(i int, tokens float64) bool {
+	const tolerance = 0.05
+	recorded := l.bills[i].off.Prompt() - l.recorded(i).Prompt()
+	if recorded == 0 || tokens == 0 {
+		return recorded == tokens
+	}
+	return math.Abs(recorded-tokens) <= tolerance*l.bills[i].off.Prompt()
 }
 
 // Explain labels the request just charged. For a miss it also returns what reading the cache would have saved.

@@ -11,8 +11,10 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"prunectl/prune"
 )
@@ -49,6 +51,8 @@ func NewLoader(options Options) (*Loader, error) {
 		l.shared = append(l.shared, project)
 	} else if !isMissing(err) {
 		return nil, err
+	} else if _, err := os.Stat(".prunectl.yml"); err == nil {
+		return nil, fileError(".prunectl.yml", "it is not read under that name; rename it to %s", ProjectFile)
 	}
 	if options.ConfigFile != "" {
 		given, err := readLayer(options.ConfigFile)
@@ -74,23 +78,26 @@ func (l *Loader) For(installation string) (*Config, error) {
 	if c := l.configs[installation]; c != nil {
 		return c, nil
 	}
-	layers, file := l.shared, ""
+	layers, c := l.shared, &Config{installation: installation}
 	for _, folder := range []string{installation, l.options.StateDir} {
-		if folder == "" || file != "" {
+		if folder == "" || c.File != "" {
 			continue
 		}
 		path := l.options.InstallationConfig
 		if path == "" {
 			path = filepath.Join(folder, "openclaw.json")
 		}
-		layer, err := readLayer(path)
+		layer, err := readOpenClaw(path, false)
 		if err == nil {
-			layers, file = append([]*Layer{layer}, layers...), path
+			layers, c.File = append([]*Layer{layer}, layers...), path
+			if ttl := layer.pruning[prune.KeyTTL]; ttl.IsSet() {
+				c.InstalledTTL, _ = prune.ParseDuration(ttl.Value[0]) // The layer holds only valid text.
+			}
 		} else if !isMissing(err) || l.options.InstallationConfig != "" {
 			return nil, err
 		}
 	}
-	c := &Config{Layer: merge(layers), File: file}
+	c.Layer = merge(layers)
 	l.configs[installation] = c
 	return c, nil
 }
@@ -105,6 +112,10 @@ type Config struct {
 	*Layer
 	// File is the installation's openclaw.json, if one was found.
 	File string
+	// InstalledTTL is the ttl in that file, or 0.
+	InstalledTTL time.Duration
+
+	installation string
 }
 
 // Release picks the release for a session.

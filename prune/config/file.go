@@ -35,11 +35,15 @@ func readLayer(path string) (*Layer, error) {
 		}
 		return projectLayer(root)
 	}
+	return readOpenClaw(path, true)
+}
+
+func readOpenClaw(path string, mayBeFragment bool) (*Layer, error) {
 	root, err := (&includer{folder: filepath.Dir(path)}).read(path, 0)
 	if err != nil {
 		return nil, err
 	}
-	return openClawLayer(root)
+	return openClawLayer(root, mayBeFragment)
 }
 
 func readText(path string) ([]byte, error) {

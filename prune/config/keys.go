@@ -79,6 +79,8 @@ func (r *keyReader) readSection(section *tree, prefix string) {
 			}
 		case len(r.within(key+".")) > 0:
 			r.readSection(value, key+".")
+		case key == "agents":
+			r.fail(section.file, "unknown key agents; in YAML, "+PruningKey+" stands at the top, without agents and defaults above it")
 		default:
 			file := section.file
 			if value != nil {
@@ -114,7 +116,11 @@ func (r *keyReader) nearest(prefix, name string) (nearest string) {
 	for _, key := range slices.Concat(r.within(prefix), r.known) {
 		parts := strings.Split(key, ".")
 		for i, part := range parts {
-			if distance := levenshtein.ComputeDistance(name, strings.ToLower(part)); best < 0 || distance < best {
+			distance := levenshtein.ComputeDistance(name, strings.ToLower(part))
+			if len(name) > 3 && strings.Contains(strings.ToLower(part), name) {
+				distance = min(distance, 1) // a name cut short
+			}
+			if best < 0 || distance < best {
 				best, nearest = distance, strings.Join(parts[:i+1], ".")
 			}
 		}
@@ -134,6 +140,8 @@ func (r *keyReader) readPruning(setting prune.Setting, t *tree) error {
 			defaults := prune.Defaults()
 			text = setting.In(&defaults).String()
 			r.layer.warn("%s: %s.%s %v; OpenClaw silently uses %s instead", t.file, PruningKey, setting.Key, err, text)
+		} else if r.typed && t.kind == numberKind {
+			r.layer.warn(`%s: %s.%s is a bare number, which means minutes; write it with its unit, as in "5m"`, t.file, PruningKey, setting.Key)
 		}
 		return r.layer.SetPruning(setting, text, t.file)
 	case *prune.Count, *prune.Share:

@@ -38,12 +38,15 @@ func (a *Auth) String() string { return string(*a) }
 func (*Auth) Type() string { return "kind" }
 
 // openClawLayer reads an openclaw.json, or a fragment that starts at any level of it.
-func openClawLayer(root *tree) (*Layer, error) {
+func openClawLayer(root *tree, mayBeFragment bool) (*Layer, error) {
 	r := newKeyReader(true)
 	if root != nil && root.kind != objectKind {
 		return nil, fileError(root.file, "it must be an object, such as { agents: { defaults: { contextPruning: { ttl: \"1h\" } } } }")
 	}
-	defaults := cmp.Or(root.at("agents", "defaults"), root.at("defaults"), root)
+	defaults := root.at("agents", "defaults")
+	if mayBeFragment {
+		defaults = cmp.Or(defaults, root.at("defaults"), root)
+	}
 	pruning := defaults.at(PruningKey)
 	isPruningKey := func(key string) bool {
 		return key != "tools" && (slices.Contains(r.known, PruningKey+"."+key) || len(r.within(PruningKey+"."+key+".")) > 0)
@@ -76,10 +79,11 @@ func openClawLayer(root *tree) (*Layer, error) {
 
 // checkPlacement finds a pruning section that is misspelt or where OpenClaw does not look.
 func (r *keyReader) checkPlacement(root, defaults *tree) {
-	for _, section := range []*tree{root, root.at("agents"), root.at("agents", "defaults")} {
+	for _, path := range [][]string{{}, {"agents"}, {"agents", "defaults"}} {
+		section := root.at(path...)
 		for _, name := range section.keys() {
 			if (name != PruningKey || section != defaults) && resembles(name, PruningKey) {
-				r.fail(section.file, "unknown key "+name+"; the nearest valid one is agents.defaults."+PruningKey)
+				r.fail(section.file, "unknown key "+strings.Join(append(path, name), ".")+"; the nearest valid one is agents.defaults."+PruningKey)
 			}
 		}
 	}
@@ -100,7 +104,7 @@ func (l *Layer) readAuth(auth *tree) {
 	l.hasAuth = auth != nil
 	profiles := auth.at("profiles")
 	kindOf := func(name string) Auth {
-		switch provider, mode := profiles.at(name, "provider").String(), profiles.at(name, "mode").String(); {
+		switch provider, mode := strings.ToLower(strings.TrimSpace(profiles.at(name, "provider").String())), profiles.at(name, "mode").String(); {
 		case provider == "claude-cli", provider == "anthropic" && (mode == "oauth" || mode == "token"):
 			return OAuth
 		case provider == "anthropic" && mode == "api_key":

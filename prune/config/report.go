@@ -11,10 +11,12 @@ type Report struct {
 	Engine       string `json:"engine"`
 	EngineSource string `json:"engineSource"`
 	// File is the installation's openclaw.json, if one was found.
-	File     string   `json:"file,omitempty"`
-	Model    string   `json:"model,omitempty"`
-	Settings Rows     `json:"settings"`
-	Warnings []string `json:"warnings"`
+	File string `json:"file,omitempty"`
+	// Installation is where it was looked for.
+	Installation string   `json:"-"`
+	Model        string   `json:"model,omitempty"`
+	Settings     Rows     `json:"settings"`
+	Warnings     []string `json:"warnings"`
 }
 
 // Row is one setting. Its value is nil when nothing tells it.
@@ -41,7 +43,7 @@ func (rows Rows) MarshalJSON() ([]byte, error) {
 // Report describes what OpenClaw would really use, which is never a preview.
 func (r *Resolved) Report() *Report {
 	report := &Report{
-		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, File: r.config.File, Model: r.Model.String(),
+		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, File: r.config.File, Installation: r.config.installation, Model: r.Model.String(),
 		Warnings: append([]string{}, r.Warnings...),
 	}
 	settings := r.Settings

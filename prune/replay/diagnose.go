@@ -73,12 +73,19 @@ func whyNoRound(s *session.Session, r *Report) *Finding {
 		_, longest := s.Timeline.Expiries(r.Settings.TTL)
 		finding := &Finding{
 			prune.KeyTTL, fmt.Sprintf("The longest idle gap was %s, so a ttl of %s never expires.", prune.FormatGap(longest), ttl),
-			fmt.Sprintf("Set ttl to %s, the cache's life.", &r.CacheLife),
+			fmt.Sprintf("Set ttl to %s.", &r.CacheLife),
 		}
 		if longest < time.Duration(r.CacheLife) {
 			finding.Advice = "A ttl below that gap would prune, but only by throwing away a live cache; prunectl tune weighs the two."
 		}
 		return finding
+	case verdict == prune.TooFewAssistants:
+		return &Finding{
+			"keepLastAssistants", fmt.Sprintf("Whenever the ttl had run out, there were fewer than %s.", phrase.Count(r.Settings.KeepLastAssistants, "assistant message")),
+			"A round needs at least keepLastAssistants of them.",
+		}
+	case verdict == prune.NothingToPrune && replayWith(s, func(all *prune.Settings) { all.Allow, all.Deny = nil, nil }).Rounds > 0:
+		return &Finding{prune.KeyDeny, "Rounds ran, but every large result is from a tool that may not be pruned.", "Check tools.allow and tools.deny."}
 	case verdict == prune.NothingToPrune:
 		return &Finding{
 			"softTrim.maxChars", "Rounds ran, but found no old tool result large enough to trim.",
@@ -92,6 +99,13 @@ func whyNoRound(s *session.Session, r *Report) *Finding {
 	}
 }
 
+// replayWith replays the session with a change to its settings.
+func replayWith(s *session.Session, change func(*prune.Settings)) Tally {
+	settings := s.Config.Settings
+	change(&settings)
+	return NewPlayer(s).Play(settings, func(*Step) bool { return true })
+}
+
 // heartbeatKeepsWarm finds spells without a person that were longer than the ttl, yet saw no expiry.
 func heartbeatKeepsWarm(s *session.Session, r *Report) *Finding {
 	t := s.Timeline
@@ -102,10 +116,10 @@ func heartbeatKeepsWarm(s *session.Session, r *Report) *Finding {
 		if !asked.NewTurn {
 			continue
 		}
-		if spell += row.Idle; row.Verdict != prune.CacheWarm {
+		if row.Verdict != prune.CacheWarm {
 			spell = 0
-		} else if spell >= r.Settings.TTL {
-			spell, spells = 0, spells+1
+		} else if spell += row.Idle; spell >= r.Settings.TTL && spell-row.Idle < r.Settings.TTL {
+			spells++
 		}
 		if slices.ContainsFunc(asked.Added, func(m *prune.Message) bool { return t.Release.IsHeartbeat(m, t.Texts) }) {
 			if row.Verdict == prune.CacheWarm {
@@ -126,7 +140,7 @@ func heartbeatKeepsWarm(s *session.Session, r *Report) *Finding {
 	}
 }
 
-func liveCacheLost(_ *session.Session, r *Report) *Finding {
+func liveCacheLost(s *session.Session, r *Report) *Finding {
 	life, lost := time.Duration(r.CacheLife), 0
 	for i := 1; i < len(r.Requests); i++ {
 		if r.Requests[i].Cache == billing.Pruned && r.Requests[i].Time.Sub(r.Requests[i-1].Time) < life {
@@ -136,10 +150,14 @@ func liveCacheLost(_ *session.Session, r *Report) *Finding {
 	if lost == 0 || r.Settings.TTL >= life {
 		return nil
 	}
+	advice := fmt.Sprintf("Set ttl to %s.", &r.CacheLife)
+	if longer := replayWith(s, func(all *prune.Settings) { all.TTL = life }); longer.Cost.In(r.Totals.CostUnit) > *r.Totals.Cost {
+		advice = fmt.Sprintf("Here that still costs less than a ttl of %s would.", &r.CacheLife)
+	}
 	return &Finding{
 		prune.KeyTTL, fmt.Sprintf("The ttl of %s is shorter than the cache's life of %s, so pruning threw away a live cache %s.",
 			prune.FormatDuration(r.Settings.TTL), &r.CacheLife, phrase.Times(lost)),
-		fmt.Sprintf("Set ttl to %s.", &r.CacheLife),
+		advice,
 	}
 }
 

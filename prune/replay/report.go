@@ -85,6 +85,8 @@ func Run(s *session.Session) *Report {
 		names[i] = model.String()
 	}
 	player, refetches := NewPlayer(s), NewRefetches(t)
+	// The caveat is about the last model, unless a round falls on one that is never pruned.
+	caveatModel := t.Model
 	tally := player.Play(r.Settings, func(step *Step) bool {
 		asked, row := &t.Requests[step.Index], &r.Requests[step.Index]
 		*row = Request{
@@ -101,6 +103,9 @@ func Run(s *session.Session) *Report {
 		if ledger.Billed > 0 {
 			row.PromptTokens, row.Cost = new(int(math.Round(step.PromptTokens))), new(step.Cost.In(ledger.Unit))
 		}
+		if row.Pruned && !s.Config.Eligible(*asked.Model()) {
+			caveatModel = *asked.Model()
+		}
 		refetches.Observe(player.Pruner, step)
 		if writtenAfter(t, step.Index, t.MarksLine) {
 			r.Marks = checkMarks(s, player.Pruner)
@@ -109,7 +114,7 @@ func Run(s *session.Session) *Report {
 	})
 	r.Refetched = refetches.ByTool()
 	r.total(s, &tally)
-	r.Summary, r.Diagnosis = r.summary(s.Caveat(t.Model)), diagnose(s, r)
+	r.Summary, r.Diagnosis = r.summary(s.Caveat(caveatModel)), diagnose(s, r)
 	r.warn(s)
 	return r
 }

@@ -76,12 +76,30 @@ func load(found *store.Session, configs *config.Loader, workers int) (*Session, 
 	}
 	rates := billing.NewRates(conversation)
 	s.Timeline = conversation.Contexts(rates.Tokens)
-	s.Ledger = billing.NewLedger(s.Timeline, rates, s.Config.CacheLife, t.HasMarks)
+	s.Ledger = billing.NewLedger(s.Timeline, rates, billing.Record{Marked: t.HasMarks, TTL: settings.InstalledTTL, CacheLife: s.Config.CacheLife})
 	for _, model := range conversation.Models {
 		s.Routes = append(s.Routes, s.Config.Route(model))
 	}
 	s.warn()
 	return s, nil
+}
+
+// Describe fills in the model and last update of a session that has no record of them. One that cannot be read stays as it is.
+func Describe(found *store.Session) {
+	if found.Current {
+		return
+	}
+	source, err := found.Open()
+	if err != nil {
+		return
+	}
+	t, err := transcript.Read(source, runtime.GOMAXPROCS(0))
+	if err != nil {
+		return
+	}
+	defer t.Close()
+	found.Updated = (&Session{Found: found, Transcript: t}).Updated()
+	found.Model = prune.NewConversation(prune.ActiveBranch(t.Entries), prune.Releases[0], t.Text).Model.ID
 }
 
 // Close releases the transcript.

@@ -3,6 +3,7 @@ package simulate
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"prunectl/prune"
@@ -96,7 +97,10 @@ func (r *Report) whyNothing(made *request, marked bool) string {
 	case prune.BelowThreshold:
 		return nothing + "the context is below the trim threshold."
 	}
-	return nothing + "no tool result that may be pruned is large enough."
+	if r.protectedResults() != nil {
+		return nothing + "every large tool result is protected."
+	}
+	return nothing + "no tool result is large enough to trim."
 }
 
 // whatWouldPrune says what would get a request past the gate that stopped it.
@@ -118,6 +122,9 @@ func (r *Report) whatWouldPrune(made *request) string {
 		ratio := math.Floor(prune.Ratio(made.GateChars, r.Window.Tokens)*100) / 100
 		window := int(float64(made.GateChars)/s.SoftTrimRatio/prune.CharsPerToken) / 1000 * 1000
 		switch {
+		case !slices.ContainsFunc(r.Items, func(item prune.Item) bool { return item.Trimmable && item.Protection == prune.Unprotected }):
+			return fmt.Sprintf("A lower threshold would start a round, but it would trim nothing: no result over %s chars is open to pruning.",
+				phrase.Int(max(s.MaxChars, s.HeadChars+s.TailChars)))
 		case ratio == 0 || window == 0:
 			return "A round needs a much larger context."
 		case fixed:
@@ -125,6 +132,9 @@ func (r *Report) whatWouldPrune(made *request) string {
 		}
 		return fmt.Sprintf("A round would run with --soft-trim-ratio %g or --window %d.", ratio, window)
 	case prune.NothingToPrune:
+		if r.protectedResults() != nil {
+			return ""
+		}
 		over := phrase.Int(max(s.MaxChars, s.HeadChars+s.TailChars))
 		if fixed {
 			return "Only old tool results over " + over + " chars are trimmed; other messages never are."
@@ -139,7 +149,7 @@ func (r *Report) notes(made *request) (notes []string) {
 		notes = append(notes, advice)
 	}
 	if r.Verdict.Pruned() || r.Verdict == prune.NothingToPrune {
-		notes = append(notes, r.protections()...)
+		notes = append(notes, r.protectedResults()...)
 	}
 	if r.Verdict.Pruned() && !r.session.Timeline.Release.RemembersPrunes && r.ProviderEligible {
 		notes = append(notes, "The prune lasts for this one request; the next sends the full text again.")
@@ -154,7 +164,7 @@ func (r *Report) notes(made *request) (notes []string) {
 	return notes
 }
 
-func (r *Report) protections() (notes []string) {
+func (r *Report) protectedResults() (notes []string) {
 	counts := map[prune.Protection]int{}
 	for i := range r.Items {
 		if item := &r.Items[i]; item.Trimmable && item.Actions&(prune.SoftTrim|prune.HardClear) == 0 {

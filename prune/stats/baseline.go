@@ -2,7 +2,9 @@ package stats
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"slices"
@@ -20,7 +22,7 @@ const baselineVersion = 1
 // baselineSession is the part of a stored report that later releases must keep reading.
 type baselineSession struct {
 	ID, Key, Path, RelativePath string
-	Before, After               struct{ Chars *int }
+	Before, After               struct{ Chars *float64 }
 }
 
 func readBaseline(name string) ([]baselineSession, error) {
@@ -36,6 +38,12 @@ func readBaseline(name string) ([]baselineSession, error) {
 	err = json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))).Decode(&report)
 	if report.SchemaVersion > baselineVersion {
 		return nil, fmt.Errorf("--baseline %s: it has schemaVersion %d, from a newer prunectl; update prunectl", name, report.SchemaVersion)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("--baseline %s: it is empty; make one with prunectl stats --format json, written to another file than this run's output", name)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("--baseline %s: it is not a stats report, as its JSON breaks at byte %d; make one with prunectl stats --format json", name, syntax.Offset)
 	}
 	if err != nil || report.SchemaVersion == 0 || report.Sessions == nil ||
 		slices.ContainsFunc(report.Sessions, func(s baselineSession) bool { return s.Before.Chars == nil || s.After.Chars == nil }) {

@@ -116,7 +116,7 @@ func (g *Gate) check(r *Report) {
 				if old == nil {
 					return nil
 				}
-				was, now := [...]int{*old.Before.Chars, *old.After.Chars}[when], [...]int{s.Before.Chars, s.After.Chars}[when]
+				was, now := [...]int{int(*old.Before.Chars), int(*old.After.Chars)}[when], [...]int{s.Before.Chars, s.After.Chars}[when]
 				growth := float64(now-was) / float64(max(was, 1))
 				return &reading{value: growth, text: fmt.Sprintf("grew %s, from %s to %s chars", phrase.Percent(growth), phrase.Int(was), phrase.Int(now))}
 			})

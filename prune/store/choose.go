@@ -32,7 +32,8 @@ func (s *Session) LastUpdate() string {
 	return time.UnixMilli(s.lastChange()).UTC().Format("2006-01-02 15:04 UTC")
 }
 
-func newestFirst(sessions []*Session) []*Session {
+// NewestFirst sorts sessions by their last update.
+func NewestFirst(sessions []*Session) []*Session {
 	return slices.SortedStableFunc(slices.Values(sessions), func(a, b *Session) int { return cmp.Compare(b.lastChange(), a.lastChange()) })
 }
 
@@ -49,7 +50,7 @@ func choose(listing *Listing, name string) (*Session, error) {
 		if len(found) == 1 {
 			return found[0], nil
 		} else if len(found) > 1 {
-			return nil, &ChoiceError{fmt.Sprintf("%d sessions match", len(found)), newestFirst(found)}
+			return nil, &ChoiceError{fmt.Sprintf("%d sessions match", len(found)), NewestFirst(found)}
 		}
 	}
 	if err := Unreadable(listing.Skipped); err != nil {
@@ -58,7 +59,7 @@ func choose(listing *Listing, name string) (*Session, error) {
 	if len(listing.Sessions) == 0 {
 		return nil, fmt.Errorf("no such file, and %w to look it up in; %s", ErrNoSessions, tryInstead)
 	}
-	return nil, &ChoiceError{"no file or session matches", newestFirst(listing.Sessions)}
+	return nil, &ChoiceError{"no file or session matches", NewestFirst(listing.Sessions)}
 }
 
 // headerID reads the id inside a file, for one that is not named after its session.

@@ -83,9 +83,10 @@ func (d *database) list(c *connection) (map[string]*Session, error) {
 	byID := map[string]*Session{}
 	var id, key, entry string
 	var updated int64
+	indexed := c.schema["session_nodes.entry_json"]
 	add := func() error {
 		id := id
-		byID[id] = &Session{ID: id, Place: InDatabase, open: func() (*transcript.Source, error) { return d.openSession(id) }}
+		byID[id] = &Session{ID: id, Place: InDatabase, unindexed: !indexed, open: func() (*transcript.Source, error) { return d.openSession(id) }}
 		return nil
 	}
 	// Releases that keep transcripts in files have this database too, without these tables.
@@ -95,8 +96,19 @@ func (d *database) list(c *connection) (map[string]*Session, error) {
 		}
 		return eachRow(c.DB, text, nil, into, visit)
 	}
+	// Without the index, only the rows tell which session is the latest.
+	rowTimes := "transcript_events.created_at"
+	if indexed {
+		rowTimes = ""
+	}
 	return byID, errors.Join(
 		query("transcript_events.session_id", sessionIDs, []any{&id}, add),
+		query(rowTimes, "SELECT session_id, coalesce(max(created_at), 0) FROM transcript_events GROUP BY 1", []any{&id, &updated}, func() error {
+			if session := byID[id]; session != nil {
+				session.modified = updated
+			}
+			return nil
+		}),
 		query("session_transcript_cold_archives.session_id", "SELECT session_id FROM session_transcript_cold_archives", []any{&id}, add),
 		query("session_windows.session_key", "SELECT session_id, session_key FROM session_windows", []any{&id, &key}, func() error {
 			if session := byID[id]; session != nil {

@@ -202,7 +202,10 @@ func TestOtherSchemas(t *testing.T) {
 
 	damaged := newDatabase(t, currentSchema)
 	must(t, os.Truncate(damaged, 5000))
+	empty := newDatabase(t, currentSchema)
+	must(t, os.Truncate(empty, 0))
 	for path, want := range map[string]string{
+		empty: "the database is empty",
 		newDatabase(t, currentSchema+"PRAGMA user_version = 24;"): "schema version 24, which is newer than the 23",
 		damaged: "the database is damaged",
 	} {

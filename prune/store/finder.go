@@ -105,6 +105,8 @@ func (f *Finder) add(s *scanner, arg string) error {
 		s.scanFolder(arg, arg)
 	case !info.Mode().IsRegular():
 		s.addStream(arg, func() (*transcript.Source, error) { return transcript.Open(arg) })
+	case !s.isOneOfMany && companions[filepath.Base(arg)] != "":
+		return errors.New(companions[filepath.Base(arg)])
 	case isDatabase(arg):
 		s.addDatabase(arg, filepath.Dir(arg), info)
 	case s.isOneOfMany && isCopyOrSidecar(filepath.Base(arg)):
@@ -183,14 +185,14 @@ func (f *Finder) One(args []string) (*Session, error) {
 	case 1:
 		return sessions[0], nil
 	}
-	return nil, &ChoiceError{fmt.Sprintf("%s holds %d sessions", where, len(sessions)), newestFirst(sessions)}
+	return nil, &ChoiceError{fmt.Sprintf("%s holds %d sessions", where, len(sessions)), NewestFirst(sessions)}
 }
 
 // latestLive prefers sessions that a key stands for, as only they have an updatedAt.
 func latestLive(sessions []*Session) *Session {
-	sessions = newestFirst(sessions)
+	sessions = NewestFirst(sessions)
 	for _, isLive := range []func(*Session) bool{
-		func(s *Session) bool { return s.Current && s.Place != InArchive },
+		func(s *Session) bool { return s.Current || s.unindexed },
 		func(s *Session) bool { return s.Place != InArchive },
 	} {
 		if i := slices.IndexFunc(sessions, isLive); i >= 0 {

@@ -45,8 +45,20 @@ type folder struct {
 	warnings []string
 }
 
-func (s *scanner) folderOf(path string) *folder {
-	dir := filepath.Dir(path)
+// homeOf returns a file's folder and name. A link from outside any installation takes its target's.
+func (s *scanner) homeOf(path string) (home *folder, name string) {
+	home = s.folderAt(filepath.Dir(path))
+	if home.agent == "" {
+		if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
+			if other := s.folderAt(filepath.Dir(target)); other.agent != "" {
+				return other, filepath.Base(target)
+			}
+		}
+	}
+	return home, filepath.Base(path)
+}
+
+func (s *scanner) folderAt(dir string) *folder {
 	if known := s.folders[dir]; known != nil {
 		return known
 	}

@@ -23,6 +23,16 @@ func whyNotASession(name string) string {
 	return otherFile
 }
 
+const notTheDatabase = "it is part of a database; give the " + databaseName + " beside it"
+
+// companions are files that people take for the transcript, and what to tell them.
+var companions = map[string]string{
+	indexName:             "it is the index of the sessions in its folder; give that folder, or one of its .jsonl files",
+	"openclaw.json":       "it is OpenClaw's config; give its folder with --state-dir, or the file with --config",
+	databaseName + "-wal": notTheDatabase,
+	databaseName + "-shm": notTheDatabase,
+}
+
 const otherFile = "not a transcript"
 
 func isCopyOrSidecar(name string) bool {

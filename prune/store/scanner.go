@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -135,11 +136,11 @@ func (s *scanner) addFile(path, base string, info fs.FileInfo) *Session {
 		s.skip(path, foundTwice)
 		return nil
 	}
-	name, home := filepath.Base(path), s.folderOf(path)
+	home, name := s.homeOf(path)
 	id, suffix, _ := strings.Cut(name, ".jsonl")
 	session := &Session{
 		ID: id, Agent: home.agent, Installation: home.installation, Path: path, RelativePath: relativePath(path, base),
-		Warnings: home.warnings, Place: InFile, modified: info.ModTime().UnixMilli(),
+		Warnings: home.warnings, home: home, Place: InFile, modified: info.ModTime().UnixMilli(),
 		open: func() (*transcript.Source, error) { return transcript.Open(path) },
 	}
 	if isArchiveSuffix(suffix) {
@@ -156,13 +157,18 @@ func (s *scanner) addDatabase(path, base string, info fs.FileInfo) {
 		s.skip(path, foundTwice)
 		return
 	}
+	if info.Size() == 0 && !exists(path+"-wal") {
+		s.unreadable(path, errors.New("the database is empty, so it was damaged or cut short; restore it from a backup"))
+		return
+	}
 	sessions, err := s.finder.database(path).sessions()
 	if err != nil {
 		s.unreadable(path, err)
 	}
-	home := s.folderOf(path)
+	home, _ := s.homeOf(path)
 	for _, session := range sessions {
 		session.Agent, session.Installation, session.Path = home.agent, home.installation, path
+		session.home = home
 		session.RelativePath = relativePath(path, base) + "#" + session.ID
 	}
 	s.listing.Sessions = append(s.listing.Sessions, sessions...)
@@ -180,7 +186,7 @@ func (s *scanner) addStream(path string, open func() (*transcript.Source, error)
 func (s *scanner) finish() *Listing {
 	type identity struct{ installation, agent, id string }
 	identify := func(session *Session) identity {
-		return identity{s.folderOf(session.Path).realInstallation, session.Agent, session.ID}
+		return identity{session.home.realInstallation, session.Agent, session.ID}
 	}
 	best := map[identity]*Session{}
 	for _, session := range s.listing.Sessions {

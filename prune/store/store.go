@@ -39,7 +39,10 @@ type Session struct {
 	ContextTokens int
 
 	modified int64 // of the file, in Unix milliseconds
-	open     func() (*transcript.Source, error)
+	// unindexed: it is from a database that does not say which sessions are current.
+	unindexed bool
+	home      *folder
+	open      func() (*transcript.Source, error)
 }
 
 // Place is where a session is kept. Of two copies, the lower place counts.

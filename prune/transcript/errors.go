@@ -56,6 +56,9 @@ func refuseByStart(start []byte) error {
 		return errors.New("it is pretty-printed JSON, and a transcript has one entry a line; " +
 			"if it is one, convert it with: jq -c . FILE | prunectl simulate -")
 	}
+	if bytes.HasPrefix(start, []byte(`{"kind":"header",`)) {
+		return &NotASessionError{"a database's cold archive", "give the session's id or key, or the agent's openclaw-agent.sqlite, which leads to it"}
+	}
 	if kind := foreignLog(start); kind != "" {
 		return &NotASessionError{kind + ", not an OpenClaw transcript", whereToLook}
 	}
@@ -75,8 +78,6 @@ func foreignLog(start []byte) (kind string) {
 			kind = "a Claude Code log"
 		case "payload":
 			kind = "a Codex log"
-		case "generation":
-			kind = "a database's cold archive"
 		}
 		return d.Skip()
 	})
@@ -92,6 +93,8 @@ func notATranscript(start []byte, objects int) error {
 		return &NotASessionError{"some other JSON log, with no session header and no messages", whereToLook}
 	case len(bytes.TrimSpace(start)) == 0:
 		return &NotASessionError{"empty", whereToLook}
+	case bytes.Contains(start, []byte("}\r{")):
+		return errors.New(`its lines end in a bare carriage return; convert it with: tr '\r' '\n' < FILE | prunectl simulate -`)
 	case bytes.IndexByte(start, 0) >= 0:
 		return errors.New("it is a binary file, or UTF-16 without a byte order mark; give a .jsonl transcript, plain, gzip or zstd")
 	}

@@ -42,19 +42,22 @@ func (s *search) recommend(r *Report, e *evidence) *candidate {
 	cost := func(c *candidate) float64 { return c.Cost.In(e.unit) }
 	saving := fmt.Sprintf("about %s (%s)", e.unit.Format(math.Abs(cost(s.current)-cost(chosen))),
 		phrase.Percent(math.Abs(1-cost(chosen)/cost(s.current))))
-	effect := "saves " + saving
+	effect := "saves " + saving + "."
 	if cost(chosen) > cost(s.current) {
-		effect = "costs " + saving + " more, as the current settings lose more than --max-loss allows"
+		effect = "costs " + saving + " more, but the current settings lose more than --max-loss allows."
 	}
 	switch chosen {
 	case s.current:
 		r.Summary = "Keep what you have: " + why + "."
 	case s.off:
-		r.Advice, r.Summary = SwitchOff, fmt.Sprintf("Switch pruning off: that %s, and withholds nothing.", effect)
+		r.Advice, r.Summary = SwitchOff, "Switch pruning off: that "+effect
 	default:
 		r.Advice = Change
-		r.Summary = fmt.Sprintf("Change the settings: that %s. Tool output withheld goes from %s to %s, and %s on the worst request.",
+		r.Summary = fmt.Sprintf("Change the settings: that %s Tool output withheld goes from %s to %s, and %s on the worst request.",
 			effect, phrase.Percent(s.current.Loss()), phrase.Percent(chosen.Loss()), phrase.Percent(chosen.PeakLoss))
+	}
+	if e.flaw == partlyIneligible {
+		r.Summary = "OpenClaw never prunes some of the providers in these sessions. If it did: " + r.Summary
 	}
 	r.Notes = s.notes(chosen, e, r.MaxLoss)
 	return chosen
@@ -81,9 +84,9 @@ func (s *search) cheapest(maxLoss float64, unit billing.Unit) (chosen *candidate
 	case !slices.ContainsFunc(s.candidates, func(c *candidate) bool { return c.Rounds > 0 }):
 		return s.current, "pruning never fires on these sessions, under any settings tried"
 	case s.current.Rounds == 0:
-		return s.current, "pruning does not fire now, and no settings within the limits would save by firing"
+		return s.current, "pruning does not fire now, and no settings within --max-loss " + phrase.Threshold(maxLoss) + " would save by firing"
 	}
-	return s.current, "no settings within the limits are more than " + phrase.Threshold(nearEqual) + " cheaper"
+	return s.current, "no settings within --max-loss " + phrase.Threshold(maxLoss) + " are more than " + phrase.Threshold(nearEqual) + " cheaper"
 }
 
 // distance counts the settings that differ from the current ones. Its fraction says by how much.

@@ -34,6 +34,7 @@ type flaw int
 
 const (
 	sound flaw = iota
+	partlyIneligible
 	rough
 	unbilled
 	serverSide
@@ -42,11 +43,12 @@ const (
 )
 
 var flawReasons = [...]string{
-	rough:      "its stored tool results are more than its bills can have held",
-	unbilled:   "it has no usage on record",
-	serverSide: "clearing is left to Anthropic's server",
-	ineligible: "OpenClaw never prunes its provider",
-	noRequests: "it has no request to a model",
+	partlyIneligible: "some of its rounds would fall on a provider that OpenClaw never prunes",
+	rough:            "its stored tool results are more than its bills can have held",
+	unbilled:         "it has no usage on record",
+	serverSide:       "clearing is left to Anthropic's server",
+	ineligible:       "OpenClaw never prunes its provider",
+	noRequests:       "it has no request to a model",
 }
 
 type surveyed struct {
@@ -96,12 +98,16 @@ func surveyOne(s *session.Session) surveyed {
 	eager := s.Config.Settings
 	eager.Mode, eager.TTL, eager.SoftTrimRatio = prune.ModeCacheTTL, usualTTLs[0], 0
 	player, refetches := replay.NewPlayer(s), replay.NewRefetches(s.Timeline)
+	flaw := flawOf(s)
 	player.Play(eager, func(step *replay.Step) bool {
 		refetches.Observe(player.Pruner, step)
+		if step.Verdict.Pruned() && flaw == sound && !s.Config.Eligible(*s.Timeline.Requests[step.Index].Model()) {
+			flaw = partlyIneligible
+		}
 		return true
 	})
 	return surveyed{
-		found: s.Found, err: s.Err(), settings: s.Config, flaw: flawOf(s), updated: s.Updated(),
+		found: s.Found, err: s.Err(), settings: s.Config, flaw: flaw, updated: s.Updated(),
 		requests: len(s.Timeline.Requests), billed: s.Ledger.Billed, unit: s.Ledger.Unit,
 		refetched: refetches.ByTool(), warnings: s.AllWarnings(),
 	}

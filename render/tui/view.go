@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
 
 	"prunectl/prune"
 	"prunectl/prune/phrase"
@@ -15,9 +16,9 @@ import (
 
 const (
 	nameWidth, valueWidth = 21, 9
-	panelWidth            = nameWidth + valueWidth + 3
+	panelWidth            = nameWidth + valueWidth + 5
 	leastWidth            = panelWidth + 40
-	leastHeight           = 12
+	leastHeight           = 20
 	keyHelp               = "↑↓ pick  ←→ change  j/k scroll  r recommended  0 reset  q print and quit"
 )
 
@@ -92,7 +93,7 @@ func (m *Model) screen() string {
 func (m *Model) panel(rows int) []string {
 	lines := m.lines(panelWidth, func(p *render.Page) {
 		for i, k := range m.knobs {
-			name, value := render.Span{Text: fmt.Sprintf(" %-*.*s", nameWidth, nameWidth, k.name)}, render.Span{Text: k.show(&m.Settings)}
+			name, value := render.Span{Text: fmt.Sprintf(" %-*s", nameWidth, ansi.Truncate(k.name, nameWidth, "…"))}, render.Span{Text: k.show(&m.Settings)}
 			if value.Text != k.show(&m.session.Config.Settings) {
 				value.Style = render.Warn
 			}
@@ -108,15 +109,15 @@ func (m *Model) panel(rows int) []string {
 func (m *Model) results(rows int) []string {
 	changes := m.report.Changes
 	lines := m.lines(m.terminal.Width-panelWidth, func(p *render.Page) {
+		p.Line(render.Span{Style: render.Dim, Text: "The next request, once the ttl has run out"})
 		p.Overview(m.report)
-		p.Line()
+		p.Line(render.Span{Style: render.Dim, Text: "The whole session, replayed"})
 		p.Paragraph(render.Span{Text: m.cost()}, render.Span{Style: render.Bold, Text: "  cost  "})
 		p.Paragraph(render.Span{Text: fmt.Sprintf("%s overall, %s at worst, in %s",
 			phrase.Percent(m.tally.Loss()), phrase.Percent(m.tally.PeakLoss), phrase.Count(m.tally.Rounds, "round"))},
 			render.Span{Style: render.Bold, Text: "  loss  "})
-		p.Line()
 		if len(changes) > 0 {
-			p.Line(render.Span{Style: render.Dim, Text: fmt.Sprintf("change %d of %d", m.scroll.change+1, len(changes))})
+			p.Line(render.Span{Style: render.Dim, Text: fmt.Sprintf("Changes to the next request: %d of %d", m.scroll.change+1, len(changes))})
 		} else if m.report.Verdict != prune.Off && len(m.report.Notes) > 0 {
 			p.Paragraph(render.Span{Style: render.Dim, Text: m.report.Notes[0]}, render.Span{Text: "  "})
 		}
