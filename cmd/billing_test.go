@@ -129,11 +129,10 @@ func TestRememberedPruneIsWrittenOnce(t *testing.T) {
 // rebill gives the reply on a line another bill.
 func rebill(transcript string, line, read, written int) string {
 	lines := strings.SplitAfter(transcript, "\n")
-	reply := lines[line-1]
-	lines[line-1] = reply[:strings.Index(reply, `"usage"`)] +
-		fmt.Sprintf(`"usage":{"cacheRead":%d,"cacheWrite":%d,"cost":{"cacheRead":%g,"cacheWrite":%g}},`,
-			read, written, float64(read)*sessiontest.ReadPrice, float64(written)*sessiontest.WritePrice) +
-		reply[strings.Index(reply, `"stopReason"`):]
+	start, rest, _ := strings.Cut(lines[line-1], `"usage"`)
+	_, end, _ := strings.Cut(rest, `"stopReason"`)
+	lines[line-1] = fmt.Sprintf(`%s"usage":{"cacheRead":%d,"cacheWrite":%d,"cost":{"cacheRead":%g,"cacheWrite":%g}},"stopReason"%s`,
+		start, read, written, float64(read)*sessiontest.ReadPrice, float64(written)*sessiontest.WritePrice, end)
 	return strings.Join(lines, "")
 }
 

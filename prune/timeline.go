@@ -72,7 +72,7 @@ func (c *Conversation) newEpoch(number int, nodes *nodeMaker) *epoch {
 	e.summary, e.messages = cut.summary, c.messages[cut.firstKept:end]
 	if isReset := cut.summary == nil; isReset {
 		kept := slices.DeleteFunc(slices.Clone(c.messages[cut.firstKept:cut.firstNew]), func(m *Message) bool { return !m.Role.HasContent() })
-		e.messages = append(kept, c.messages[cut.firstNew:end]...)
+		e.messages = slices.Concat(kept, c.messages[cut.firstNew:end])
 	}
 	e.skipped = end - len(e.messages)
 	return e

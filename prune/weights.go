@@ -97,16 +97,17 @@ func measure(text string) (e Extent, hasPairs bool) {
 	var july, september int32
 	for i < len(text) {
 		var r uint16
-		if lead := text[i]; lead&0xF0 == 0xE0 && i+2 < len(text) {
+		switch lead := text[i]; {
+		case lead&0xF0 == 0xE0 && i+2 < len(text):
 			r = uint16(lead)<<12 | uint16(text[i+1]&0x3F)<<6 | uint16(text[i+2]&0x3F)
 			i, length = i+3, length-2
-		} else if lead < utf8.RuneSelf {
+		case lead < utf8.RuneSelf:
 			i = skipASCII(text, i)
 			continue
-		} else if lead < 0xE0 && i+1 < len(text) {
+		case lead < 0xE0 && i+1 < len(text):
 			r = uint16(lead&0x1F)<<6 | uint16(text[i+1]&0x3F)
 			i, length = i+2, length-1
-		} else {
+		default:
 			astral, bytes := utf8.DecodeRuneInString(text[i:])
 			july, september = july+astralSurplus(julyScale, astral), september+astralSurplus(septemberScale, astral)
 			i, length, hasPairs = i+bytes, length-bytes/2, true

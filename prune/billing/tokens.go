@@ -32,7 +32,7 @@ func NewRates(c *prune.Conversation) *Rates {
 	for i := 1; i < len(c.Requests); i++ {
 		previous, r := &c.Requests[i-1], &c.Requests[i]
 		before, after := previous.Reply.Reply.Tokens, r.Reply.Reply.Tokens
-		if before.Prompt() == 0 || previous.ModelIndex != r.ModelIndex || previous.Epoch != r.Epoch {
+		if before.Prompt() == 0 || r.Marked || previous.ModelIndex != r.ModelIndex || previous.Epoch != r.Epoch {
 			continue
 		}
 		var added prune.Size

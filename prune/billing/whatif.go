@@ -166,7 +166,9 @@ func (w *WhatIf) state(i int) CacheState {
 		return Compaction
 	case !alive:
 		return Expired
-	case t.Past[i].Cleanup.Chars != t.Past[previous].Cleanup.Chars:
+	case t.Past[i].Cleanup.Chars != t.Past[previous].Cleanup.Chars,
+		// Only image cleanup makes a mark stop applying.
+		t.Release.RemembersPrunes && entry.withheldChars < w.sent[previous].withheldChars:
 		return Images
 	}
 	return Unexplained

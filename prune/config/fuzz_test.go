@@ -19,7 +19,7 @@ func FuzzConfig(f *testing.F) {
 		if err := os.WriteFile(path, []byte(strings.ReplaceAll(text, "@", secret)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		said := ""
+		var said string
 		if layer, err := readLayer(path); err != nil {
 			said = err.Error()
 		} else {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,7 +79,7 @@ func (l *Layer) SetPruning(setting prune.Setting, text, source string) error {
 	}
 	texts := []string{text}
 	if _, isList := value.(*prune.Patterns); isList {
-		texts = append(l.pruning[setting.Key].Value, text)
+		texts = slices.Concat(l.pruning[setting.Key].Value, texts)
 	}
 	l.pruning[setting.Key] = Sourced[[]string]{texts, source}
 	return nil

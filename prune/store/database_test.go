@@ -108,7 +108,7 @@ func snapshot(t *testing.T, folder string) map[string]string {
 		info, err := os.Stat(name)
 		must(t, err)
 		contents, _ := os.ReadFile(name) // A folder has none.
-		state[name] = fmt.Sprint(info.ModTime().UnixNano(), contents)
+		state[name] = fmt.Sprint(info.ModTime().UnixNano(), string(contents))
 	}
 	return state
 }

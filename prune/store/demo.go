@@ -10,7 +10,7 @@ import (
 // DemoPath stands for the sample in reports.
 const DemoPath = "demo"
 
-//go:generate sh -c "go run ../../testdata/tools/demo > demo.jsonl.gz"
+//go:generate sh -c "go run ../../cmd/tools/demo > demo.jsonl.gz"
 //go:embed demo.jsonl.gz
 var demo string
 
