@@ -128,21 +128,18 @@ func (c *Conversation) indexModels() {
 	}
 }
 
-// Calls returns the call that each result on the branch answers, by the result's line.
-func (c *Conversation) Calls() map[int]*Block {
-	latest := make(map[string]*Block, len(c.Requests))
-	calls := make(map[int]*Block, len(c.Requests))
-	for _, m := range c.messages {
-		if call := latest[m.CallID]; m.Role == RoleToolResult && call != nil {
-			calls[m.Line] = call
-		}
+// CallOf returns the nearest earlier call with a result's id, or nil.
+func (c *Conversation) CallOf(result *Message) *Block {
+	const furthestBack = 1000
+	end, _ := slices.BinarySearchFunc(c.messages, result.Line, func(m *Message, line int) int { return m.Line - line })
+	for _, m := range slices.Backward(c.messages[max(0, end-furthestBack):end]) {
 		for i := range m.Blocks {
-			if b := &m.Blocks[i]; b.Call != nil {
-				latest[b.Call.ID] = b
+			if b := &m.Blocks[i]; b.Call != nil && b.Call.ID == result.CallID {
+				return b
 			}
 		}
 	}
-	return calls
+	return nil
 }
 
 // Messages returns all that the branch gives, compacted or not.

@@ -112,7 +112,9 @@ func (p *Pruner) describeResult(item *Item, i, prunable int) {
 	}
 
 	item.pruned, item.placeholder = p.roundAction(i, p.reach), p.placeholder
-	item.AlreadyPruned = item.pruned == p.roundAction(i, p.earlier)
+	if item.AlreadyPruned = item.pruned == p.roundAction(i, p.earlier); item.AlreadyPruned && p.cleanedFirst(i) {
+		item.pruned = 0
+	}
 	if item.pruned == 0 {
 		item.pruned, item.placeholder = p.markInForce(i), s.mark.placeholder
 	}

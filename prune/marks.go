@@ -48,8 +48,6 @@ type mark struct {
 	placeholder *Block
 	// source is the result that was marked; nil for a mark on record.
 	source *Message
-	// cleaned: the latest request made the mark, on a result that image cleanup had changed.
-	cleaned bool
 }
 
 // Remember starts the pruner from marks on record. Call it before the first request.
@@ -77,29 +75,26 @@ func (p *Pruner) hasMarks() bool { return p.standing.trimmed > 0 || p.pinned > 0
 
 // markInForce returns what a slot's own mark does to it. A mark stops applying when image cleanup changes its result.
 func (p *Pruner) markInForce(i int) Actions {
-	if m := p.slots[i].mark; m.cleaned == p.cleanedFirst(i) {
-		return m.action
+	if p.cleanedFirst(i) {
+		return 0
 	}
-	return 0
+	return p.slots[i].mark.action
 }
 
 // remember makes the latest round stand.
 func (p *Pruner) remember() {
-	for i := range p.standing.slotsTo(p.reach) {
-		if i < p.fleeting && p.cleanedFirst(i) && p.roundAction(i, p.reach) != p.roundAction(i, p.standing) {
+	for i := p.standing.trimmed; i < min(p.reach.trimmed, p.fleeting); i++ {
+		if p.cleanedFirst(i) && p.roundAction(i, p.reach) == SoftTrim {
 			p.fleeting = i
 		}
 	}
 	p.standing = p.reach
 }
 
-// lapse ends the marks that the last request made on cleaned results. From now on they only count as made.
+// lapse ends the trims that the last request made on cleaned results. From now on they only count as made.
 func (p *Pruner) lapse() {
 	if p.fleeting < len(p.slots) {
 		p.rewind(p.fleeting)
-		for i := p.fleeting; i < p.pinned; i++ {
-			p.slots[i].mark.cleaned = false
-		}
 	}
 	p.fleeting = math.MaxInt
 }
@@ -118,7 +113,7 @@ func (p *Pruner) roundAction(i int, r reach) Actions {
 // markWithin returns a slot's mark, be it its own or implied by a reach.
 func (p *Pruner) markWithin(i int, r reach) mark {
 	if action := p.roundAction(i, r); action != 0 {
-		return mark{action, p.placeholder, p.slots[i].node.message, p.cleanedFirst(i)}
+		return mark{action, p.placeholder, p.slots[i].node.message}
 	}
 	return p.slots[i].mark
 }

@@ -1,7 +1,6 @@
 package prune
 
 import (
-	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -28,7 +27,7 @@ type Pruner struct {
 	// cleaned counts the slots that image cleanup reaches.
 	cleaned              int
 	turn, historyResults int
-	// fleeting is the first slot whose mark applies only to the latest request.
+	// fleeting is the first slot whose trim applies only to the latest request.
 	fleeting int
 	// pinned is one past the last slot that holds a mark of its own.
 	pinned int
@@ -47,19 +46,6 @@ type Pruner struct {
 type reach struct{ trimmed, cleared int }
 
 func (r reach) upTo(slot int) reach { return reach{min(r.trimmed, slot), min(r.cleared, slot)} }
-
-// slotsTo yields the slots that a further reach adds, for clearing and then for trimming.
-func (r reach) slotsTo(further reach) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for _, added := range [...][2]int{{r.cleared, further.cleared}, {r.trimmed, further.trimmed}} {
-			for i := added[0]; i < added[1]; i++ {
-				if !yield(i) {
-					return
-				}
-			}
-		}
-	}
-}
 
 // Outcome is what happened to one request.
 type Outcome struct {
@@ -104,8 +90,8 @@ func (p *Pruner) Request(c *Context, route Route, clock Clock) Outcome {
 	if p.hasMarks() {
 		p.lapse()
 		p.follow()
+		p.earlier, previous = p.standing, p.standing
 		out.GateChars -= p.saving(p.standing).seen
-		previous = p.standing
 	}
 	p.earlier, p.reach = p.standing, p.standing
 	if out.Verdict = p.settings.closedGate(route, clock, c.Assistants(), out.GateChars); out.Verdict == "" {
@@ -156,16 +142,19 @@ func (p *Pruner) round(out *Outcome, unprunedChars, windowTokens int) {
 func (p *Pruner) WithheldFrom(n int) int {
 	return p.sums[min(n, p.pinned)].mark.sent.Chars +
 		p.sums[min(n, p.reach.trimmed)].trim.sent.Chars +
-		p.sums[min(n, p.reach.cleared)].clear.sent.Chars
+		p.sums[min(n, p.reach.cleared)].clear.sent.Chars -
+		p.sums[min(n, p.earlier.cleared)].lapsing.sent.Chars
 }
 
 // NewlyPruned yields the results that the latest round reached for the first time. It may yield one twice.
 func (p *Pruner) NewlyPruned(yield func(*Message) bool) {
 	from := p.reported
 	p.reported = reach{max(from.trimmed, p.reach.trimmed), max(from.cleared, p.reach.cleared)}
-	for i := range from.slotsTo(p.reach) {
-		if p.roundAction(i, p.reach) != 0 && !yield(p.slots[i].node.message) {
-			return
+	for _, added := range [...][2]int{{from.cleared, p.reach.cleared}, {from.trimmed, p.reach.trimmed}} {
+		for i := added[0]; i < added[1]; i++ {
+			if p.roundAction(i, p.reach) != 0 && !yield(p.slots[i].node.message) {
+				return
+			}
 		}
 	}
 }
@@ -192,7 +181,7 @@ func (p *Pruner) tokensBeforeDifference(a, b reach) float64 {
 func (p *Pruner) follow() {
 	c := p.context
 	shared := c.end.lastResult
-	for shared != nil && (int(shared.results) > len(p.slots) || p.slots[shared.results-1].node != shared) {
+	for shared != nil && (int(shared.results) > len(p.slots) || p.slots[shared.results-1].node.resultsHash != shared.resultsHash) {
 		shared = shared.previous.lastResult
 	}
 	keep := 0

@@ -22,6 +22,9 @@ type sums struct {
 	// mark is what the slots' own marks save, trim what trimming saves
 	// beyond that, and clear what clearing saves beyond trimming.
 	mark, trim, clear weight
+	// lapsing is the part of trim and clear that comes from results which image
+	// cleanup changed first. Clearing those saves only on the request that does it.
+	lapsing weight
 	// bestClear is the highest that clear.seen has been. Clearing a tiny result
 	// lowers that sum, so only this one can be searched.
 	bestClear int
@@ -33,7 +36,7 @@ type sums struct {
 // saving is what marks and a reach take away together.
 func (p *Pruner) saving(r reach) weight {
 	p.sumsTo(max(p.pinned, r.trimmed))
-	return p.sums[p.pinned].mark.plus(p.sums[r.trimmed].trim).plus(p.sums[r.cleared].clear)
+	return p.sums[p.pinned].mark.plus(p.sums[r.trimmed].trim).plus(p.sums[r.cleared].clear).minus(p.sums[p.earlier.cleared].lapsing)
 }
 
 func (p *Pruner) sumsTo(n int) *sums {
@@ -78,7 +81,10 @@ func (p *Pruner) addSlot(total *sums, i int) {
 	}
 	if s.mark.action != HardClear {
 		total.prunable += now.seen
-		total.clear = total.clear.plus(now.minus(p.clearedWeight(i, p.placeholder)))
+		cleared := p.clearedWeight(i, p.placeholder)
+		if total.clear = total.clear.plus(now.minus(cleared)); p.cleanedFirst(i) {
+			total.lapsing = total.lapsing.plus(whole.minus(cleared))
+		}
 		total.bestClear = max(total.bestClear, total.clear.seen)
 		total.clears++
 	}

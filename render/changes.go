@@ -27,19 +27,19 @@ const (
 	showAll    = "; --diff full shows all"
 )
 
-func isPrune(c simulate.Change) bool { return c.Actions&(prune.SoftTrim|prune.HardClear) != 0 }
+func isPrune(c *simulate.Change) bool { return c.Actions&(prune.SoftTrim|prune.HardClear) != 0 }
 
-func selectChanges(r *simulate.Report, wanted func(simulate.Change) bool) (changes []simulate.Change) {
-	for _, c := range r.Changes {
-		if wanted(c) {
-			changes = append(changes, c)
+func selectChanges(r *simulate.Report, wanted func(*simulate.Change) bool) (changes []*simulate.Change) {
+	for i := range r.Changes {
+		if wanted(&r.Changes[i]) {
+			changes = append(changes, &r.Changes[i])
 		}
 	}
 	return changes
 }
 
 // largestChanges keeps the n that take the most, in their order, and says what the rest take.
-func largestChanges(changes []simulate.Change, n int, detail Detail) (shown []simulate.Change, hiddenChars int) {
+func largestChanges(changes []*simulate.Change, n int, detail Detail) (shown []*simulate.Change, hiddenChars int) {
 	if detail != Folded || len(changes) <= n {
 		return changes, 0
 	}
@@ -65,20 +65,20 @@ func largestChanges(changes []simulate.Change, n int, detail Detail) (shown []si
 }
 
 func (p *Page) prunes(r *simulate.Report, detail Detail) {
-	changes := selectChanges(r, func(c simulate.Change) bool { return isPrune(c) && !c.AlreadyPruned })
+	changes := selectChanges(r, func(c *simulate.Change) bool { return isPrune(c) && !c.AlreadyPruned })
 	shown, hiddenChars := largestChanges(changes, diffsShown, detail)
 	for i, c := range shown {
 		if detail != NoDiff || i == 0 {
 			p.Line()
 		}
-		p.Change(r, c, detail)
+		p.Change(r, *c, detail)
 	}
 	if len(shown) < len(changes) {
 		p.Line()
 		p.more(len(changes)-len(shown), "result", fmt.Sprintf(", losing %s chars%s", phrase.Int(hiddenChars), showAll))
 	}
 
-	changes = selectChanges(r, func(c simulate.Change) bool { return c.AlreadyPruned })
+	changes = selectChanges(r, func(c *simulate.Change) bool { return c.AlreadyPruned })
 	if len(changes) == 0 {
 		return
 	}
@@ -86,10 +86,10 @@ func (p *Page) prunes(r *simulate.Report, detail Detail) {
 	shown, _ = largestChanges(changes, rowsShown, detail)
 	for _, c := range shown {
 		if detail == Full {
-			p.Change(r, c, Full)
+			p.Change(r, *c, Full)
 			p.Line()
 		} else {
-			p.Change(r, c, NoDiff)
+			p.Change(r, *c, NoDiff)
 		}
 	}
 	p.more(len(changes)-len(shown), "result", showAll)
@@ -234,7 +234,7 @@ func (p *Page) diffLine(o operation, style Style, line string) {
 }
 
 func (p *Page) substitutions(r *simulate.Report, detail Detail) {
-	changes := selectChanges(r, func(c simulate.Change) bool { return c.Actions&(prune.ReplaceImage|prune.ReplaceMedia) != 0 })
+	changes := selectChanges(r, func(c *simulate.Change) bool { return c.Actions&(prune.ReplaceImage|prune.ReplaceMedia) != 0 })
 	if len(changes) == 0 {
 		return
 	}
@@ -242,7 +242,7 @@ func (p *Page) substitutions(r *simulate.Report, detail Detail) {
 	shown, _ := largestChanges(changes, rowsShown, detail)
 	var rows [][]Span
 	for _, c := range shown {
-		for _, s := range r.Substitutions(c) {
+		for _, s := range r.Substitutions(*c) {
 			kind := "media"
 			if s.Action == prune.ReplaceImage {
 				kind = "image"

@@ -13,11 +13,8 @@ func (p *Page) UnifiedDiff(r *simulate.Report) {
 	if r.Caveat != "" && len(r.Changes) > 0 {
 		p.wholeLine(plain("# " + r.Caveat))
 	}
-	changes := r.Changes
-	if r.Message != nil {
-		changes = selectChanges(r, func(c simulate.Change) bool { return c.Line == r.Message.Line })
-	}
-	for shown := range inOrder(changes, r.Show) {
+	changes := selectChanges(r, func(c *simulate.Change) bool { return r.Message == nil || c.Line == r.Message.Line })
+	for shown := range inOrder(changes, func(c *simulate.Change) *simulate.Shown { return r.Show(*c) }) {
 		name := lineName(shown.Line) + " " + speaker(shown.Role, shown.Tool)
 		if shown.Argument != "" {
 			name += " " + clipEnd(oneLine(shown.Argument), widestProse)

@@ -16,7 +16,7 @@ type ToolCount struct {
 // Refetches counts pruned results whose call the agent made again afterwards.
 type Refetches struct {
 	timeline *prune.Timeline
-	calls    map[int]*prune.Block
+	counted  map[int]bool // by the result's line
 	// lastMade is the last line on which each call was made.
 	lastMade map[sameCall]int
 	byTool   map[string]int
@@ -37,20 +37,21 @@ func (r *Refetches) Observe(pruner *prune.Pruner, step *Step) {
 	if !step.Verdict.Pruned() {
 		return
 	}
-	if r.calls == nil {
-		r.calls = r.timeline.Calls()
-		r.lastMade = make(map[sameCall]int, len(r.calls))
-		for _, b := range r.calls {
-			call := sameCall{b.Call.Tool, b.Call.Arguments}
-			r.lastMade[call] = max(r.lastMade[call], int(b.Line))
+	if r.lastMade == nil {
+		r.lastMade, r.counted = map[sameCall]int{}, map[int]bool{}
+		for _, m := range r.timeline.Messages() {
+			for i := range m.Blocks {
+				if call := m.Blocks[i].Call; call != nil {
+					r.lastMade[sameCall{call.Tool, call.Arguments}] = m.Line
+				}
+			}
 		}
 	}
+	line := r.timeline.Requests[step.Index].Reply.Line
 	for result := range pruner.NewlyPruned {
-		if b := r.calls[result.Line]; b != nil {
-			delete(r.calls, result.Line)
-			if r.lastMade[sameCall{b.Call.Tool, b.Call.Arguments}] >= r.timeline.Requests[step.Index].Reply.Line {
-				r.byTool[result.Tool]++
-			}
+		if b := r.timeline.CallOf(result); b != nil && r.lastMade[sameCall{b.Call.Tool, b.Call.Arguments}] >= line && !r.counted[result.Line] {
+			r.counted[result.Line] = true
+			r.byTool[result.Tool]++
 		}
 	}
 }

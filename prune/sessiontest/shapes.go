@@ -26,6 +26,9 @@ var Shapes = []Shape{
 		picture := Image(bytes.Repeat([]byte{byte(o.IntN(256))}, 20_000+o.IntN(200_000)))
 		b.Wait(o.gap()).User("Look [media attached: shot.png]", picture).Call("browser", "action", "screenshot", []Block{picture}).Say("I see.")
 	}},
+	{"references", func(b *Builder, o output) {
+		b.Wait(o.gap()).User("Next.").Read("inbox", "[media attached: a.png]\n"+o.log(2000, "warn  slow")).Say("Read.")
+	}},
 	{"cjk", func(b *Builder, o output) {
 		b.Wait(o.gap()).User("请读一下这个文件。").Read("文档.md", strings.Repeat("上下文剪枝会修改旧的工具结果，日本語も한국어도。\n", 20+o.IntN(600))).Say("好的。")
 	}},

@@ -61,7 +61,7 @@ func (r *Report) Argument(c Change) string {
 	if c.Role != prune.RoleToolResult {
 		return ""
 	}
-	if call := r.calls()[c.Line]; call != nil {
+	if call := r.session.Timeline.CallOf(c.Item.Message); call != nil {
 		return r.session.Transcript.TellingArgument(call)
 	}
 	return ""

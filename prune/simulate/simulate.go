@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"prunectl/prune"
@@ -58,7 +57,6 @@ type Report struct {
 	session *session.Session
 	request *prune.Request
 	pruner  *prune.Pruner
-	calls   func() map[int]*prune.Block
 }
 
 // Size is how full the context is.
@@ -135,7 +133,7 @@ func Run(s *session.Session, options Options) (*Report, error) {
 }
 
 func measure(s *session.Session, options Options) (*Report, *request, error) {
-	r := &Report{At: options.At, Settings: options.Settings, Warnings: s.AllWarnings(), session: s, calls: sync.OnceValue(s.Timeline.Calls)}
+	r := &Report{At: options.At, Settings: options.Settings, Warnings: s.AllWarnings(), session: s}
 	var made *request
 	if options.At == 0 {
 		made = r.next(options.Idle)
