@@ -75,10 +75,7 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 	for line := range bytes.Lines(lines) {
 		p.line++
 		p.lineEnd += int64(len(line))
-		if len(line) == 1 && line[0] == '\n' {
-			continue
-		}
-		if line = bytes.TrimSpace(line); len(line) == 0 {
+		if line = trimSpacing(line); len(line) == 0 {
 			continue
 		}
 		if line[0] != '{' {
@@ -98,6 +95,18 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 			c.damaged = append(c.damaged, p.line)
 		}
 	}
+}
+
+// trimSpacing trims only what JSON takes for spacing.
+func trimSpacing(b []byte) []byte {
+	isSpacing := func(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
+	for len(b) > 0 && isSpacing(b[len(b)-1]) {
+		b = b[:len(b)-1]
+	}
+	for len(b) > 0 && isSpacing(b[0]) {
+		b = b[1:]
+	}
+	return b
 }
 
 // atEnd reports whether nothing follows the value just read. The line has been trimmed.
