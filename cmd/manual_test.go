@@ -80,7 +80,7 @@ func TestEveryJSONFieldIsInTheManual(t *testing.T) {
 		{"stats", "--demo", "--max-ratio=0"}, {"replay", "--demo"}, {"replay", sample("wire-2026.9.6")}, {"tune", "--demo"}, {"config", "--demo"},
 	} {
 		for _, key := range matches(t, `"(\w+)":`, runWith(nil, append(args, "--format=json")...).out) {
-			if !regexp.MustCompile("[`.]" + key[1] + "[`.:]").MatchString(manual) && key[1] != "auth" {
+			if !regexp.MustCompile("[`.]"+key[1]+"[`.:]").MatchString(manual) && key[1] != "auth" {
 				t.Fatalf("%s: the field %s is not in the manual", args[0], key[1])
 			}
 		}

@@ -31,13 +31,19 @@ type Entry struct {
 
 	Line         int32
 	ID, ParentID string
+	Time         int64    // Unix milliseconds; 0 when not recorded
+	Message      *Message // what the entry gives to a context; for a compaction, its summary
+	// Control is set on a compaction, reset, leaf, model change or marks entry.
+	*Control
+}
+
+// Control is what an entry says about the conversation.
+type Control struct {
 	// Target is the first entry that a compaction or reset keeps, or a leaf entry's new leaf.
-	Target  string
-	Time    int64    // Unix milliseconds; 0 when not recorded
-	Message *Message // what the entry gives to a context; for a compaction, its summary
-	Model   *Model   // of a model change
+	Target string
+	Model  *Model // of a model change
 	// Strength counts the marks of a MarksEntry, hard ones twice, so it rises with every round.
-	Strength int32
+	Strength int
 }
 
 // Branch is the path from the root of a transcript to its leaf.

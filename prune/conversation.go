@@ -64,7 +64,7 @@ func NewConversation(branch Branch, release *Release, texts Texts) *Conversation
 	c.Requests = make([]Request, 0, countRequests(branch))
 	messagesBefore := make([]int32, len(branch.Entries))
 	var turnModel *Model
-	addedFrom, strength, marked := 0, int32(0), false
+	addedFrom, strength, marked := 0, 0, false
 	for i, e := range branch.Entries {
 		messagesBefore[i] = int32(len(c.messages))
 		switch e.Kind {

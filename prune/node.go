@@ -69,7 +69,7 @@ func (mk *nodeMaker) push(previous *node, m *Message) *node {
 		return previous.next
 	}
 	if len(mk.spare) == 0 {
-		mk.spare = make([]node, 64)
+		mk.spare = make([]node, 63)
 	}
 	n := &mk.spare[0]
 	mk.spare = mk.spare[1:]

@@ -28,34 +28,45 @@ func isPrintableASCII(text string) bool {
 func Inert(text string) string { return inert(text, "    ") }
 
 func inert(text, tab string) string {
-	if isPrintableASCII(text) {
+	var safe strings.Builder
+	copied := 0
+	for i := 0; i < len(text); {
+		if c := text[i]; c-' ' <= '~'-' ' {
+			i++
+			continue
+		}
+		shown, bytes := showSpecial(text[i:], tab)
+		if shown != "" {
+			safe.WriteString(text[copied:i])
+			safe.WriteString(shown)
+			copied = i + bytes
+		}
+		i += bytes
+	}
+	if copied == 0 {
 		return text
 	}
-	var safe strings.Builder
-	safe.Grow(len(text))
-	for text != "" {
-		r, bytes := utf8.DecodeRuneInString(text)
-		half, isHalf := prune.LeadingSurrogate(text)
-		switch {
-		case isHalf:
-			fmt.Fprintf(&safe, `\u%04x`, half)
-			bytes = 3
-		case r == '\t':
-			safe.WriteString(tab)
-		case r == '\n':
-			safe.WriteString(`\n`)
-		case r == '\r':
-			safe.WriteString(`\r`)
-		case bytes == 1 && (r == utf8.RuneError || isActive(r)):
-			fmt.Fprintf(&safe, `\x%02x`, text[0])
-		case isActive(r):
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		default:
-			safe.WriteString(text[:bytes])
-		}
-		text = text[bytes:]
+	return safe.String() + text[copied:]
+}
+
+// showSpecial returns what stands for the character that starts text, or "" if it can stand for itself.
+func showSpecial(text, tab string) (shown string, bytes int) {
+	r, bytes := utf8.DecodeRuneInString(text)
+	switch half, isHalf := prune.LeadingSurrogate(text); {
+	case isHalf:
+		return fmt.Sprintf(`\u%04x`, half), 3
+	case r == '\t':
+		shown = tab
+	case r == '\n':
+		shown = `\n`
+	case r == '\r':
+		shown = `\r`
+	case bytes == 1:
+		shown = fmt.Sprintf(`\x%02x`, text[0])
+	case isActive(r):
+		shown = fmt.Sprintf(`\u%04x`, r)
 	}
-	return safe.String()
+	return shown, bytes
 }
 
 func width(safe string) int {

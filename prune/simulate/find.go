@@ -197,13 +197,17 @@ func (r *Report) search(m *prune.Message, needle string) string {
 
 // fold maps text to one letter case. Going through upper case makes ς equal σ.
 func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r >= utf8.RuneSelf:
-			return unicode.ToLower(unicode.ToUpper(r))
-		case 'A' <= r && r <= 'Z':
-			return r + 'a' - 'A'
+	folded := make([]byte, 0, len(text))
+	for i := 0; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf {
+			if c-'A' <= 'Z'-'A' {
+				c += 'a' - 'A'
+			}
+			folded, i = append(folded, c), i+1
+			continue
 		}
-		return r
-	}, text)
+		r, bytes := utf8.DecodeRuneInString(text[i:])
+		folded, i = utf8.AppendRune(folded, unicode.ToLower(unicode.ToUpper(r))), i+bytes
+	}
+	return string(folded)
 }

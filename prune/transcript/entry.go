@@ -12,6 +12,7 @@ import (
 // entryFields gathers an entry's keys, which may come in any order.
 type entryFields struct {
 	prune.Entry
+	strength                int
 	kind, customType        string
 	hasParent               bool
 	provider, modelID       string
@@ -43,7 +44,7 @@ func (p *parser) readEntry(f *entryFields) {
 			for key := range p.object() {
 				if value := p.raw(); string(key) == marksKey && bytes.HasPrefix(value, []byte("[")) {
 					f.listsPrunes = true
-					f.Strength = int32(bytes.Count(value, []byte(`"mode"`)) + bytes.Count(value, []byte(`"hard"`)))
+					f.strength = bytes.Count(value, []byte(`"mode"`)) + bytes.Count(value, []byte(`"hard"`))
 				}
 			}
 		case "provider":
@@ -110,20 +111,20 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 		}
 	case "compaction":
 		gives(prune.CompactionEntry, prune.RoleCompaction)
-		e.Target = f.firstKeptID
+		e.Control = &prune.Control{Target: f.firstKeptID}
 		if f.hasFirstKeptIndex {
 			c.keptIndexes = append(c.keptIndexes, keptIndex{e, f.firstKeptIndex})
 		}
 	case "reset":
-		e.Kind, e.Target = prune.ResetEntry, f.firstKeptID
+		e.Kind, e.Control = prune.ResetEntry, &prune.Control{Target: f.firstKeptID}
 	case "leaf":
-		e.Kind, e.Target = prune.LeafEntry, f.targetID
+		e.Kind, e.Control = prune.LeafEntry, &prune.Control{Target: f.targetID}
 	case "model_change":
-		e.Kind, e.Model = prune.ModelChangeEntry, p.internModel(prune.Model{Provider: f.provider, ID: f.modelID})
+		e.Kind, e.Control = prune.ModelChangeEntry, &prune.Control{Model: &prune.Model{Provider: f.provider, ID: f.modelID}}
 	case "custom":
 		switch {
 		case f.customType == "openclaw.cache-ttl" && f.listsPrunes:
-			e.Kind = prune.MarksEntry
+			e.Kind, e.Control = prune.MarksEntry, &prune.Control{Strength: f.strength}
 		case f.customType == "openclaw.cache-ttl", f.customType == "clawdbot.cache-ttl":
 			e.Kind = prune.ClockEntry
 		}

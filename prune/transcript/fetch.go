@@ -37,7 +37,7 @@ func (t *Transcript) fetchLine(line int) []byte {
 	return t.fetch(nil, t.spans[i])
 }
 
-var textBuffers = sync.Pool{New: func() any { return new([]byte) }}
+var textBuffers = sync.Pool{New: func() any { return new(make([]byte, roomyBytes)) }}
 
 // Text implements [prune.Texts].
 func (t *Transcript) Text(b *prune.Block, use func(string)) {

@@ -48,12 +48,15 @@ func newParser() *parser {
 	return &parser{names: map[string]string{}, models: map[prune.Model]*prune.Model{}, model: &prune.Model{}}
 }
 
+// slabSize leaves room for the allocator's header within a size class, for values of the usual sizes.
+const slabSize = 63
+
 // A slab hands out values from larger allocations.
 type slab[T any] struct{ spare []T }
 
 func (s *slab[T]) take(n int) []T {
 	if len(s.spare) < n {
-		s.spare = make([]T, max(n, 64))
+		s.spare = make([]T, max(n, slabSize))
 	}
 	taken := s.spare[:n:n]
 	s.spare = s.spare[n:]

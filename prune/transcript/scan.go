@@ -11,6 +11,9 @@ import (
 // chunkBytes is small enough to stay in a core's cache between reading and parsing.
 const chunkBytes = 256 << 10
 
+// roomyBytes holds nearly any line. A buffer of that size seldom has to grow, and costs only the part that is used.
+const roomyBytes = 1 << 20
+
 // A chunk is what was found in a run of whole lines.
 type chunk struct {
 	offset    int64
@@ -54,7 +57,13 @@ type worker struct {
 }
 
 // workers spares a run over many sessions from setting up for each.
-var workers = sync.Pool{New: func() any { return &worker{newParser(), make([]byte, chunkBytes)} }}
+var workers = sync.Pool{New: func() any { return newWorker() }}
+
+func newWorker() *worker {
+	w := &worker{newParser(), make([]byte, roomyBytes)}
+	w.scratch = make([]byte, roomyBytes)
+	return w
+}
 
 func scan(source *Source, cores int) ([]*chunk, error) {
 	c := &chunker{source: source}

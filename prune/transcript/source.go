@@ -61,8 +61,16 @@ func FromReader(r io.Reader) (*Source, error) {
 		return nil, err
 	}
 	defer done()
+	buffered := bufio.NewReader(unpacked)
+	var text io.Reader = buffered
+	// The transformer copies every byte, so text that cannot have a mark goes around it.
+	if first, err := buffered.Peek(1); err == nil && !isPlainStart(first[0]) {
+		text = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
 	var buffer Buffer
-	if _, err := buffer.ReadFrom(transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop))); err != nil {
+	if _, err := buffer.ReadFrom(text); err != nil {
 		return nil, err
 	}
 	return buffer.Source(), nil
