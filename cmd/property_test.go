@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +14,9 @@ import (
 	"prunectl/prune"
 	"prunectl/prune/sessiontest"
 )
+
+// Property tests are seeded, unless -rapid.seed says otherwise.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func anyText(t *rapid.T) string {
 	piece := rapid.SampledFrom([]string{"line of text\n", "文字 ", "😀", `"\`, "[media attached: a.png] "}).Draw(t, "piece")
@@ -50,9 +52,6 @@ type sentMessage struct {
 
 // forAnyRequest checks a property over seeded sessions and settings. ask runs a command on them.
 func forAnyRequest(t *testing.T, property func(t *rapid.T, release *prune.Release, ask func(command string, more ...string) string)) {
-	if os.Getenv("RAPID_SEED") == "" {
-		_ = flag.Set("rapid.seed", "1")
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		transcript, release := anySession(t), rapid.SampledFrom(prune.Releases).Draw(t, "release")
 		flags := []string{"-", "--engine=" + release.Name, "--deny=exec", fmt.Sprint("--window=", rapid.SampledFrom([]int{1000, 30_000}).Draw(t, "window"))}

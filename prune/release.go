@@ -115,9 +115,19 @@ type Evidence struct {
 	Database      bool
 	HeaderVersion int
 	Marks         bool
-	// ConfigYear and ConfigMonth are from the config's meta.lastTouchedVersion.
-	ConfigYear, ConfigMonth int
+	// LastTouched is the config's meta.lastTouchedVersion.
+	LastTouched Version
 }
+
+// Version is the year, month and number of an OpenClaw release.
+type Version [3]int
+
+func (v Version) before(other Version) bool { return slices.Compare(v[:], other[:]) < 0 }
+
+var firstFixedThresholds, firstMarks = Version{2026, 8}, Version{2026, 9, 2}
+
+// Unmodelled reports whether a release has the fixed thresholds of September but the one-request prunes of July.
+func (v Version) Unmodelled() bool { return !v.before(firstFixedThresholds) && v.before(firstMarks) }
 
 // Release returns the release that the evidence points to, and what points to it.
 func (e Evidence) Release() (release *Release, reason string) {
@@ -128,12 +138,8 @@ func (e Evidence) Release() (release *Release, reason string) {
 		return September, "transcript header"
 	case e.Marks:
 		return September, "recorded marks"
-	case e.ConfigYear > 2026 || e.ConfigYear == 2026 && e.ConfigMonth >= 8:
+	case !e.LastTouched.before(firstFixedThresholds):
 		return September, "meta.lastTouchedVersion"
 	}
 	return July, "default"
 }
-
-// Unmodelled reports whether the config is from 2026.8, which has the fixed
-// thresholds of September and the one-request prunes of July.
-func (e Evidence) Unmodelled() bool { return e.ConfigYear == 2026 && e.ConfigMonth == 8 }

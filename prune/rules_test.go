@@ -1,6 +1,7 @@
 package prune
 
 import (
+	"flag"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,6 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// Property tests are seeded, unless -rapid.seed says otherwise.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestDurations(t *testing.T) {
 	for text, want := range map[string]time.Duration{

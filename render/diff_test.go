@@ -1,6 +1,7 @@
 package render
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,9 @@ import (
 
 	"prunectl/prune"
 )
+
+// Property tests are seeded, unless -rapid.seed says otherwise.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func side(all runs, without operation) (lines []string) {
 	for _, r := range all {

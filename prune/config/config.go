@@ -123,7 +123,7 @@ func (c *Config) Release(evidence prune.Evidence) Sourced[*prune.Release] {
 	if c.engine.Value != nil {
 		return c.engine
 	}
-	evidence.ConfigYear, evidence.ConfigMonth = c.lastTouched.Value.year, c.lastTouched.Value.month
+	evidence.LastTouched = c.lastTouched.Value
 	release, reason := evidence.Release()
 	return Sourced[*prune.Release]{release, reason}
 }

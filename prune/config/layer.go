@@ -42,14 +42,12 @@ type Layer struct {
 	cacheLife     Sourced[time.Duration]
 	heartbeat     Sourced[time.Duration]
 	contextTokens Sourced[int]
-	lastTouched   Sourced[version]
+	lastTouched   Sourced[prune.Version]
 	primaryModel  Sourced[string]
 	providers     map[string]provider
 	hasAuth       bool
 	warnings      []string
 }
-
-type version struct{ year, month int }
 
 // provider is an entry of models.providers.
 type provider struct {

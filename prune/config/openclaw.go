@@ -65,9 +65,9 @@ func openClawLayer(root *tree, mayBeFragment bool) (*Layer, error) {
 		l.primaryModel = Sourced[string]{model.text, model.file}
 	}
 	if touched := root.at("meta", "lastTouchedVersion"); touched != nil {
-		var v version
-		if _, err := fmt.Sscanf(touched.text, "%d.%d", &v.year, &v.month); err == nil {
-			l.lastTouched = Sourced[version]{v, touched.file}
+		var v prune.Version
+		if parts, _ := fmt.Sscanf(touched.text, "%d.%d.%d", &v[0], &v[1], &v[2]); parts >= 2 {
+			l.lastTouched = Sourced[prune.Version]{v, touched.file}
 		}
 	}
 	providers := root.at("models", "providers")

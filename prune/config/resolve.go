@@ -57,8 +57,8 @@ func (c *Config) Resolve(release Sourced[*prune.Release], model prune.Model, rec
 	if r.Preview && r.Settings.Mode == prune.ModeOff {
 		r.Settings.Mode, r.Sources[prune.KeyMode] = prune.ModeCacheTTL, SourcePreview
 	}
-	if touched := c.lastTouched.Value; (prune.Evidence{ConfigYear: touched.year, ConfigMonth: touched.month}).Unmodelled() {
-		r.Warnings = append(r.Warnings, "the config is from OpenClaw 2026.8, whose prunes last one request; that release is not modelled")
+	if c.lastTouched.Value.Unmodelled() {
+		r.Warnings = append(r.Warnings, "the config is from a release between 2026.8.1 and 2026.9.1, whose prunes last one request; that is not modelled")
 	}
 	return r, nil
 }

@@ -114,7 +114,7 @@ func Run(s *session.Session) *Report {
 	})
 	r.Refetched = refetches.ByTool()
 	r.total(s, &tally)
-	r.Summary, r.Diagnosis = r.summary(s.Caveat(caveatModel)), diagnose(s, r)
+	r.Summary, r.Diagnosis = r.summary(s.Caveat(caveatModel, tally.Rounds > 0)), diagnose(s, r)
 	r.warn(s)
 	return r
 }

@@ -60,13 +60,14 @@ func (s *Session) Header(model prune.Model) Header {
 }
 
 // Caveat begins a report whose preview cannot come true as things stand. It is "" for any other.
-func (s *Session) Caveat(model prune.Model) string {
+// pruned says whether the report shows a prune.
+func (s *Session) Caveat(model prune.Model, pruned bool) string {
 	switch {
 	case !s.Config.Preview || model.ID == "":
 		return ""
 	case !s.Config.Eligible(model):
 		return fmt.Sprintf("OpenClaw never prunes %s. If it did:", model)
-	case s.Config.Sources[prune.KeyMode] == config.SourcePreview:
+	case pruned && s.Config.Sources[prune.KeyMode] == config.SourcePreview:
 		return fmt.Sprintf("OpenClaw prunes %s only with mode cache-ttl. If that is set:", model)
 	}
 	return ""

@@ -126,7 +126,7 @@ func Run(s *session.Session, options Options) (*Report, error) {
 	if r.Verdict == prune.ServerSide {
 		r.ServerSide = r.serverClearing()
 	}
-	r.Caveat = s.Caveat(made.model)
+	r.Caveat = s.Caveat(made.model, r.Verdict.Pruned())
 	r.Summary, r.Notes = r.summary(made), r.notes(made)
 	r.warnOfCap()
 	return r, nil

@@ -3,6 +3,7 @@ package transcript
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,6 +14,9 @@ import (
 
 	"prunectl/prune"
 )
+
+// Property tests are seeded, unless -rapid.seed says otherwise.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func read(text string) (*Transcript, error) {
 	source, err := FromReader(strings.NewReader(text))

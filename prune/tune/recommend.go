@@ -8,6 +8,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
+	"prunectl/prune/config"
 	"prunectl/prune/phrase"
 )
 
@@ -126,6 +127,9 @@ func (s *search) notes(chosen *candidate, e *evidence, maxLoss float64) []string
 	}
 	if s.off.overflows && isCheaper(cost(s.off), cost(chosen)) {
 		notes = append(notes, "Switching pruning off would be cheaper, but would let a request outgrow the window.")
+	}
+	if e.settings.Sources[prune.KeyMode] == config.SourcePreview {
+		notes = append(notes, "No config was found, so the current settings are taken to be the defaults with pruning on; --state-dir or --config gives yours.")
 	}
 	if s.release.FixedThresholds {
 		notes = append(notes, "OpenClaw "+s.release.Name+" fixes the thresholds, so only ttl, hardClear and tools.deny were varied.")

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"strings"
@@ -12,22 +13,23 @@ import (
 
 	"prunectl/prune/config"
 	"prunectl/prune/session"
+	"prunectl/prune/sessiontest"
 	"prunectl/prune/store"
 	"prunectl/prune/tune"
 )
 
-func open(t testing.TB) *Model {
+func open(t testing.TB, found *store.Session) *Model {
 	t.Helper()
 	configs, err := config.NewLoader(config.Options{Flags: config.NewLayer()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.Load(store.Demo(), configs)
+	s, err := session.Load(found, configs)
 	if err != nil {
 		t.Fatal(err)
 	}
 	m := New(s, false, func() (*tune.Report, error) {
-		listing := &store.Listing{Sessions: []*store.Session{store.Demo()}}
+		listing := &store.Listing{Sessions: []*store.Session{found}}
 		return tune.Run(context.Background(), tune.Options{Listing: listing, Configs: configs, MaxLoss: tune.DefaultMaxLoss, Progress: func(int, int) {}})
 	})
 	m.Update(tea.WindowSizeMsg{Width: 140, Height: 30})
@@ -42,7 +44,7 @@ func press(m *Model, codes ...rune) string {
 }
 
 func TestKeysChangeTheWholeScreen(t *testing.T) {
-	m := open(t)
+	m := open(t, store.Demo())
 	start := m.screen()
 	if !strings.Contains(start, "cleared  line 4") {
 		t.Fatalf("the first change is missing:\n%s", start)
@@ -70,7 +72,7 @@ func TestKeysChangeTheWholeScreen(t *testing.T) {
 }
 
 func TestScreenFitsAnySize(t *testing.T) {
-	m := open(t)
+	m := open(t, store.Demo())
 	for _, size := range [][2]int{{80, 24}, {200, 60}, {leastWidth, leastHeight}, {30, 5}} {
 		m.Update(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
 		if width, height := lipgloss.Size(press(m, tea.KeyUp, tea.KeyPgDown)); width > size[0] || height > size[1] {
@@ -81,8 +83,21 @@ func TestScreenFitsAnySize(t *testing.T) {
 
 func TestProgramReadsArrowKeys(t *testing.T) {
 	const down, left = "\x1b[B", "\x1b[D"
-	m := open(t)
+	m := open(t, store.Demo())
 	if err := m.Run(t.Context(), strings.NewReader(down+left+"q"), io.Discard); err != nil || m.Settings.TTL != 30*time.Minute {
 		t.Errorf("the ttl is %v, want one step below 1h: %v", m.Settings.TTL, err)
+	}
+}
+
+// BenchmarkKeyPress changes a setting and redraws, on a session of 10 MB.
+func BenchmarkKeyPress(b *testing.B) {
+	found, err := (&store.Finder{Stdin: bytes.NewReader(sessiontest.Shapes[0].Generate(10_000_000, 0))}).One([]string{"-"})
+	if err != nil {
+		b.Fatal(err)
+	}
+	m := open(b, found)
+	press(m, tea.KeyUp, tea.KeyUp, tea.KeyUp, tea.KeyUp, tea.KeyUp) // to softTrim.tailChars
+	for i := 0; b.Loop(); i++ {
+		press(m, []rune{tea.KeyLeft, tea.KeyRight}[i%2])
 	}
 }

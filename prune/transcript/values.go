@@ -1,0 +1,152 @@
+package transcript
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/go-faster/jx"
+)
+
+func (p *parser) next() jx.Type {
+	if p.err != nil {
+		return jx.Invalid
+	}
+	return p.decoder.Next()
+}
+
+func (p *parser) skip() {
+	if p.err == nil {
+		p.err = p.decoder.Skip()
+	}
+}
+
+// is reports whether the next value has that type, and skips it if not.
+func (p *parser) is(t jx.Type) bool {
+	if p.next() == t {
+		return true
+	}
+	p.skip()
+	return false
+}
+
+// object yields the keys of an object. The loop's body must read or skip each value.
+func (p *parser) object() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		if !p.is(jx.Object) {
+			return
+		}
+		var keys jx.ObjIter
+		keys, p.err = p.decoder.ObjIter()
+		for p.err == nil && keys.Next() && yield(keys.Key()) { //nolint:revive // The condition does the work.
+		}
+		if p.err == nil {
+			p.err = keys.Err()
+		}
+	}
+}
+
+// array yields the indexes of an array. The loop's body must read or skip each value.
+func (p *parser) array() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if !p.is(jx.Array) {
+			return
+		}
+		var items jx.ArrIter
+		items, p.err = p.decoder.ArrIter()
+		for i := 0; p.err == nil && items.Next() && yield(i); i++ { //nolint:revive // The condition does the work.
+		}
+		if p.err == nil {
+			p.err = items.Err()
+		}
+	}
+}
+
+// raw returns the next value as it is written.
+func (p *parser) raw() (value []byte) {
+	if p.err != nil {
+		return nil
+	}
+	for value, p.err = p.decoder.Raw(); len(value) > 0 && value[0] <= ' '; {
+		value = value[1:]
+	}
+	return value
+}
+
+// escaped returns a string as it is written, without its quotes.
+func (p *parser) escaped() (text []byte, ok bool) {
+	if text = p.raw(); len(text) == 0 || text[0] != '"' {
+		return nil, false
+	}
+	return text[1 : len(text)-1], true
+}
+
+// text returns a string that is valid until the next one is read.
+func (p *parser) text() string {
+	escaped, _ := p.escaped()
+	return p.decode(escaped)
+}
+
+// name returns a string of which a transcript has few, such as a role or a tool.
+// The likely ones are tried first, which is quicker than looking it up.
+func (p *parser) name(likely ...string) string {
+	escaped, _ := p.escaped()
+	for _, name := range likely {
+		if name == view(escaped) && strings.IndexByte(name, '\\') < 0 {
+			return name
+		}
+	}
+	text := p.decode(escaped)
+	name, ok := p.names[text]
+	if !ok {
+		name = strings.Clone(text)
+		p.names[name] = name
+	}
+	return name
+}
+
+// id returns a string of which a transcript has many.
+func (p *parser) id() string {
+	text := p.text()
+	if text == p.lastID {
+		return p.lastID
+	}
+	if p.ids.Cap()-p.ids.Len() < len(text) {
+		p.ids = strings.Builder{}
+		p.ids.Grow(max(len(text), 2<<10))
+	}
+	p.ids.WriteString(text)
+	return p.ids.String()[p.ids.Len()-len(text):]
+}
+
+func (p *parser) number() float64 {
+	written := p.raw()
+	if len(written) == 0 || written[0] != '-' && written[0]-'0' > 9 {
+		return 0
+	}
+	return parseNumber(written)
+}
+
+func parseNumber(written []byte) float64 {
+	if whole, ok := smallInteger(written); ok {
+		return float64(whole)
+	}
+	n, _ := strconv.ParseFloat(view(written), 64) // Out of range is infinite, as in JavaScript.
+	return n
+}
+
+func smallInteger(written []byte) (n int64, ok bool) {
+	const exactDigits = 15
+	if len(written) > exactDigits {
+		return 0, false
+	}
+	for _, digit := range written {
+		if digit -= '0'; digit > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(digit)
+	}
+	return n, true
+}
+
+func (p *parser) isTrue() bool { return string(p.raw()) == "true" }
