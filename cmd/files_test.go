@@ -108,10 +108,13 @@ func TestRefusals(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
-		sparse:                        "line 2 is longer than the limit of 256 MiB",
-		save(t, nested("arguments")):  "line 2 nests deeper than the limit of 10,000",
-		save(t, nested("other")):      "line 2 nests deeper than the limit of 10,000",
-		save(t, sessiontest.Chart(1)): "binary file",
+		sparse:                       "line 2 is longer than the limit of 256 MiB",
+		save(t, nested("arguments")): "line 2 nests deeper than the limit of 10,000",
+		save(t, []byte(header+strings.Repeat("\n", 5_000_000))): "limit of 5,000,000 lines",
+		// A zstd frame that declares 2 GiB.
+		save(t, []byte("\x28\xb5\x2f\xfd\x80\x58\x00\x00\x00\x80\x01\x00\x00")): "more than 1 GiB",
+		save(t, nested("other")):                          "line 2 nests deeper than the limit of 10,000",
+		save(t, sessiontest.Chart(1)):                     "binary file",
 		save(t, gzipped(sessiontest.WorkingDay())[:2000]): "the archive is damaged or cut short",
 	} {
 		r := runWith(nil, "simulate", path)

@@ -13,6 +13,7 @@ import (
 const (
 	MaxLineBytes   = 256 << 20
 	MaxMemoryBytes = 1 << 30
+	maxLines       = 5_000_000
 )
 
 // Errors for input that is past a limit or changes.
@@ -21,8 +22,9 @@ var (
 		"save it as a plain UTF-8 .jsonl file, which has no such limit")
 	ErrChanged = errors.New("it was cut short or rewritten while being read; run the command again")
 
-	errLineTooLong = errors.New("is longer than the limit of 256 MiB; remove that line from a copy of the file")
-	errTooDeep     = errors.New("nests deeper than the limit of 10,000 levels; remove that line from a copy of the file")
+	errTooManyLines = errors.New("it has more than the limit of 5,000,000 lines; give a copy with only its header and last part")
+	errLineTooLong  = errors.New("is longer than the limit of 256 MiB; remove that line from a copy of the file")
+	errTooDeep      = errors.New("nests deeper than the limit of 10,000 levels; remove that line from a copy of the file")
 )
 
 // NotASessionError reports a file that is sound but holds no session. A folder scan skips such files.

@@ -104,12 +104,14 @@ func (c *chunker) next(buffer *[]byte, stop bool) (*chunk, []byte) {
 	next := &chunk{offset: c.offset, firstLine: c.lines + 1}
 	c.chunks = append(c.chunks, next)
 	lines, err := c.readLines(buffer)
+	if next.lines = bytes.Count(lines, []byte{'\n'}); err == nil && int(c.lines)+next.lines > maxLines {
+		err = errTooManyLines
+	}
 	if err != nil {
 		next.err, c.stopped = err, true
 		return nil, nil
 	}
 	c.offset += int64(len(lines))
-	next.lines = bytes.Count(lines, []byte{'\n'})
 	c.lines += int32(next.lines)
 	return next, lines
 }

@@ -79,12 +79,15 @@ func FromReader(r io.Reader) (*Source, error) {
 // Unpack returns the contents of a gzip or zstd stream, and any other stream as it is. Call done afterwards.
 func Unpack(r io.Reader) (contents io.Reader, done func(), err error) {
 	buffered := bufio.NewReaderSize(r, 64<<10)
-	magic, _ := buffered.Peek(len(zstdMagic))
+	magic, _ := buffered.Peek(zstd.HeaderMaxSize)
 	switch {
 	case bytes.HasPrefix(magic, gzipMagic):
 		unzipped, err := gzip.NewReader(buffered)
 		return archiveReader{unzipped}, func() {}, damagedArchive(err)
 	case bytes.HasPrefix(magic, zstdMagic):
+		if frame := (zstd.Header{}); frame.Decode(magic) == nil && frame.HasFCS && frame.FrameContentSize > MaxMemoryBytes {
+			return nil, nil, ErrTooLarge
+		}
 		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderLowmem(false))
 		if err != nil {
 			return nil, nil, damagedArchive(err)
