@@ -127,11 +127,13 @@ func lineFlag(c *cobra.Command, line *int, name, help string) {
 	}}, name, help)
 }
 
+func hasStrayFalse(c *cobra.Command, args []string) bool {
+	return slices.Contains(args, "false") && c.Flags().Changed("hard-clear")
+}
+
 func atMostOneSession(c *cobra.Command, args []string) error {
-	switch {
-	case slices.Contains(args, "false") && c.Flags().Changed("hard-clear"):
-		return errors.New("to switch clearing off, write --hard-clear=false with the equals sign")
-	case len(args) > 1:
+	// A stray "false" gets a better message from the root command.
+	if len(args) > 1 && !hasStrayFalse(c, args) {
 		return fmt.Errorf("%s takes one session and was given %d; prunectl stats takes many", c.Name(), len(args))
 	}
 	return nil

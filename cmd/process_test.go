@@ -56,6 +56,12 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestInterrupt(t *testing.T) {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		interrupt(t, signal)
+	}
+}
+
+func interrupt(t *testing.T, signal os.Signal) {
 	c := exec.Command("prunectl", "tune", "-")
 	in, err := c.StdinPipe()
 	if err != nil {
@@ -64,7 +70,7 @@ func TestInterrupt(t *testing.T) {
 	r := finish(t, c, func() {
 		// More than a pipe holds, so the process has started to read by the time this returns.
 		_, _ = io.CopyN(in, repeated('\n'), 4<<20)
-		_ = c.Process.Signal(os.Interrupt)
+		_ = c.Process.Signal(signal)
 	})
 	if r.code != 130 || r.errOut != "" {
 		t.Errorf("exit %d with %q", r.code, r.errOut)

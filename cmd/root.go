@@ -35,7 +35,7 @@ var version string
 func Main() int {
 	collectLate()
 	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	return Run(ctx, os.Args[1:], &Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
 }
@@ -107,6 +107,12 @@ func newRoot(app *app) *cobra.Command {
 				return fmt.Errorf("%s is not a command; did you mean prunectl %s?", args[0], near[0])
 			}
 			return fmt.Errorf("%s is not a command; for a transcript run prunectl simulate FILE, or see prunectl --help", args[0])
+		},
+		PersistentPreRunE: func(c *cobra.Command, args []string) error {
+			if hasStrayFalse(c, args) {
+				return errors.New("to switch clearing off, write --hard-clear=false with the equals sign")
+			}
+			return nil
 		},
 		SuggestionsMinimumDistance: 2,
 		RunE:                       func(c *cobra.Command, _ []string) error { return c.Help() },

@@ -86,12 +86,15 @@ func TestViewsFitTheWidth(t *testing.T) {
 	}
 	path := write(t, filepath.Join(t.TempDir(), strings.Repeat("会话", 30)+".jsonl"), b.Bytes())
 	for _, args := range [][]string{
-		{"simulate", path}, {"simulate", path, "--mode=off"}, {"simulate", path, "--find=漢"}, {"stats", path}, {"replay", path}, {"config", path},
-		{"simulate", "--demo"}, {"replay", "--demo"}, {"tune", "--demo"}, {"replay", sample("three-reads")},
+		{"simulate", path}, {"simulate", path, "--mode=off"}, {"simulate", path, "--find=漢"}, {"stats", path}, {"replay", path},
+		{"simulate", "--demo"}, {"replay", "--demo"}, {"tune", "--demo", "--engine=2026.9"}, {"replay", sample("three-reads")},
 	} {
-		for line := range strings.Lines(run(t, append(args, "--color=always")...)) {
-			if width := ansi.StringWidth(line); width > 80 {
-				t.Errorf("%s: a line of %d columns: %s", args[0], width, line)
+		for _, columns := range []int{40, 46, 80, 200} {
+			r := runAtWidth(columns, append(args, "--color=always")...)
+			for line := range strings.Lines(r.out) {
+				if width := ansi.StringWidth(line); width > columns || r.code != 0 {
+					t.Errorf("%s: a line of %d in %d columns: %s", args[0], width, columns, line)
+				}
 			}
 		}
 	}

@@ -34,7 +34,9 @@ type history struct {
 type group struct {
 	merged *Message
 	// grown: merged has its own list of blocks, which a further merge may extend.
-	grown   bool
+	grown bool
+	// shared counts the blocks of that list which a context refers to, and which must stay as they are.
+	shared  int32
 	results []*Message // one for each call; nil while it is missing
 	// before is the context ahead of a group that starts a turn.
 	before *node
@@ -124,7 +126,10 @@ func (h *history) dropLastThinking() {
 	}
 	release, g := h.nodes.release, &h.groups[h.thinkerGroup]
 	others := g.merged.Blocks[:len(g.merged.Blocks)-len(release.withoutBrokenCalls(h.thinker).Blocks)]
-	g.merged = g.merged.withBlocks(slices.Concat(others, release.withoutBrokenCalls(withoutThinking(h.thinker)).Blocks))
+	if !g.grown || len(others) < int(g.shared) {
+		others = slices.Clip(others)
+	}
+	g.merged = g.merged.withBlocks(append(others, release.withoutBrokenCalls(withoutThinking(h.thinker)).Blocks...))
 	h.changed(h.thinkerGroup)
 	if len(g.merged.Blocks) > 0 {
 		return
@@ -219,7 +224,9 @@ func (h *history) end() *node {
 }
 
 func (h *history) pushTurn(turn []group) {
-	for _, g := range turn {
+	for i := range turn {
+		g := &turn[i]
+		g.shared = int32(len(g.merged.Blocks))
 		h.last = h.nodes.push(h.last, g.merged)
 		for call, result := range g.calls {
 			if result == nil {

@@ -103,7 +103,7 @@ const (
 	InvalidCall                    // a call that lacks an id, arguments or a valid name
 	PartialCall                    // a call that carries partialJson
 	Notifies                       // a call whose notify argument is true
-	SignedText                     // text with a textSignature
+	SignedText                     // text with a textSignature, which no plain copy of it equals
 
 	blank
 	silent
@@ -166,15 +166,6 @@ func writtenBlock(text string) Block {
 	b := MeasureText(text)
 	b.written = &text
 	return b
-}
-
-// PartOn returns what a message, perhaps merged, still has from one line.
-func (m *Message) PartOn(line int) *Message {
-	part := m.without(func(b *Block) bool { return int(b.Line) != line })
-	if len(part.Blocks) == 0 && m.Role.HasContent() {
-		return m.withText("")
-	}
-	return part
 }
 
 func (m *Message) withBlocks(blocks []Block) *Message {

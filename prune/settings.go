@@ -48,7 +48,7 @@ func Defaults() Settings {
 func (s *Settings) On() bool { return s.Mode == ModeCacheTTL && s.TTL > 0 }
 
 // Setting declares one of the Settings. Flags, config files, the config
-// command, tune and the manual all work from this declaration.
+// command, the tuning screen and the manual all work from this declaration.
 type Setting struct {
 	Key  string // under contextPruning
 	Flag string

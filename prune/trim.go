@@ -11,7 +11,8 @@ const (
 	// TrimNoteStart begins the note that ends a trimmed result.
 	TrimNoteStart = "\n\n[Tool result trimmed: kept first "
 
-	trimGap = "\n...\n"
+	// TrimGap stands between the head and the tail.
+	TrimGap = "\n...\n"
 )
 
 // A trimmer soft-trims results to one head and tail.
@@ -63,7 +64,7 @@ func (t *trimmer) chars(m *Message, j joined) int {
 	if int(j.Length) <= t.over {
 		return j.chars(t.release.scale)
 	}
-	chars := len(trimGap) + len(t.noteStart) + len(trimNoteEnd)
+	chars := len(TrimGap) + len(t.noteStart) + len(trimNoteEnd)
 	for n := j.Length; n > 0; n /= 10 {
 		chars++
 	}
@@ -110,7 +111,7 @@ func (t *trimmer) apply(m *Message) *Message {
 			return
 		}
 		whole := t.release.keepsPairsWhole
-		m = m.withText(head(text, t.head, whole) + trimGap + tail(text, t.tail, whole) + t.noteStart + strconv.Itoa(int(j.Length)) + trimNoteEnd)
+		m = m.withText(head(text, t.head, whole) + TrimGap + tail(text, t.tail, whole) + t.noteStart + strconv.Itoa(int(j.Length)) + trimNoteEnd)
 	})
 	return m
 }

@@ -134,7 +134,7 @@ func (r *runs) addCompared(old, now []string, trimmed bool) {
 // diffAtCuts shows a trim where it really cuts, which is usually within a line.
 // Any other change is compared by lines.
 func diffAtCuts(before, after string, actions prune.Actions) runs {
-	const gap = "\n...\n"
+	const gap = prune.TrimGap
 	body, note := cutNote(after, actions)
 	for from := 0; note != nil; from++ {
 		i := strings.Index(body[from:], gap)

@@ -141,7 +141,7 @@ func (p *Page) composition(c simulate.Composition, totalChars int) {
 	var rows [][]Span
 	for _, share := range c.Shares() {
 		if share.Chars > 0 {
-			filled, _ := bar(shareOf(share.Chars, totalChars), min(60, p.Width-46))
+			filled, _ := bar(shareOf(share.Chars, totalChars), min(60, max(4, p.Width-46)))
 			rows = append(rows, []Span{
 				plain(share.Name), plain(phrase.Percent(shareOf(share.Chars, totalChars))), dim(phrase.Int(share.Chars) + " chars"), {Accent, filled},
 			})

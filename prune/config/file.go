@@ -12,14 +12,15 @@ import (
 	"strings"
 
 	"github.com/titanous/json5"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
+
+	"prunectl/prune/transcript"
 )
 
 const (
 	maxFileBytes = 4 << 20
-	maxNesting   = 10_000
+	// maxBrackets bounds the nesting, as the JSON5 library recurses without a limit.
+	maxBrackets = 100_000
 )
 
 func fileError(file, format string, args ...any) *Error {
@@ -60,7 +61,7 @@ func readText(path string) ([]byte, error) {
 		return nil, unreadable(err)
 	}
 	defer func() { _ = file.Close() }() // Nothing was written.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transcript.AsUTF8(file), maxFileBytes+1))
 	if err != nil {
 		return nil, unreadable(err)
 	}
@@ -98,8 +99,8 @@ func readJSON5(path string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if nestsTooDeep(text) {
-		return nil, fileError(path, "it nests deeper than the limit of 10,000 levels; check that this is the right file")
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
+		return nil, fileError(path, "it has more than the limit of 100,000 opening brackets for a config; check that this is the right file")
 	}
 	var decoded any
 	// The added line break ends a comment on the last line.
@@ -113,20 +114,4 @@ func readJSON5(path string) (*tree, error) {
 			"(the text is not shown, as it may hold secrets)", where)
 	}
 	return newTree(decoded, path), nil
-}
-
-// nestsTooDeep guards the JSON5 library, which recurses without a limit.
-func nestsTooDeep(text []byte) bool {
-	depth := 0
-	for _, c := range text {
-		switch c {
-		case '[', '{':
-			if depth++; depth > maxNesting {
-				return true
-			}
-		case ']', '}':
-			depth--
-		}
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -53,6 +54,13 @@ type Layer struct {
 type provider struct {
 	api, host string
 	windows   map[string]Sourced[int] // by model id in lower case
+}
+
+func (p provider) overriddenBy(later provider) provider {
+	merged := provider{cmp.Or(later.api, p.api), cmp.Or(later.host, p.host), map[string]Sourced[int]{}}
+	maps.Copy(merged.windows, p.windows)
+	maps.Copy(merged.windows, later.windows)
+	return merged
 }
 
 // NewLayer returns a layer that sets nothing.
@@ -154,7 +162,9 @@ func merge(layers []*Layer) *Layer {
 	all := NewLayer()
 	for _, l := range layers {
 		maps.Copy(all.pruning, l.pruning)
-		maps.Copy(all.providers, l.providers)
+		for name, later := range l.providers {
+			all.providers[name] = all.providers[name].overriddenBy(later)
+		}
 		all.engine.overrideWith(l.engine)
 		all.window.overrideWith(l.window)
 		all.auth.overrideWith(l.auth)

@@ -138,8 +138,9 @@ func readProvider(t *tree) provider {
 	}
 	for _, model := range t.at("models").list() {
 		window := tokensAt(model.at("contextWindow"))
-		window.overrideWith(tokensAt(model.at("contextTokens")))
-		p.windows[strings.ToLower(model.at("id").String())] = window
+		if window.overrideWith(tokensAt(model.at("contextTokens"))); window.IsSet() {
+			p.windows[strings.ToLower(model.at("id").String())] = window
+		}
 	}
 	return p
 }

@@ -52,13 +52,15 @@ type Match struct {
 
 // places says where each line of the transcript stands in a request.
 type places struct {
-	items  map[int]*prune.Item
+	items map[int]*prune.Item
+	// left is what history cleanup left of each line of an item.
+	left   map[int][]prune.Block
 	absent map[int]Fate // for lines on the branch
 }
 
 func (r *Report) places() places {
 	t := r.session.Timeline
-	p := places{make(map[int]*prune.Item, len(r.Items)), make(map[int]Fate, len(t.Branch.Entries))}
+	p := places{make(map[int]*prune.Item, len(r.Items)), make(map[int][]prune.Block, len(r.Items)), make(map[int]Fate, len(t.Branch.Entries))}
 	fate := CleanedUp
 	for _, e := range t.Branch.Entries {
 		if int(e.Line) == r.At {
@@ -74,8 +76,12 @@ func (r *Report) places() places {
 	for i := range r.Items {
 		item := &r.Items[i]
 		p.items[item.Message.Line] = item
-		for _, b := range item.Message.Blocks {
-			p.items[int(b.Line)] = item
+		for blocks := item.Message.Blocks; len(blocks) > 0; {
+			line, n := blocks[0].Line, 1
+			for n < len(blocks) && blocks[n].Line == line {
+				n++
+			}
+			p.items[int(line)], p.left[int(line)], blocks = item, blocks[:n], blocks[n:]
 		}
 	}
 	return p
@@ -133,9 +139,8 @@ func (r *Report) match(m *prune.Message, needle string, places places) *Match {
 		match.Fate = places.fateOfAbsent(m.Line)
 		return match
 	}
-	holds := func(m *prune.Message) bool { return r.search(m, needle) != "" }
 	switch {
-	case item.Message != m && !holds(item.Message.PartOn(m.Line)):
+	case item.Message != m && r.search(&prune.Message{Blocks: places.left[m.Line]}, needle) == "":
 		match.Fate = CleanedUp
 	case item.Actions == 0:
 	case item.Actions&prune.HardClear != 0:

@@ -1,7 +1,7 @@
 // Package simulate reports on one request: the next one, or a past one.
 //
-// [Run] gives the figures without reading any text. The report's methods then
-// fetch text for just the messages that are shown.
+// [Run] gives the figures. The report's methods then fetch text for just the
+// messages that are shown.
 package simulate
 
 import (

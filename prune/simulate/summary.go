@@ -103,6 +103,15 @@ func (r *Report) whyNothing(made *request, marked bool) string {
 	return nothing + "no tool result is large enough to trim."
 }
 
+func (r *Report) wouldPruneAtAnySize(made *request) bool {
+	if slices.ContainsFunc(r.Items, func(item prune.Item) bool { return item.Trimmable && item.Protection == prune.Unprotected }) {
+		return true
+	}
+	settings := r.Settings
+	settings.SoftTrimRatio = 0
+	return prune.NewPruner(r.session.Timeline, settings).Request(made.context, r.session.Config.Route(made.model), prune.ClockExpired).Verdict.Pruned()
+}
+
 // whatWouldPrune says what would get a request past the gate that stopped it.
 func (r *Report) whatWouldPrune(made *request) string {
 	s, fixed := &r.Settings, r.session.Timeline.Release.FixedThresholds
@@ -122,7 +131,7 @@ func (r *Report) whatWouldPrune(made *request) string {
 		ratio := math.Floor(prune.Ratio(made.GateChars, r.Window.Tokens)*100) / 100
 		window := int(float64(made.GateChars)/s.SoftTrimRatio/prune.CharsPerToken) / 1000 * 1000
 		switch {
-		case !slices.ContainsFunc(r.Items, func(item prune.Item) bool { return item.Trimmable && item.Protection == prune.Unprotected }):
+		case !r.wouldPruneAtAnySize(made):
 			return fmt.Sprintf("A lower threshold would start a round, but it would trim nothing: no result over %s chars is open to pruning.",
 				phrase.Int(max(s.MaxChars, s.HeadChars+s.TailChars)))
 		case ratio == 0 || window == 0:

@@ -10,10 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"prunectl/prune/store"
+	"prunectl/prune/transcript"
 )
 
 // baselineVersion is the newest schemaVersion that can serve as a baseline.
@@ -35,7 +33,7 @@ func readBaseline(name string) ([]baselineSession, error) {
 		SchemaVersion int
 		Sessions      []baselineSession
 	}
-	err = json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))).Decode(&report)
+	err = json.NewDecoder(transcript.AsUTF8(file)).Decode(&report)
 	if report.SchemaVersion > baselineVersion {
 		return nil, fmt.Errorf("--baseline %s: it has schemaVersion %d, from a newer prunectl; update prunectl", name, report.SchemaVersion)
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -81,4 +82,21 @@ func (s *Session) headerID() string {
 		return ""
 	}
 	return header.ID
+}
+
+// isOtherLog reports whether a file that is named like a transcript turns out to be none.
+func (s *Session) isOtherLog() bool {
+	if s.Place != InFile || s.headerID() != "" {
+		return false
+	}
+	source, err := s.Open()
+	if err != nil {
+		return false
+	}
+	t, err := transcript.Read(source, 1)
+	if err == nil {
+		t.Close()
+	}
+	_, isOther := errors.AsType[*transcript.NotASessionError](err)
+	return isOther
 }

@@ -264,6 +264,12 @@ func TestRowsAndColdStorageGiveTheLinesOfTheFile(t *testing.T) {
 			t.Errorf("got %+v", s)
 		}
 	}
+	if link := filepath.Join(t.TempDir(), "link.sqlite"); os.Symlink(path, link) == nil {
+		finder.Selector = "file"
+		s, err := finder.One([]string{link})
+		must(t, err)
+		readSession(t, s)
+	}
 	if len(contents) != 4 {
 		t.Errorf("got %d sessions, want 4", len(contents))
 	}

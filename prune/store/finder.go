@@ -179,6 +179,10 @@ func (f *Finder) One(args []string) (*Session, error) {
 	} else if latest := latestLive(sessions); latest != nil {
 		sessions = []*Session{latest}
 	}
+	const worthReading = 20
+	if len(sessions) > 1 && len(sessions) <= worthReading {
+		sessions = slices.DeleteFunc(sessions, (*Session).isOtherLog)
+	}
 	switch len(sessions) {
 	case 0:
 		return nil, fmt.Errorf("%w in %s; %s", ErrNoSessions, where, tryInstead)

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"prunectl/prune/transcript"
 )
 
 const indexName = "sessions.json"
@@ -81,7 +80,7 @@ func (s *scanner) folderAt(dir string) *folder {
 func readIndex(path string) (map[string]record, error) {
 	var byKey map[string]json.RawMessage
 	err := withFile(path, func(file *os.File) error {
-		return json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))).Decode(&byKey)
+		return json.NewDecoder(transcript.AsUTF8(file)).Decode(&byKey)
 	})
 	if err != nil {
 		return nil, err

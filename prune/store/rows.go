@@ -20,7 +20,7 @@ func (d *database) openSession(id string) (source *transcript.Source, err error)
 		lines := newLineWriter()
 		err := c.readRows(id, lines)
 		if err == nil && lines.rows == 0 {
-			err = c.readCold(id, filepath.Join(filepath.Dir(d.path), "..", "sessions", "cold"), lines)
+			err = c.readCold(id, filepath.Join(filepath.Dir(c.path), "..", "sessions", "cold"), lines)
 		}
 		var unpackErr error
 		source, unpackErr = lines.finish()

@@ -116,6 +116,8 @@ func (s *scanner) scanEntry(path, base string, needed bool) {
 		s.addDatabase(path, base, info)
 	case reason != "":
 		s.skip(path, reason)
+	case info.Size() == 0:
+		s.skip(path, "empty")
 	default:
 		s.addFile(path, base, info)
 	}

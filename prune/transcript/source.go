@@ -65,7 +65,7 @@ func FromReader(r io.Reader) (*Source, error) {
 	var text io.Reader = buffered
 	// The transformer copies every byte, so text that cannot have a mark goes around it.
 	if first, err := buffered.Peek(1); err == nil && !isPlainStart(first[0]) {
-		text = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+		text = AsUTF8(buffered)
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
@@ -75,6 +75,9 @@ func FromReader(r io.Reader) (*Source, error) {
 	}
 	return buffer.Source(), nil
 }
+
+// AsUTF8 drops a byte order mark, and decodes UTF-16 that has one.
+func AsUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
 // Unpack returns the contents of a gzip or zstd stream, and any other stream as it is. Call done afterwards.
 func Unpack(r io.Reader) (contents io.Reader, done func(), err error) {

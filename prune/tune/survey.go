@@ -18,7 +18,7 @@ import (
 // evidence is the sessions that the search will use.
 type evidence struct {
 	sessions []*store.Session
-	// settings are those of the session that was updated last.
+	// settings are those of the latest of them.
 	settings *config.Resolved
 	// flaw is what is wrong with these sessions, when none is sound.
 	flaw             flaw
@@ -138,8 +138,8 @@ func flawOf(s *session.Session) flaw {
 
 // choose keeps the least flawed sessions of one release.
 func (e *evidence) choose(all []surveyed) {
-	latest := slices.MinFunc(all, func(a, b surveyed) int { return cmp.Or(cmp.Compare(a.flaw, b.flaw), cmp.Compare(b.updated, a.updated)) })
-	e.settings, e.flaw = latest.settings, latest.flaw
+	best := slices.MinFunc(all, func(a, b surveyed) int { return cmp.Or(cmp.Compare(a.flaw, b.flaw), cmp.Compare(b.updated, a.updated)) })
+	e.settings, e.flaw = best.settings, best.flaw
 	release, refetched := e.settings.Release.Value, map[string]int{}
 	for _, s := range all {
 		e.warnings = append(e.warnings, s.warnings...)
