@@ -7,23 +7,24 @@ import (
 	"runtime/metrics"
 )
 
-// collectLate lets the heap grow by 24 MiB, or by half, between collections.
-// Most of what a session allocates is in use until its end, so Go's default
-// would collect often and free little.
+// collectLate starts collecting garbage at 56 MiB, and from then on at half as
+// much again as is in use. Most of what a session allocates is in use until its
+// end, so Go's default would collect often and free little.
 func collectLate() {
-	if os.Getenv("GOGC") != "" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	const headroom, smallestHeap = 24 << 20, 4 << 20
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	var pace func(liveBytes uint64)
-	pace = func(liveBytes uint64) {
-		debug.SetGCPercent(int(max(50, 100*headroom/max(liveBytes, smallestHeap))))
+	const first, headroom = 56 << 20, 36 << 20
+	var collectAt func(limit uint64)
+	collectAt = func(limit uint64) {
+		debug.SetMemoryLimit(int64(limit))
 		// The next collection frees this, and so calls back.
 		runtime.AddCleanup(new([32]byte), func(struct{}) {
+			live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 			metrics.Read(live)
-			pace(live[0].Value.Uint64())
+			collectAt(live[0].Value.Uint64()*3/2 + headroom)
 		}, struct{}{})
 	}
-	pace(0)
+	collectAt(first)
+	debug.SetGCPercent(-1)
 }

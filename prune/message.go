@@ -150,15 +150,16 @@ func (b *Block) Written() (text string, ok bool) {
 func (b *Block) has(t Traits) bool { return b.Traits&t != 0 }
 
 // Texts lends a stored block to use: the text of a Text block, or the JSON of
-// any other. The text is valid only during that call.
-type Texts func(b *Block, use func(text string))
+// any other. The text is valid only during that call. When ends is above 0, all
+// but that many units at each end may be missing.
+type Texts func(b *Block, ends int, use func(text string))
 
 // Of returns a block's text, stored or written.
 func (lend Texts) Of(b *Block) (text string) {
 	if text, ok := b.Written(); ok {
 		return text
 	}
-	lend(b, func(lent string) { text = strings.Clone(lent) })
+	lend(b, 0, func(lent string) { text = strings.Clone(lent) })
 	return text
 }
 

@@ -82,9 +82,10 @@ func (t *trimmer) needsText(j joined) bool {
 	return int(j.Length) > t.over && (j.surplus[t.release.scale] != 0 || j.traits&surrogatePairs != 0 && t.release.keepsPairsWhole)
 }
 
+// withJoinedText lends the text of a result, of which only the head and tail are certain if it is to be cut.
 func (t *trimmer) withJoinedText(m *Message, use func(string)) {
-	if b := &m.Blocks[0]; len(m.Blocks) == 1 && b.Kind == Text && b.written == nil {
-		t.texts(b, use)
+	if b := &m.Blocks[0]; len(m.Blocks) == 1 && b.Kind == Text && b.written == nil && int(b.Length) > t.over {
+		t.texts(b, max(t.head, t.tail), use)
 		return
 	}
 	pieces := make([]string, 0, len(m.Blocks))

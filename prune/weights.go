@@ -47,8 +47,9 @@ var planeSurplus = sync.OnceValue(func() *[firstAstral]uint8 {
 	var table [firstAstral]uint8
 	for s, ranges := range weightRanges {
 		for _, w := range ranges {
-			for r := w.first; r <= w.last && r < firstAstral; r++ {
-				table[r] |= (w.chars - 1) << (4 * s)
+			surplus, covered := (w.chars-1)<<(4*s), table[min(w.first, firstAstral):min(w.last+1, firstAstral)]
+			for i := range covered {
+				covered[i] |= surplus
 			}
 		}
 	}

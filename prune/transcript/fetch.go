@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"sync"
@@ -40,7 +41,7 @@ func (t *Transcript) fetchLine(line int) []byte {
 var textBuffers = sync.Pool{New: func() any { return new(make([]byte, roomyBytes)) }}
 
 // Text implements [prune.Texts].
-func (t *Transcript) Text(b *prune.Block, use func(string)) {
+func (t *Transcript) Text(b *prune.Block, ends int, use func(string)) {
 	if b.Kind != prune.Text {
 		use(compact(t.storedBlock(b)))
 		return
@@ -49,8 +50,25 @@ func (t *Transcript) Text(b *prune.Block, use func(string)) {
 	defer textBuffers.Put(buffer)
 	*buffer = t.fetch(*buffer, b.Stored)
 	// Unescaping never lengthens text, so it can work in place.
-	escaped := validUTF8(*buffer)
+	escaped := validUTF8(withoutMiddle(*buffer, int(b.Length), ends))
 	use(unescape(&escaped, escaped))
+}
+
+// withoutMiddle shortens an escaped string of that length, keeping at least so many units at each end.
+func withoutMiddle(escaped []byte, length, ends int) []byte {
+	// No unit takes more than an escape, and all of them together take only so many extra bytes.
+	const margin = 2 * unicodeEscapeBytes
+	window := min(ends*unicodeEscapeBytes, ends+len(escaped)-length) + margin
+	if ends == 0 || 2*window >= len(escaped) {
+		return escaped
+	}
+	// A space is never part of an escape or of a longer character.
+	middle := escaped[window : len(escaped)-window]
+	first, last := bytes.IndexByte(middle, ' '), bytes.LastIndexByte(middle, ' ')
+	if first < 0 {
+		return escaped
+	}
+	return append(escaped[:window+first], escaped[window+last:]...)
 }
 
 func (t *Transcript) storedBlock(b *prune.Block) []byte {

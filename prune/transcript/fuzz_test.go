@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -51,6 +52,13 @@ func checkString(t failer, escaped string) {
 	if text := prune.Texts(tr.Text).Of(&got); text != want || got.Length != length(want) || got.Extent != plain.Extent || got.Traits != plain.Traits {
 		t.Fatalf("got %q as %+v, want %q as %+v", text, got, want, plain)
 	}
+	const ends = 5
+	tr.Text(&got, ends, func(text string) {
+		all, kept := utf16.Encode([]rune(want)), utf16.Encode([]rune(text))
+		if n := min(ends, len(all)); len(kept) < n || !slices.Equal(kept[:n], all[:n]) || !slices.Equal(kept[len(kept)-n:], all[len(all)-n:]) {
+			t.Fatalf("the ends of %q are not those of %q", text, want)
+		}
+	})
 	var back string
 	if err := json.Unmarshal(appendString(nil, want), &back); err != nil || back != want {
 		t.Fatalf("%q came back as %q: %v", want, back, err)
