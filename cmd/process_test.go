@@ -69,7 +69,7 @@ func interrupt(t *testing.T, signal os.Signal) {
 	}
 	r := finish(t, c, func() {
 		// More than a pipe holds, so the process has started to read by the time this returns.
-		_, _ = io.CopyN(in, repeated('\n'), 4<<20)
+		_, _ = io.CopyN(in, repeated('\n'), 64<<20)
 		_ = c.Process.Signal(signal)
 	})
 	if r.code != 130 || r.errOut != "" {
