@@ -81,13 +81,17 @@ func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 		if _, isSwitch := value.(*prune.Switch); isSwitch {
 			flag.NoOptDefVal = "true"
 		}
+		// The mode and ttl have no one default: smart defaults and previews change them.
+		if setting.Steps != nil && setting.Key != prune.KeyMode && setting.Key != prune.KeyTTL {
+			flag.DefValue = value.String()
+		}
 		if setting.Steps != nil {
 			completeFrom(c, setting.Flag, setting.Steps)
 		}
 	}
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if inner := flag.Value; !slices.Contains(own, flag.Name) {
-			flag.Value = &flagFunc{kind: inner.Type(), set: func(text string) error {
+			flag.Value = &flagFunc{kind: inner.Type(), shownDefault: flag.DefValue, set: func(text string) error {
 				a.settingFlags = append(a.settingFlags, "--"+flag.Name+"="+text)
 				return inner.Set(text)
 			}}

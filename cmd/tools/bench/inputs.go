@@ -40,7 +40,7 @@ func (in inputs) generate() {
 	if _, err := os.Stat(in.path("done")); err == nil {
 		return
 	}
-	log.Printf("writing 1.4 GB of inputs to %s", in.folder)
+	log.Printf("writing 1.3 GB of inputs to %s", in.folder)
 	for _, shape := range sessiontest.Shapes {
 		for _, size := range []int{1, 10, 100} {
 			in.write(sessionName(shape.Name, size), shape.Generate(size*megabyte, 0))
