@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"strings"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -88,7 +89,7 @@ func (p *parser) time() int64 {
 
 func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 	if f.kind == "session" {
-		c.headers = append(c.headers, header{p.line, f.ID, f.version})
+		c.headers = append(c.headers, header{p.line, strings.Clone(f.ID), f.version})
 		return
 	}
 	e := p.entries.keep(f.Entry)
