@@ -74,7 +74,7 @@ func (a *app) findAll(args []string) (*store.Listing, error) {
 }
 
 // withSession loads the session that the arguments mean, and runs a command on it.
-func (a *app) withSession(args []string, run func(*session.Session, *config.Loader) error) error {
+func (a *app) withSession(args []string, scope session.Scope, run func(*session.Session, *config.Loader) error) error {
 	configs, err := a.prepare(args)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (a *app) withSession(args []string, run func(*session.Session, *config.Load
 	if err != nil {
 		return err
 	}
-	s, err := session.Load(found, configs)
+	s, err := session.Load(found, configs, scope)
 	if err != nil {
 		return err
 	}

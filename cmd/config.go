@@ -56,7 +56,7 @@ func settingsOfSession(a *app, configs *config.Loader, args []string) (*config.R
 	if err != nil {
 		return nil, err
 	}
-	s, err := session.Load(found, configs)
+	s, err := session.Load(found, configs, session.NextRequest)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ func newReplay(a *app) *cobra.Command {
 		Example: "  prunectl replay --demo\n  prunectl replay --demo --ttl 5m --format csv",
 		Args:    atMostOneSession,
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withSession(args, func(s *session.Session, _ *config.Loader) error { return runReplay(a, s) })
+			return a.withSession(args, session.EveryRequest, func(s *session.Session, _ *config.Loader) error { return runReplay(a, s) })
 		},
 	}
 	a.optionFlags(c, config.CacheLifeOption)

@@ -39,7 +39,11 @@ func newSimulate(a *app) *cobra.Command {
 			case o.find != "" && a.format != formatText && a.format != formatJSON, o.line != 0 && a.format == "context":
 				return errors.New("--find and --line have nothing to add to this format; use --format text or json")
 			}
-			return a.withSession(args, func(s *session.Session, _ *config.Loader) error { return runSimulate(a, &o, s) })
+			scope := session.NextRequest
+			if o.At != 0 {
+				scope = session.EveryRequest
+			}
+			return a.withSession(args, scope, func(s *session.Session, _ *config.Loader) error { return runSimulate(a, &o, s) })
 		},
 	}
 	c.Flags().Var(&flagFunc{kind: "duration", set: func(text string) error {

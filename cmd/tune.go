@@ -88,7 +88,7 @@ func runInteractive(ctx context.Context, a *app, o *tuneOptions, args []string) 
 	case len(args) > 1:
 		return errors.New("--interactive opens one session; give one, or leave out --interactive")
 	}
-	return a.withSession(args, func(s *session.Session, configs *config.Loader) error {
+	return a.withSession(args, session.EveryRequest, func(s *session.Session, configs *config.Loader) error {
 		searching, stop := context.WithCancel(ctx)
 		defer stop()
 		model := tui.New(s, a.terminal(screen).Color, func() (*tune.Report, error) {

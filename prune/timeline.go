@@ -6,7 +6,7 @@ import "slices"
 // their common beginning, so it grows with the messages and not with their square.
 type Timeline struct {
 	*Conversation
-	// Past has one context for each of the conversation's Requests.
+	// Past has one context for each of the conversation's Requests. It is zero where it was not wanted.
 	Past []Context
 	// Next is the context of the request that would follow a new user message.
 	Next Context
@@ -14,8 +14,8 @@ type Timeline struct {
 	meter Meter
 }
 
-// Contexts builds every request's context, before any pruning.
-func (c *Conversation) Contexts(meter Meter) *Timeline {
+// Contexts builds the context of the next request and of the wanted past ones, before any pruning.
+func (c *Conversation) Contexts(meter Meter, wanted func(request int) bool) *Timeline {
 	t := &Timeline{Conversation: c, Past: make([]Context, len(c.Requests)), meter: meter}
 	nodes := &nodeMaker{release: c.Release, texts: c.Texts, meter: meter}
 	current := c.newEpoch(0, nodes)
@@ -23,6 +23,9 @@ func (c *Conversation) Contexts(meter Meter) *Timeline {
 	dropsThinking, turn := false, 0
 	for i := range c.Requests {
 		r := &c.Requests[i]
+		if !wanted(i) {
+			continue
+		}
 		if r.NewTurn || r.Epoch != current.number {
 			turn++
 		}

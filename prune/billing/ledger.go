@@ -142,6 +142,20 @@ func withPrompt(like prune.Usage, prompt, read float64) prune.Usage {
 	return u
 }
 
+// Anchors says which past contexts a ledger needs to estimate only the next prompt:
+// the first and last that were billed, or all of them if some may have been pruned.
+func Anchors(c *prune.Conversation) func(request int) bool {
+	first, last := -1, -1
+	for i := range c.Requests {
+		if c.Requests[i].Reply.Reply.Tokens.Prompt() > 0 {
+			if last = i; first < 0 {
+				first = i
+			}
+		}
+	}
+	return func(i int) bool { return c.Tracked || i == first || i == last }
+}
+
 // Prompts estimates a request's prompt before and after its edits, in tokens.
 // request indexes the timeline's requests; one past the last means the next request.
 func (l *Ledger) Prompts(request int, withheld prune.Amount) (before, after float64, known bool) {

@@ -49,12 +49,21 @@ func (e *Error) Skip() store.Skip {
 	return store.Skip{Path: e.Found.Location(), Reason: e.Err.Error(), Unreadable: true}
 }
 
+// Scope is what a session is loaded for.
+type Scope bool
+
+// The scopes. NextRequest is quicker, and leaves out costs and most past contexts: such a session cannot be replayed.
+const (
+	NextRequest  Scope = false
+	EveryRequest Scope = true
+)
+
 // Load reads a session on all cores.
-func Load(found *store.Session, configs *config.Loader) (*Session, error) {
-	return load(found, configs, runtime.GOMAXPROCS(0))
+func Load(found *store.Session, configs *config.Loader, scope Scope) (*Session, error) {
+	return load(found, configs, scope, runtime.GOMAXPROCS(0))
 }
 
-func load(found *store.Session, configs *config.Loader, workers int) (*Session, error) {
+func load(found *store.Session, configs *config.Loader, scope Scope, workers int) (*Session, error) {
 	settings, err := configs.For(found.Installation)
 	if err != nil {
 		return nil, err
@@ -63,7 +72,7 @@ func load(found *store.Session, configs *config.Loader, workers int) (*Session, 
 	if err != nil {
 		return nil, &Error{found, store.Explain(err)}
 	}
-	t, err := transcript.Read(source, workers)
+	t, err := transcript.Read(source, transcript.Options{Workers: workers, Costs: scope == EveryRequest})
 	if err != nil {
 		return nil, &Error{found, store.Explain(err)}
 	}
@@ -75,7 +84,8 @@ func load(found *store.Session, configs *config.Loader, workers int) (*Session, 
 		return nil, err
 	}
 	rates := billing.NewRates(conversation)
-	s.Timeline = conversation.Contexts(rates.Tokens)
+	isAnchor := billing.Anchors(conversation)
+	s.Timeline = conversation.Contexts(rates.Tokens, func(i int) bool { return scope == EveryRequest || isAnchor(i) })
 	s.Ledger = billing.NewLedger(s.Timeline, rates, billing.Record{Marked: t.HasMarks, TTL: settings.InstalledTTL, CacheLife: s.Config.CacheLife})
 	for _, model := range conversation.Models {
 		s.Routes = append(s.Routes, s.Config.Route(model))
@@ -93,7 +103,7 @@ func Describe(found *store.Session) {
 	if err != nil {
 		return
 	}
-	t, err := transcript.Read(source, runtime.GOMAXPROCS(0))
+	t, err := transcript.Read(source, transcript.Options{Workers: runtime.GOMAXPROCS(0)})
 	if err != nil {
 		return
 	}

@@ -44,7 +44,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		tools:    map[string]*Tool{},
 		sessions: make([]*Session, len(found)), errors: make([]error, len(found)), warnings: make([][]string, len(found)),
 	}
-	err := session.Each(ctx, found, options.Configs, func(i int, s *session.Session, err error) {
+	err := session.Each(ctx, found, options.Configs, session.NextRequest, func(i int, s *session.Session, err error) {
 		var figures *simulate.Report
 		if err == nil {
 			figures, err = simulate.Figures(s, simulate.Options{Settings: s.Config.Settings})

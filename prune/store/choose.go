@@ -93,7 +93,7 @@ func (s *Session) isOtherLog() bool {
 	if err != nil {
 		return false
 	}
-	t, err := transcript.Read(source, 1)
+	t, err := transcript.Read(source, transcript.Options{})
 	if err == nil {
 		t.Close()
 	}

@@ -117,7 +117,7 @@ func readSession(t *testing.T, s *Session) *transcript.Transcript {
 	t.Helper()
 	source, err := s.Open()
 	must(t, err)
-	read, err := transcript.Read(source, 2)
+	read, err := transcript.Read(source, transcript.Options{})
 	must(t, err)
 	return read
 }

@@ -24,7 +24,7 @@ func read(text string) (*Transcript, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Read(source, 2)
+	return Read(source, Options{Workers: 2, Costs: true})
 }
 
 const sessionHeader = `{"type":"session","version":3,"id":"s"}` + "\n"

@@ -45,7 +45,7 @@ func TestFileThatGrowsAndIsRenamed(t *testing.T) {
 	must(t, os.WriteFile(path, []byte(sessionHeader+userLine("first")+`{"torn`), 0o644))
 	must(t, os.Rename(path, path+".reset"))
 	must(t, os.WriteFile(path, []byte(sessionHeader+userLine("other")), 0o644))
-	tr, err := Read(source, 1)
+	tr, err := Read(source, Options{})
 	must(t, err)
 	if len(tr.Entries) != 1 || firstText(tr) != "first" || tr.Warnings != nil {
 		t.Errorf("got %d entries and %q", len(tr.Entries), tr.Warnings)
@@ -55,12 +55,12 @@ func TestFileThatGrowsAndIsRenamed(t *testing.T) {
 func TestFileThatShrinks(t *testing.T) {
 	path, source := openLive(t)
 	must(t, os.Truncate(path, 10))
-	if _, err := Read(source, 1); !errors.Is(err, ErrChanged) {
+	if _, err := Read(source, Options{}); !errors.Is(err, ErrChanged) {
 		t.Errorf("before the scan: %v", err)
 	}
 
 	path, source = openLive(t)
-	tr, err := Read(source, 1)
+	tr, err := Read(source, Options{})
 	must(t, err)
 	must(t, os.Truncate(path, 10))
 	if firstText(tr); !errors.Is(tr.Err(), ErrChanged) {

@@ -90,7 +90,7 @@ func stopReason(text string) prune.StopReason {
 func (p *parser) readUsage(reply *prune.Reply) {
 	counted, nonZero := false, false
 	for key := range p.object() {
-		if string(key) == "cost" {
+		if p.costs && string(key) == "cost" {
 			for key := range p.object() {
 				p.readUsagePart(key, &reply.Dollars)
 			}

@@ -18,6 +18,7 @@ import (
 type parser struct {
 	decoder jx.Decoder
 	err     error
+	costs   bool
 
 	// validUTF8: the whole chunk is, so no string needs checking.
 	validUTF8 bool

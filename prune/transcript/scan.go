@@ -43,6 +43,7 @@ type keptIndex struct {
 // A chunker hands out the source to goroutines, in order.
 type chunker struct {
 	source *Source
+	costs  bool
 
 	mutex   sync.Mutex
 	chunks  []*chunk
@@ -65,10 +66,10 @@ func newWorker() *worker {
 	return w
 }
 
-func scan(source *Source, cores int) ([]*chunk, error) {
-	c := &chunker{source: source}
+func scan(source *Source, options Options) ([]*chunk, error) {
+	c := &chunker{source: source, costs: options.Costs}
 	var group sync.WaitGroup
-	for range min(int64(cores-1), source.size/chunkBytes) {
+	for range min(int64(options.Workers-1), source.size/chunkBytes) {
 		group.Go(c.work)
 	}
 	c.work()
@@ -84,6 +85,7 @@ func scan(source *Source, cores int) ([]*chunk, error) {
 func (c *chunker) work() {
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
+	w.costs = c.costs
 	for failed := false; ; {
 		next, lines := c.next(&w.buffer, failed)
 		if next == nil {

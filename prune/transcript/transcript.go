@@ -31,10 +31,18 @@ type Transcript struct {
 	fetchErr atomic.Pointer[error]
 }
 
-// Read scans a source with up to that many goroutines. The transcript owns the source, even on failure.
-func Read(source *Source, workers int) (*Transcript, error) {
+// Options say how to scan.
+type Options struct {
+	// Workers is the most goroutines to use.
+	Workers int
+	// Costs reads the dollars on record, which only a replay needs.
+	Costs bool
+}
+
+// Read scans a source. The transcript owns the source, even on failure.
+func Read(source *Source, options Options) (*Transcript, error) {
 	t := &Transcript{source: source}
-	if err := t.read(workers); err != nil {
+	if err := t.read(options); err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -44,7 +52,7 @@ func Read(source *Source, workers int) (*Transcript, error) {
 // Close releases the source.
 func (t *Transcript) Close() { t.source.Close() }
 
-func (t *Transcript) read(workers int) error {
+func (t *Transcript) read(options Options) error {
 	start, err := t.source.start()
 	if err != nil {
 		return err
@@ -52,7 +60,7 @@ func (t *Transcript) read(workers int) error {
 	if err := refuseByStart(start); err != nil {
 		return err
 	}
-	chunks, err := scan(t.source, workers)
+	chunks, err := scan(t.source, options)
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ type surveyed struct {
 
 func survey(ctx context.Context, options Options) (*evidence, error) {
 	all := make([]surveyed, len(options.Listing.Sessions))
-	err := session.Each(ctx, options.Listing.Sessions, options.Configs, func(i int, s *session.Session, err error) {
+	err := session.Each(ctx, options.Listing.Sessions, options.Configs, session.EveryRequest, func(i int, s *session.Session, err error) {
 		if all[i].err = err; err == nil {
 			all[i] = surveyOne(s)
 		}

@@ -86,7 +86,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	}
 	s := newSearch(evidence.settings, evidence.refetched)
 	for i, found := range evidence.sessions {
-		loaded, err := session.Load(found, options.Configs)
+		loaded, err := session.Load(found, options.Configs, session.EveryRequest)
 		if err != nil {
 			return nil, err
 		}

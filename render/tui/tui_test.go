@@ -24,7 +24,7 @@ func open(t testing.TB, found *store.Session) *Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.Load(found, configs)
+	s, err := session.Load(found, configs, session.EveryRequest)
 	if err != nil {
 		t.Fatal(err)
 	}
