@@ -59,11 +59,16 @@ func (a *app) prepare(args []string) (*config.Loader, error) {
 	return config.NewLoader(a.options)
 }
 
-func (a *app) findOne(args []string) (*store.Session, error) {
+// loadOne loads the session that the arguments mean.
+func (a *app) loadOne(args []string, configs *config.Loader, scope session.Scope) (*session.Session, error) {
 	if a.demo {
-		return store.Demo(), nil
+		return session.Load(store.Demo(), configs, scope)
 	}
-	return a.finder.One(args)
+	found, err := a.finder.One(args)
+	if err != nil {
+		return nil, err
+	}
+	return session.Load(found, configs, scope)
 }
 
 func (a *app) findAll(args []string) (*store.Listing, error) {
@@ -79,17 +84,13 @@ func (a *app) withSession(args []string, scope session.Scope, run func(*session.
 	if err != nil {
 		return err
 	}
-	found, err := a.findOne(args)
-	if err != nil {
-		return err
-	}
-	s, err := session.Load(found, configs, scope)
+	s, err := a.loadOne(args, configs, scope)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
 	if len(args) == 0 && !a.demo && a.finder.Selector == "" {
-		a.notify("session", found.ID+", the latest in "+a.finder.Installation)
+		a.notify("session", s.Found.ID+", the latest in "+a.finder.Installation)
 	}
 	return cmp.Or(run(s, configs), s.Err())
 }

@@ -52,11 +52,7 @@ func runConfig(a *app, args []string) error {
 }
 
 func settingsOfSession(a *app, configs *config.Loader, args []string) (*config.Resolved, error) {
-	found, err := a.findOne(args)
-	if err != nil {
-		return nil, err
-	}
-	s, err := session.Load(found, configs, session.NextRequest)
+	s, err := a.loadOne(args, configs, session.NextRequest)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func finish(t *testing.T, c *exec.Cmd, meanwhile func()) result {
 	var errOut bytes.Buffer
 	c.Stderr = &errOut
 	if err := c.Start(); err != nil {
-		t.Skipf("cannot start the process: %v", err)
+		t.Fatalf("cannot start the process: %v", err)
 	}
 	meanwhile()
 	_ = c.Wait()

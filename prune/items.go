@@ -13,6 +13,9 @@ const (
 	ReplaceMedia
 )
 
+// Prunes tells a round's work from image cleanup alone.
+func (a Actions) Prunes() bool { return a&(SoftTrim|HardClear) != 0 }
+
 // MarshalJSON lists the actions by name.
 func (a Actions) MarshalJSON() ([]byte, error) {
 	list := append(make([]byte, 0, 16), '[')

@@ -47,6 +47,9 @@ func Defaults() Settings {
 // On reports whether the settings can ever start a round.
 func (s *Settings) On() bool { return s.Mode == ModeCacheTTL && s.TTL > 0 }
 
+// TrimsOver is the length that a result must pass to be trimmed.
+func (s *Settings) TrimsOver() int { return max(s.MaxChars, s.HeadChars+s.TailChars) }
+
 // Setting declares one of the Settings. Flags, config files, the config
 // command, the tuning screen and the manual all work from this declaration.
 type Setting struct {

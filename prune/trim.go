@@ -29,7 +29,7 @@ const trimNoteEnd = " chars.]"
 func newTrimmer(release *Release, texts Texts, s *Settings) trimmer {
 	return trimmer{
 		release: release, texts: texts,
-		head: s.HeadChars, tail: s.TailChars, over: max(s.MaxChars, s.HeadChars+s.TailChars),
+		head: s.HeadChars, tail: s.TailChars, over: s.TrimsOver(),
 		noteStart: TrimNoteStart + strconv.Itoa(s.HeadChars) + " chars and last " + strconv.Itoa(s.TailChars) + " chars of ",
 	}
 }

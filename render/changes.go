@@ -27,8 +27,6 @@ const (
 	showAll    = "; --diff full shows all"
 )
 
-func isPrune(c *simulate.Change) bool { return c.Actions&(prune.SoftTrim|prune.HardClear) != 0 }
-
 func selectChanges(r *simulate.Report, wanted func(*simulate.Change) bool) (changes []*simulate.Change) {
 	for i := range r.Changes {
 		if wanted(&r.Changes[i]) {
@@ -65,7 +63,7 @@ func largestChanges(changes []*simulate.Change, n int, detail Detail) (shown []*
 }
 
 func (p *Page) prunes(r *simulate.Report, detail Detail) {
-	changes := selectChanges(r, func(c *simulate.Change) bool { return isPrune(c) && !c.AlreadyPruned })
+	changes := selectChanges(r, func(c *simulate.Change) bool { return c.Actions.Prunes() && !c.AlreadyPruned })
 	shown, hiddenChars := largestChanges(changes, diffsShown, detail)
 	for i, c := range shown {
 		if detail != NoDiff || i == 0 {

@@ -134,15 +134,14 @@ func (r *runs) addCompared(old, now []string, trimmed bool) {
 // diffAtCuts shows a trim where it really cuts, which is usually within a line.
 // Any other change is compared by lines.
 func diffAtCuts(before, after string, actions prune.Actions) runs {
-	const gap = prune.TrimGap
 	body, note := cutNote(after, actions)
 	for from := 0; note != nil; from++ {
-		i := strings.Index(body[from:], gap)
+		i := strings.Index(body[from:], prune.TrimGap)
 		if i < 0 {
 			break
 		}
 		from += i
-		head, tail := withoutHalfPairs(body[:from], body[from+len(gap):])
+		head, tail := withoutHalfPairs(body[:from], body[from+len(prune.TrimGap):])
 		if len(head)+len(tail) >= len(before) || !strings.HasPrefix(before, head) || !strings.HasSuffix(before, tail) {
 			continue
 		}

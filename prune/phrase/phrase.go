@@ -30,14 +30,7 @@ func Estimate(n float64) string {
 
 // Count writes "1 result" or "2 results".
 func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return Int(n) + " " + noun
+	return Int(n) + " " + Agree(n, noun, noun+"s")
 }
 
 // Agree picks the word that goes with a count.

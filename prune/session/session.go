@@ -68,11 +68,7 @@ func load(found *store.Session, configs *config.Loader, scope Scope, workers int
 	if err != nil {
 		return nil, err
 	}
-	source, err := found.Open()
-	if err != nil {
-		return nil, &Error{found, store.Explain(err)}
-	}
-	t, err := transcript.Read(source, transcript.Options{Workers: workers, Costs: scope == EveryRequest})
+	t, err := found.Read(transcript.Options{Workers: workers, Costs: scope == EveryRequest})
 	if err != nil {
 		return nil, &Error{found, store.Explain(err)}
 	}
@@ -99,11 +95,7 @@ func Describe(found *store.Session) {
 	if found.Current {
 		return
 	}
-	source, err := found.Open()
-	if err != nil {
-		return
-	}
-	t, err := transcript.Read(source, transcript.Options{Workers: runtime.GOMAXPROCS(0)})
+	t, err := found.Read(transcript.Options{Workers: runtime.GOMAXPROCS(0)})
 	if err != nil {
 		return
 	}

@@ -13,7 +13,6 @@ import (
 
 // Prices in dollars a token, and the other terms of the bills.
 const (
-	InputPrice  = 3e-6
 	ReadPrice   = 0.3e-6
 	WritePrice  = 3.75e-6
 	OutputPrice = 15e-6

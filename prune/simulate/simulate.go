@@ -205,7 +205,7 @@ func (r *Report) warnOfCap() {
 	each, total := prune.ResultCaps(r.Window.Tokens)
 	over, sum := 0, 0
 	for i := range r.Items {
-		if item := &r.Items[i]; item.Message.Role == prune.RoleToolResult && item.Actions&(prune.SoftTrim|prune.HardClear) == 0 {
+		if item := &r.Items[i]; item.Message.Role == prune.RoleToolResult && !item.Actions.Prunes() {
 			length := item.Message.TextLength()
 			if sum += length; length > each {
 				over++

@@ -133,7 +133,7 @@ func (r *Report) whatWouldPrune(made *request) string {
 		switch {
 		case !r.wouldPruneAtAnySize(made):
 			return fmt.Sprintf("A lower threshold would start a round, but it would trim nothing: no result over %s chars is open to pruning.",
-				phrase.Int(max(s.MaxChars, s.HeadChars+s.TailChars)))
+				phrase.Int(s.TrimsOver()))
 		case ratio == 0 || window == 0:
 			return "A round needs a much larger context."
 		case fixed:
@@ -144,7 +144,7 @@ func (r *Report) whatWouldPrune(made *request) string {
 		if r.protectedResults() != nil {
 			return ""
 		}
-		over := phrase.Int(max(s.MaxChars, s.HeadChars+s.TailChars))
+		over := phrase.Int(s.TrimsOver())
 		if fixed {
 			return "Only old tool results over " + over + " chars are trimmed; other messages never are."
 		}
@@ -176,7 +176,7 @@ func (r *Report) notes(made *request) (notes []string) {
 func (r *Report) protectedResults() (notes []string) {
 	counts := map[prune.Protection]int{}
 	for i := range r.Items {
-		if item := &r.Items[i]; item.Trimmable && item.Actions&(prune.SoftTrim|prune.HardClear) == 0 {
+		if item := &r.Items[i]; item.Trimmable && !item.Actions.Prunes() {
 			counts[item.Protection]++
 		}
 	}

@@ -89,11 +89,7 @@ func (s *Session) isOtherLog() bool {
 	if s.Place != InFile || s.headerID() != "" {
 		return false
 	}
-	source, err := s.Open()
-	if err != nil {
-		return false
-	}
-	t, err := transcript.Read(source, transcript.Options{})
+	t, err := s.Read(transcript.Options{})
 	if err == nil {
 		t.Close()
 	}

@@ -59,6 +59,15 @@ const (
 // Open returns the session's bytes. It may be called again, even for a pipe.
 func (s *Session) Open() (*transcript.Source, error) { return s.open() }
 
+// Read opens the session and parses its transcript, which the caller closes.
+func (s *Session) Read(options transcript.Options) (*transcript.Transcript, error) {
+	source, err := s.Open()
+	if err != nil {
+		return nil, err
+	}
+	return transcript.Read(source, options)
+}
+
 // Name is what people call the session: its key if it has one.
 func (s *Session) Name() string {
 	if s.Current {
