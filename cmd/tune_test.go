@@ -65,6 +65,17 @@ func TestTuneWherePruningCosts(t *testing.T) {
 	}
 }
 
+func TestTuneSaysWhenCurrentSettingsAreAssumed(t *testing.T) {
+	const note = "No config was found"
+	path := save(t, paying())
+	mustContain(t, run(t, "tune", path), note)
+	for _, flag := range []string{"--auth=api-key", "--mode=cache-ttl"} {
+		if out := run(t, "tune", path, flag); strings.Contains(out, note) {
+			t.Errorf("%s settles the mode, yet:\n%s", flag, out)
+		}
+	}
+}
+
 func TestTuneWherePruningNeverFires(t *testing.T) {
 	r := checkTune(t, save(t, sessiontest.New("s").User("go").Read("a", "a").Say("done").Bytes()))
 	if mustContain(t, r.Summary, "Keep what you have: pruning never fires"); r.Recommended != r.Current {

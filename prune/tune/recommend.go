@@ -128,7 +128,7 @@ func (s *search) notes(chosen *candidate, e *evidence, maxLoss float64) []string
 	if s.off.overflows && isCheaper(cost(s.off), cost(chosen)) {
 		notes = append(notes, "Switching pruning off would be cheaper, but would let a request outgrow the window.")
 	}
-	if e.settings.Sources[prune.KeyMode] == config.SourcePreview {
+	if mode := e.settings.Sources[prune.KeyMode]; e.settings.Preview && (mode == config.SourcePreview || mode == config.SourceSmart) {
 		notes = append(notes, "No config was found, so the current settings are taken to be the defaults with pruning on; --state-dir or --config gives yours.")
 	}
 	if s.release.FixedThresholds {
