@@ -86,7 +86,8 @@ func (d *database) list(c *connection) (map[string]*Session, error) {
 	indexed := c.schema["session_nodes.entry_json"]
 	add := func() error {
 		id := id
-		byID[id] = &Session{ID: id, Place: InDatabase, unindexed: !indexed, open: func() (*transcript.Source, error) { return d.openSession(id) }}
+		read := func(options transcript.Options) (*transcript.Transcript, error) { return d.readSession(id, options) }
+		byID[id] = &Session{ID: id, Place: InDatabase, unindexed: !indexed, read: read}
 		return nil
 	}
 	// Releases that keep transcripts in files have this database too, without these tables.

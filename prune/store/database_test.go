@@ -115,9 +115,7 @@ func snapshot(t *testing.T, folder string) map[string]string {
 
 func readSession(t *testing.T, s *Session) *transcript.Transcript {
 	t.Helper()
-	source, err := s.Open()
-	must(t, err)
-	read, err := transcript.Read(source, transcript.Options{})
+	read, err := s.Read(transcript.Options{Workers: 2})
 	must(t, err)
 	return read
 }
@@ -297,17 +295,22 @@ func TestDemoIsUpToDate(t *testing.T) {
 func FuzzColdArchive(f *testing.F) {
 	f.Add([]byte(`{"kind":"header"}` + "\n" + `{"kind":"event","row":{"seq":0,"event_json":"{\"type\":\n\"session\"}"}}`))
 	f.Fuzz(func(t *testing.T, archive []byte) {
-		lines := newLineWriter()
-		_ = readColdArchive(bytes.NewReader(archive), lines)
-		if _, err := lines.finish(); err != nil {
-			t.Fatal(err)
+		const last = `{"type":"message","message":{"role":"user"}}`
+		rows := 0
+		read, err := transcript.Read(transcript.FromRows(func(yield func(transcript.Row, error) bool) {
+			wanted := true
+			visit := func(row transcript.Row) error {
+				rows, wanted = rows+1, wanted && yield(row, nil)
+				return nil
+			}
+			_ = readColdArchive(bytes.NewReader(archive), visit)
+			_ = visit(transcript.Row{Stored: last})
+		}), transcript.Options{})
+		if err != nil {
+			t.Skip("a row is past a limit")
 		}
-		count := 0
-		for _, b := range append(lines.batches, lines.open) {
-			count += bytes.Count(b.lines, []byte("\n"))
-		}
-		if count != lines.rows {
-			t.Fatalf("%d rows took %d lines", lines.rows, count)
+		if lines := read.Entries[len(read.Entries)-1].Line; int(lines) != rows {
+			t.Fatalf("%d rows took %d lines", rows, lines)
 		}
 	})
 }

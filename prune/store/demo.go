@@ -18,6 +18,6 @@ var demo string
 func Demo() *Session {
 	return &Session{
 		Path: DemoPath, RelativePath: DemoPath, Place: InStream, ContextTokens: 64_000,
-		open: func() (*transcript.Source, error) { return transcript.FromReader(strings.NewReader(demo)) },
+		read: readFrom(func() (transcript.Source, error) { return transcript.FromReader(strings.NewReader(demo)) }),
 	}
 }

@@ -92,7 +92,7 @@ func (f *Finder) All(args []string) (*Listing, error) {
 
 func (f *Finder) add(s *scanner, arg string) error {
 	if arg == "-" {
-		s.addStream(arg, func() (*transcript.Source, error) { return transcript.FromReader(f.Stdin) })
+		s.addStream(arg, func() (transcript.Source, error) { return transcript.FromReader(f.Stdin) })
 		return nil
 	}
 	info, err := os.Stat(arg)
@@ -104,7 +104,7 @@ func (f *Finder) add(s *scanner, arg string) error {
 	case info.IsDir():
 		s.scanFolder(arg, arg)
 	case !info.Mode().IsRegular():
-		s.addStream(arg, func() (*transcript.Source, error) { return transcript.Open(arg) })
+		s.addStream(arg, func() (transcript.Source, error) { return transcript.Open(arg) })
 	case !s.isOneOfMany && companions[filepath.Base(arg)] != "":
 		return errors.New(companions[filepath.Base(arg)])
 	case isDatabase(arg):

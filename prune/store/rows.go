@@ -3,10 +3,10 @@ package store
 import (
 	"bufio"
 	"bytes"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 
@@ -15,35 +15,48 @@ import (
 	"prunectl/prune/transcript"
 )
 
-func (d *database) openSession(id string) (source *transcript.Source, err error) {
+func (d *database) readSession(id string, options transcript.Options) (t *transcript.Transcript, err error) {
 	err = d.read(func(c *connection) error {
-		lines := newLineWriter()
-		err := c.readRows(id, lines)
-		if err == nil && lines.rows == 0 {
-			err = c.readCold(id, filepath.Join(filepath.Dir(c.path), "..", "sessions", "cold"), lines)
-		}
-		var unpackErr error
-		source, unpackErr = lines.finish()
-		if unpackErr != nil {
-			return unpackErr
-		}
+		t, err = transcript.Read(transcript.FromRows(c.rows(id)), options)
 		return err
 	})
-	return source, err
+	return t, err
 }
 
-func (c *connection) readRows(id string, lines *lineWriter) error {
+var errEnoughRows = errors.New("no more rows are wanted")
+
+// rows yields a session's rows, from its cold archive if the table has none.
+func (c *connection) rows(id string) iter.Seq2[transcript.Row, error] {
+	return func(yield func(transcript.Row, error) bool) {
+		isLive, wanted := false, true
+		visit := func(row transcript.Row) error {
+			if isLive, wanted = true, yield(row, nil); !wanted {
+				return errEnoughRows
+			}
+			return nil
+		}
+		err := c.readLive(id, visit)
+		if err == nil && !isLive {
+			err = c.readCold(id, visit)
+		}
+		if err != nil && wanted {
+			yield(transcript.Row{}, err)
+		}
+	}
+}
+
+func (c *connection) readLive(id string, visit func(transcript.Row) error) error {
 	packed := "NULL"
 	if c.schema["transcript_events.event_zstd"] {
 		packed = "event_zstd"
 	}
-	var row sql.RawBytes
-	var isPacked bool
-	query := "SELECT CAST(coalesce(event_json, " + packed + ") AS BLOB), event_json IS NULL FROM transcript_events WHERE session_id = ? ORDER BY seq"
-	return eachRow(c.DB, query, []any{id}, []any{&row, &isPacked}, func() error { return lines.add(row, isPacked) })
+	// Text can be kept as the driver returns it, where a blob would have to be copied.
+	var row transcript.Row
+	query := "SELECT CAST(coalesce(event_json, " + packed + ", '') AS TEXT), event_json IS NULL FROM transcript_events WHERE session_id = ? ORDER BY seq"
+	return eachRow(c.DB, query, []any{id}, []any{&row.Stored, &row.Packed}, func() error { return visit(row) })
 }
 
-func (c *connection) readCold(id, folder string, lines *lineWriter) error {
+func (c *connection) readCold(id string, visit func(transcript.Row) error) error {
 	if !c.schema["session_transcript_cold_archives.storage"] {
 		return nil
 	}
@@ -52,10 +65,10 @@ func (c *connection) readCold(id, folder string, lines *lineWriter) error {
 	query := "SELECT storage, archive_name, archive_blob FROM session_transcript_cold_archives WHERE session_id = ?"
 	return eachRow(c.DB, query, []any{id}, []any{&storage, &name, &blob}, func() error {
 		if storage == "sqlite" {
-			return readColdArchive(bytes.NewReader(blob), lines)
+			return readColdArchive(bytes.NewReader(blob), visit)
 		}
-		path := filepath.Join(folder, filepath.Base(name))
-		err := withFile(path, func(file *os.File) error { return readColdArchive(file, lines) })
+		path := filepath.Join(filepath.Dir(c.path), "..", "sessions", "cold", filepath.Base(name))
+		err := withFile(path, func(file *os.File) error { return readColdArchive(file, visit) })
 		if err != nil {
 			return fmt.Errorf("its cold archive %s: %w", path, Explain(err))
 		}
@@ -63,7 +76,7 @@ func (c *connection) readCold(id, folder string, lines *lineWriter) error {
 	})
 }
 
-func readColdArchive(archive io.Reader, lines *lineWriter) error {
+func readColdArchive(archive io.Reader, visit func(transcript.Row) error) error {
 	contents, done, err := transcript.Unpack(archive)
 	if err != nil {
 		return err
@@ -74,7 +87,7 @@ func readColdArchive(archive io.Reader, lines *lineWriter) error {
 	records.Buffer(nil, transcript.MaxLineBytes)
 	for records.Scan() {
 		if event, isEvent := coldEvent(records.Bytes()); isEvent {
-			if err := lines.add(event, false); err != nil {
+			if err := visit(event); err != nil {
 				return err
 			}
 		}
@@ -85,10 +98,7 @@ func readColdArchive(archive io.Reader, lines *lineWriter) error {
 	return records.Err()
 }
 
-// damagedLine keeps the place of a row that cannot be read, so that the scan warns of it by its line.
-var damagedLine = []byte("damaged")
-
-func coldEvent(record []byte) (event []byte, isEvent bool) {
+func coldEvent(record []byte) (event transcript.Row, isEvent bool) {
 	err := jx.DecodeBytes(record).ObjBytes(func(d *jx.Decoder, key []byte) error {
 		switch string(key) {
 		case "kind":
@@ -100,14 +110,14 @@ func coldEvent(record []byte) (event []byte, isEvent bool) {
 				if string(key) != "event_json" {
 					return d.Skip()
 				}
-				event, err = d.StrBytes()
+				event.Stored, err = d.Str()
 				return err
 			})
 		}
 		return d.Skip()
 	})
 	if err != nil {
-		return damagedLine, len(bytes.TrimSpace(record)) > 0
+		return transcript.DamagedRow, len(bytes.TrimSpace(record)) > 0
 	}
 	return event, isEvent
 }

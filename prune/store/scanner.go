@@ -143,7 +143,7 @@ func (s *scanner) addFile(path, base string, info fs.FileInfo) *Session {
 	session := &Session{
 		ID: id, Agent: home.agent, Installation: home.installation, Path: path, RelativePath: relativePath(path, base),
 		Warnings: home.warnings, home: home, Place: InFile, modified: info.ModTime().UnixMilli(),
-		open: func() (*transcript.Source, error) { return transcript.Open(path) },
+		read: readFrom(func() (transcript.Source, error) { return transcript.Open(path) }),
 	}
 	if isArchiveSuffix(suffix) {
 		session.Place = InArchive
@@ -176,12 +176,12 @@ func (s *scanner) addDatabase(path, base string, info fs.FileInfo) {
 	s.listing.Sessions = append(s.listing.Sessions, sessions...)
 }
 
-func (s *scanner) addStream(path string, open func() (*transcript.Source, error)) {
+func (s *scanner) addStream(path string, open func() (transcript.Source, error)) {
 	if slices.ContainsFunc(s.listing.Sessions, func(other *Session) bool { return other.Path == path }) {
 		s.skip(path, foundTwice)
 		return
 	}
-	s.listing.Sessions = append(s.listing.Sessions, &Session{Path: path, RelativePath: path, Place: InStream, Named: true, open: sync.OnceValues(open)})
+	s.listing.Sessions = append(s.listing.Sessions, &Session{Path: path, RelativePath: path, Place: InStream, Named: true, read: readFrom(sync.OnceValues(open))})
 }
 
 // finish keeps one copy of each id that an agent holds twice.

@@ -1,8 +1,8 @@
 // Package store finds sessions and opens them, without changing anything on disk.
 //
 // A [Finder] turns arguments into sessions: [Finder.One] for a command that
-// takes one, [Finder.All] for one that takes many. [Session.Open] gives the
-// bytes. Close the finder last.
+// takes one, [Finder.All] for one that takes many. [Session.Read] gives the
+// transcript. Close the finder last.
 package store
 
 import (
@@ -42,7 +42,7 @@ type Session struct {
 	// unindexed: it is from a database that does not say which sessions are current.
 	unindexed bool
 	home      *folder
-	open      func() (*transcript.Source, error)
+	read      readFunc
 }
 
 // Place is where a session is kept. Of two copies, the lower place counts.
@@ -56,16 +56,21 @@ const (
 	InStream
 )
 
-// Open returns the session's bytes. It may be called again, even for a pipe.
-func (s *Session) Open() (*transcript.Source, error) { return s.open() }
-
-// Read opens the session and parses its transcript, which the caller closes.
+// Read parses the session's transcript, which the caller closes. It may be called again, even for a pipe.
 func (s *Session) Read(options transcript.Options) (*transcript.Transcript, error) {
-	source, err := s.Open()
-	if err != nil {
-		return nil, err
+	return s.read(options)
+}
+
+type readFunc func(transcript.Options) (*transcript.Transcript, error)
+
+func readFrom(open func() (transcript.Source, error)) readFunc {
+	return func(options transcript.Options) (*transcript.Transcript, error) {
+		source, err := open()
+		if err != nil {
+			return nil, err
+		}
+		return transcript.Read(source, options)
 	}
-	return transcript.Read(source, options)
 }
 
 // Name is what people call the session: its key if it has one.

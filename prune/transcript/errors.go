@@ -24,6 +24,7 @@ var (
 
 	errTooManyLines = errors.New("it has more than the limit of 5,000,000 lines; give a copy with only its header and last part")
 	errLineTooLong  = errors.New("is longer than the limit of 256 MiB; remove that line from a copy of the file")
+	errRowTooLong   = errors.New("a row is longer than the limit of 256 MiB for a line")
 	errTooDeep      = errors.New("nests deeper than the limit of 10,000 levels; remove that line from a copy of the file")
 )
 

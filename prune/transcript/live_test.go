@@ -23,7 +23,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func openLive(t *testing.T) (path string, source *Source) {
+func openLive(t *testing.T) (path string, source Source) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "live.jsonl")
 	must(t, os.WriteFile(path, []byte(sessionHeader+userLine("first")), 0o644))

@@ -1,8 +1,9 @@
 package transcript
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"sync"
 
 	"prunectl/prune"
@@ -42,14 +43,17 @@ type keptIndex struct {
 
 // A chunker hands out the source to goroutines, in order.
 type chunker struct {
-	source *Source
+	source Source
 	costs  bool
+	group  sync.WaitGroup
 
 	mutex   sync.Mutex
 	chunks  []*chunk
 	offset  int64
 	lines   int32
 	stopped bool
+	// unstarted is how many more goroutines may join in.
+	unstarted int
 }
 
 type worker struct {
@@ -66,14 +70,10 @@ func newWorker() *worker {
 	return w
 }
 
-func scan(source *Source, options Options) ([]*chunk, error) {
-	c := &chunker{source: source, costs: options.Costs}
-	var group sync.WaitGroup
-	for range min(int64(options.Workers-1), source.size/chunkBytes) {
-		group.Go(c.work)
-	}
+func scan(source Source, options Options) ([]*chunk, error) {
+	c := &chunker{source: source, costs: options.Costs, unstarted: options.Workers - 1}
 	c.work()
-	group.Wait()
+	c.group.Wait()
 	for _, chunk := range c.chunks {
 		if chunk.err != nil {
 			return nil, chunk.err
@@ -87,77 +87,43 @@ func (c *chunker) work() {
 	defer workers.Put(w)
 	w.costs = c.costs
 	for failed := false; ; {
-		next, lines := c.next(&w.buffer, failed)
+		next, text := c.next(&w.buffer, failed)
 		if next == nil {
 			return
 		}
-		w.parseChunk(next, lines)
+		var lines []byte
+		if lines, next.err = text(); next.err == nil {
+			w.parseChunk(next, lines)
+		}
 		failed = next.err != nil
 	}
 }
 
-// next reads the next run of whole lines into buffer, which it grows for a long line.
-func (c *chunker) next(buffer *[]byte, stop bool) (*chunk, []byte) {
+// next takes the next run, and starts another goroutine for the one after it.
+func (c *chunker) next(buffer *[]byte, stop bool) (next *chunk, text func() ([]byte, error)) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.stopped = c.stopped || stop; c.stopped || c.offset == c.source.size {
+	if c.stopped = c.stopped || stop; c.stopped {
 		return nil, nil
 	}
-	next := &chunk{offset: c.offset, firstLine: c.lines + 1}
-	c.chunks = append(c.chunks, next)
-	lines, err := c.readLines(buffer)
-	if next.lines = bytes.Count(lines, []byte{'\n'}); err == nil && int(c.lines)+next.lines > maxLines {
+	if c.unstarted > 0 {
+		c.unstarted--
+		c.group.Go(c.work)
+	}
+	taken, err := c.source.take(c.offset, buffer)
+	if err == nil && int(c.lines)+taken.lineBreaks > maxLines {
 		err = errTooManyLines
 	}
-	if err != nil {
-		next.err, c.stopped = err, true
+	if c.stopped = err != nil; errors.Is(err, io.EOF) {
 		return nil, nil
 	}
-	c.offset += int64(len(lines))
-	c.lines += int32(next.lines)
-	return next, lines
-}
-
-func (c *chunker) readLines(buffer *[]byte) ([]byte, error) {
-	// Read on until a line ends. While it fits, what was read stays in place.
-	remaining := c.source.size - c.offset
-	for length := int64(0); ; {
-		step := min(chunkBytes, remaining-length)
-		fits := length+step <= int64(len(*buffer))
-		piece := (*buffer)[:step]
-		if fits {
-			piece = (*buffer)[length : length+step]
+	next = &chunk{offset: c.offset, firstLine: c.lines + 1, lines: taken.lineBreaks, err: err}
+	if c.chunks = append(c.chunks, next); err != nil {
+		if errors.Is(err, errLineTooLong) {
+			next.err = fmt.Errorf("line %d %w", next.firstLine, err)
 		}
-		if err := c.source.readAt(piece, c.offset+length); err != nil {
-			return nil, err
-		}
-		first := bytes.IndexByte(piece, '\n')
-		if first < 0 {
-			first = len(piece)
-		}
-		if length+int64(first) > MaxLineBytes {
-			return nil, fmt.Errorf("line %d %w", c.lines+1, errLineTooLong)
-		}
-		if length += step; length < remaining {
-			if first == len(piece) {
-				continue
-			}
-			length -= step - int64(lastLineBreak(piece, first)+1)
-		}
-		if fits {
-			return (*buffer)[:length], nil
-		}
-		*buffer = make([]byte, length+length/8+chunkBytes)
-		return (*buffer)[:length], c.source.readAt((*buffer)[:length], c.offset)
+		return nil, nil
 	}
-}
-
-// lastLineBreak searches forwards through ever earlier stretches, as that is many times faster than searching backwards.
-func lastLineBreak(piece []byte, first int) int {
-	const stretch = 1 << 10
-	end := len(piece)
-	for end-stretch > first && bytes.IndexByte(piece[end-stretch:end], '\n') < 0 {
-		end -= stretch
-	}
-	return bytes.LastIndexByte(piece[:end], '\n')
+	c.offset, c.lines = taken.nextOffset, c.lines+int32(taken.lineBreaks)
+	return next, taken.text
 }

@@ -1,128 +1,68 @@
 package transcript
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"sort"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-// Source is a transcript's UTF-8 bytes: an open file, or bytes in memory.
-// Its size is fixed when it is made, so a file that grows is read as it then stood.
-type Source struct {
-	reader io.ReaderAt
-	size   int64
-	file   *os.File
+// Source is a transcript's UTF-8 bytes. The scan takes them in order, and text is then fetched from anywhere.
+type Source interface {
+	// start returns enough of the beginning to tell what kind of file this is.
+	start() ([]byte, error)
+	// take reserves the run at an offset, or returns io.EOF. It is called by one goroutine at a time.
+	take(offset int64, buffer *[]byte) (run, error)
+	readAt(p []byte, offset int64) error
+	// Close releases the file, if there is one.
+	Close()
+}
+
+// A run is some whole lines.
+type run struct {
+	lineBreaks int
+	nextOffset int64
+	// text may be slow, and is called while other runs are taken.
+	text func() ([]byte, error)
 }
 
 // Open opens a file. One that is compressed, has a byte order mark or cannot seek is read into memory.
-func Open(path string) (*Source, error) {
+// Any other is read up to its present size, even if it grows.
+func Open(path string) (Source, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	source := &Source{reader: file, file: file}
+	source := &jsonl{reader: file, file: file}
 	info, err := file.Stat()
 	if err != nil {
 		source.Close()
 		return nil, err
 	}
-	var first [1]byte
-	if _, err := file.ReadAt(first[:], 0); err == nil && info.Mode().IsRegular() && isPlainStart(first[0]) {
-		source.size = info.Size()
-		return source, nil
+	if source.size = info.Size(); info.Mode().IsRegular() {
+		if start, err := source.start(); err == nil && len(start) > 0 && isPlainStart(start[0]) {
+			return source, nil
+		}
 	}
 	defer source.Close()
 	return FromReader(file)
 }
 
-var (
-	gzipMagic = []byte{0x1F, 0x8B}
-	zstdMagic = []byte{0x28, 0xB5, 0x2F, 0xFD}
-)
-
-func isPlainStart(first byte) bool {
-	const lowestMarkByte = 0xEF
-	return first != gzipMagic[0] && first != zstdMagic[0] && first < lowestMarkByte
+// jsonl is a Source with a line break after each entry: an open file, or bytes in memory.
+type jsonl struct {
+	reader    io.ReaderAt
+	size      int64
+	file      *os.File
+	beginning []byte
 }
 
-// FromReader reads a stream into memory, unpacking gzip and zstd.
-func FromReader(r io.Reader) (*Source, error) {
-	unpacked, done, err := Unpack(r)
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	buffered := bufio.NewReader(unpacked)
-	var text io.Reader = buffered
-	// The transformer copies every byte, so text that cannot have a mark goes around it.
-	if first, err := buffered.Peek(1); err == nil && !isPlainStart(first[0]) {
-		text = AsUTF8(buffered)
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	var buffer Buffer
-	if _, err := buffer.ReadFrom(text); err != nil {
-		return nil, err
-	}
-	return buffer.Source(), nil
-}
-
-// AsUTF8 drops a byte order mark, and decodes UTF-16 that has one.
-func AsUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
-
-// Unpack returns the contents of a gzip or zstd stream, and any other stream as it is. Call done afterwards.
-func Unpack(r io.Reader) (contents io.Reader, done func(), err error) {
-	buffered := bufio.NewReaderSize(r, 64<<10)
-	magic, _ := buffered.Peek(zstd.HeaderMaxSize)
-	switch {
-	case bytes.HasPrefix(magic, gzipMagic):
-		unzipped, err := gzip.NewReader(buffered)
-		return archiveReader{unzipped}, func() {}, damagedArchive(err)
-	case bytes.HasPrefix(magic, zstdMagic):
-		if frame := (zstd.Header{}); frame.Decode(magic) == nil && frame.HasFCS && frame.FrameContentSize > MaxMemoryBytes {
-			return nil, nil, ErrTooLarge
-		}
-		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderLowmem(false))
-		if err != nil {
-			return nil, nil, damagedArchive(err)
-		}
-		return archiveReader{decoder}, decoder.Close, nil
-	}
-	return buffered, func() {}, nil
-}
-
-// archiveReader says in its errors what went wrong for the user.
-type archiveReader struct{ io.Reader }
-
-func (r archiveReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	return n, damagedArchive(err)
-}
-
-func damagedArchive(err error) error {
-	if err == nil || err == io.EOF { //nolint:errorlint // Readers return io.EOF bare.
-		return err
-	}
-	return fmt.Errorf("the archive is damaged or cut short (%s); copy it again, or unpack what is left with gzip -dc or zstd -dc", err.Error())
-}
-
-// Close releases the file, if there is one.
-func (s *Source) Close() {
+func (s *jsonl) Close() {
 	if s.file != nil {
 		_ = s.file.Close() // Nothing was written.
 	}
 }
 
-func (s *Source) readAt(p []byte, offset int64) error {
+func (s *jsonl) readAt(p []byte, offset int64) error {
 	n, err := s.reader.ReadAt(p, offset)
 	switch {
 	case n == len(p):
@@ -133,57 +73,63 @@ func (s *Source) readAt(p []byte, offset int64) error {
 	return err
 }
 
-// start returns enough of the beginning to tell what kind of file this is.
-func (s *Source) start() ([]byte, error) {
-	start := make([]byte, min(s.size, 4<<10))
-	return start, s.readAt(start, 0)
-}
-
-// Buffer collects up to MaxMemoryBytes. It grows in pieces, so it never copies or holds twice its size.
-type Buffer struct {
-	pieces [][]byte
-	ends   []int64
-	size   int64
-}
-
-// Add appends a piece, which the buffer keeps.
-func (b *Buffer) Add(piece []byte) error {
-	if b.size += int64(len(piece)); b.size > MaxMemoryBytes {
-		return ErrTooLarge
+func (s *jsonl) start() ([]byte, error) {
+	if s.beginning != nil {
+		return s.beginning, nil
 	}
-	b.pieces, b.ends = append(b.pieces, piece), append(b.ends, b.size)
-	return nil
+	s.beginning = make([]byte, min(s.size, 4<<10))
+	return s.beginning, s.readAt(s.beginning, 0)
 }
 
-// ReadFrom appends all that r has.
-func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
-	const smallest, largest = 64 << 10, 4 << 20
-	for from := b.size; ; {
-		piece := make([]byte, min(max(b.size/2, smallest), largest))
-		n, err := io.ReadFull(r, piece)
-		if full := b.Add(piece[:n]); full != nil {
-			return b.size - from, full
+func (s *jsonl) take(offset int64, buffer *[]byte) (run, error) {
+	if offset == s.size {
+		return run{}, io.EOF
+	}
+	lines, err := s.readLines(offset, buffer)
+	return run{bytes.Count(lines, []byte{'\n'}), offset + int64(len(lines)), func() ([]byte, error) { return lines, nil }}, err
+}
+
+// readLines reads the whole lines of about a chunk into buffer, which it grows for a long line.
+func (s *jsonl) readLines(offset int64, buffer *[]byte) ([]byte, error) {
+	// Read on until a line ends. While it fits, what was read stays in place.
+	remaining := s.size - offset
+	for length := int64(0); ; {
+		step := min(chunkBytes, remaining-length)
+		fits := length+step <= int64(len(*buffer))
+		piece := (*buffer)[:step]
+		if fits {
+			piece = (*buffer)[length : length+step]
 		}
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return b.size - from, nil
-		} else if err != nil {
-			return b.size - from, err
+		if err := s.readAt(piece, offset+length); err != nil {
+			return nil, err
 		}
+		first := bytes.IndexByte(piece, '\n')
+		if first < 0 {
+			first = len(piece)
+		}
+		if length+int64(first) > MaxLineBytes {
+			return nil, errLineTooLong
+		}
+		if length += step; length < remaining {
+			if first == len(piece) {
+				continue
+			}
+			length -= step - int64(lastLineBreak(piece, first)+1)
+		}
+		if fits {
+			return (*buffer)[:length], nil
+		}
+		*buffer = make([]byte, length+length/8+chunkBytes)
+		return (*buffer)[:length], s.readAt((*buffer)[:length], offset)
 	}
 }
 
-// ReadAt implements io.ReaderAt.
-func (b *Buffer) ReadAt(p []byte, offset int64) (n int, err error) {
-	i := sort.Search(len(b.ends), func(i int) bool { return b.ends[i] > offset })
-	for ; n < len(p) && i < len(b.pieces); i++ {
-		piece := b.pieces[i]
-		n += copy(p[n:], piece[len(piece)-int(b.ends[i]-offset-int64(n)):])
+// lastLineBreak searches forwards through ever earlier stretches, as that is many times faster than searching backwards.
+func lastLineBreak(piece []byte, first int) int {
+	const stretch = 1 << 10
+	end := len(piece)
+	for end-stretch > first && bytes.IndexByte(piece[end-stretch:end], '\n') < 0 {
+		end -= stretch
 	}
-	if n < len(p) {
-		return n, io.EOF
-	}
-	return n, nil
+	return bytes.LastIndexByte(piece[:end], '\n')
 }
-
-// Source returns what has been collected.
-func (b *Buffer) Source() *Source { return &Source{reader: b, size: b.size} }

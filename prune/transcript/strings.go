@@ -16,6 +16,9 @@ import (
 // view returns bytes as a string without copying. It is valid only while the bytes stay as they are.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
+// bytesOf returns a string's bytes without copying. They must not be changed.
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
 // validUTF8 replaces what is not UTF-8 as Node does when it reads a file.
 func validUTF8(b []byte) []byte {
 	if fastutf8.Valid(b) {

@@ -1,7 +1,7 @@
 // Package transcript turns the bytes of an OpenClaw transcript into entries.
 //
-// [Open] or [FromReader] gives a [Source]. [Read] scans it once, in parallel,
-// and keeps only where each message lies and the facts that the rules need.
+// [Open], [FromReader] or [FromRows] gives a [Source]. [Read] scans it once, in
+// parallel, and keeps only where each message lies and the facts that the rules need.
 // The [Transcript] then fetches text from the source on demand, so keep it open
 // until the report is written, and ask [Transcript.Err] before trusting that report.
 package transcript
@@ -26,7 +26,7 @@ type Transcript struct {
 	// Warnings name lines, and never quote them.
 	Warnings []string
 
-	source   *Source
+	source   Source
 	spans    []prune.Span // of each entry's line
 	fetchErr atomic.Pointer[error]
 }
@@ -40,7 +40,7 @@ type Options struct {
 }
 
 // Read scans a source. The transcript owns the source, even on failure.
-func Read(source *Source, options Options) (*Transcript, error) {
+func Read(source Source, options Options) (*Transcript, error) {
 	t := &Transcript{source: source}
 	if err := t.read(options); err != nil {
 		t.Close()
