@@ -18,7 +18,7 @@ func isEmptyFailure(m *Message) bool {
 	if m.Role != RoleAssistant {
 		return false
 	}
-	empty := len(m.Blocks) == 0 || len(m.Blocks) == 1 && m.Blocks[0].has(isFailureNotice)
+	empty := len(m.Blocks) == 0 || m.isOnly(isFailureNotice)
 	return empty && (m.Reply.Stop == StopError || m.Reply.Stop == StopDone && m.Reply.Unbilled)
 }
 

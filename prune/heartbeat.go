@@ -27,6 +27,9 @@ func (r *Release) IsHeartbeat(m *Message, texts Texts) bool {
 	if m.Role != RoleUser || first < 0 || !m.Blocks[first].has(mayBeHeartbeat) {
 		return false
 	}
+	if m.isOnly(isHeartbeatPoll) {
+		return true
+	}
 	// What follows the prompt's first line cannot change the answer.
 	text := Trim(joinText(m, texts, 2*len(heartbeatPrompt)))
 	return slices.Contains(r.heartbeats, text) || slices.ContainsFunc(r.heartbeatPrompts, func(prompt string) bool {
@@ -64,6 +67,9 @@ func (r *Release) isIdleHeartbeat(turn []group, texts Texts) bool {
 func (r *Release) acknowledges(reply *Message, texts Texts) bool {
 	if reply.holds(func(b *Block) bool { return b.Kind != Text && (b.Kind != Thinking || !r.thinkingAcknowledges) }) {
 		return false
+	}
+	if reply.isOnly(isBareAck) {
+		return true
 	}
 	text := Trim(joinText(reply, texts, math.MaxInt))
 	if text == "" {

@@ -110,6 +110,9 @@ const (
 	surrogatePairs
 	mayHoldMedia
 	mayBeHeartbeat
+	// These spare fetching the text of the commonest turn.
+	isHeartbeatPoll
+	isBareAck
 	isFailureNotice
 )
 
@@ -199,6 +202,8 @@ func (m *Message) holds(match func(*Block) bool) bool {
 	}
 	return false
 }
+
+func (m *Message) isOnly(t Traits) bool { return len(m.Blocks) == 1 && m.Blocks[0].has(t) }
 
 func isThinking(b *Block) bool { return b.Kind == Thinking }
 func isToolCall(b *Block) bool { return b.Kind == ToolCall }

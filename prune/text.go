@@ -19,6 +19,10 @@ func MeasureText(text string) Block {
 		b.Traits |= blank
 	case trimmed == failureNotice:
 		b.Traits |= isFailureNotice
+	case trimmed == heartbeatPoll:
+		b.Traits |= mayBeHeartbeat | isHeartbeatPoll
+	case trimmed == ackToken:
+		b.Traits |= isBareAck
 	case startsLikeHeartbeat(trimmed):
 		b.Traits |= mayBeHeartbeat
 	case isSilent(trimmed):
@@ -48,7 +52,7 @@ func OpensOrdinarily(opening string) bool {
 	if len(words) < enough {
 		return false
 	}
-	for _, signal := range [...]string{"NO_REPLY", `action"`, "OpenClaw", heartbeatPrompt[:enough], failureNotice[1:enough]} {
+	for _, signal := range [...]string{"NO_REPLY", `action"`, "OpenClaw", ackToken[:enough], heartbeatPrompt[:enough], failureNotice[1:enough]} {
 		if words[0]|0x20 == signal[0]|0x20 && hasPrefixFold(words, signal) {
 			return false
 		}

@@ -45,6 +45,7 @@ const firstAstral = 0x10000
 // planeSurplus holds, for each code point of one unit, what it weighs beyond that unit: four bits for each scale.
 var planeSurplus = sync.OnceValue(func() *[firstAstral]uint8 {
 	var table [firstAstral]uint8
+	clear(table[:]) // A fresh page that is read before it is written faults twice.
 	for s, ranges := range weightRanges {
 		for _, w := range ranges {
 			surplus, covered := (w.chars-1)<<(4*s), table[min(w.first, firstAstral):min(w.last+1, firstAstral)]

@@ -50,15 +50,13 @@ func countEscapes(escaped []byte) (count int32, respelled bool) {
 	return int32(backslashes), false
 }
 
-// nextUnusualEscape finds a \\, \u or \/, eight bytes at a time, or returns -1.
+// nextUnusualEscape finds a \\, \u or \/, 32 bytes at a time, or returns -1.
 func nextUnusualEscape(escaped []byte, i int) int {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	for ; i+9 <= len(escaped); i += 8 {
-		window := escaped[i : i+9 : i+9]
-		other, next := binary.LittleEndian.Uint64(window)^'\\'*ones, binary.LittleEndian.Uint64(window[1:])
-		// Of the letters that may follow a backslash, only u and / are odd, and only \ has bits 3 and 4.
-		if found := (other - ones) &^ other & (next<<7 | next<<4&(next<<3)) & highBits; found != 0 {
-			return i + bits.TrailingZeros64(found)/8
+	for ; i+33 <= len(escaped); i += 32 {
+		window := (*[33]byte)(escaped[i : i+33])
+		a, b, c, d := unusualEscapes(window[0:]), unusualEscapes(window[8:]), unusualEscapes(window[16:]), unusualEscapes(window[24:])
+		if (a|b|c|d)&highBits != 0 {
+			return i + bits.TrailingZeros64(gather(a)|gather(b)<<8|gather(c)<<16|gather(d)<<24)
 		}
 	}
 	for ; i+1 < len(escaped); i++ {
@@ -68,3 +66,15 @@ func nextUnusualEscape(escaped []byte, i int) int {
 	}
 	return -1
 }
+
+const ones, highBits = 0x0101010101010101, 0x8080808080808080
+
+// unusualEscapes sets the high bit of the first of eight bytes that starts such an escape, and of none before it.
+func unusualEscapes(b []byte) uint64 {
+	other, next := binary.LittleEndian.Uint64(b)^'\\'*ones, binary.LittleEndian.Uint64(b[1:])
+	// Of the letters that may follow a backslash, only u and / are odd, and only \ has bits 3 and 4.
+	return (other - ones) &^ other & (next<<7 | next<<4&(next<<3))
+}
+
+// gather packs the high bits of eight bytes into one byte.
+func gather(word uint64) uint64 { return word & highBits * 0x0002040810204081 >> 56 }

@@ -54,10 +54,10 @@ func (s *rowSource) Close() { s.stop() }
 // start is empty, as a database holds no other kind of log.
 func (s *rowSource) start() ([]byte, error) { return nil, nil }
 
-func (s *rowSource) take(offset int64, buffer *[]byte) (run, error) {
+func (s *rowSource) take(offset, usualBytes int64, buffer *[]byte) (run, error) {
 	const mostRows = 127
 	batch := make([]keptRow, 0, mostRows)
-	for size := 0; len(batch) < mostRows && size < chunkBytes; {
+	for size := 0; len(batch) < mostRows && size < int(usualBytes); {
 		row, err, ok := s.next()
 		if err != nil {
 			return run{}, err

@@ -12,6 +12,9 @@ import (
 // chunkBytes is small enough to stay in a core's cache between reading and parsing.
 const chunkBytes = 256 << 10
 
+// The first chunks are smaller, so that a small source is shared out evenly and touches little fresh memory.
+const smallChunks, smallChunkBytes = 32, 64 << 10
+
 // roomyBytes holds nearly any line. A buffer of that size seldom has to grow, and costs only the part that is used.
 const roomyBytes = 1 << 20
 
@@ -43,17 +46,16 @@ type keptIndex struct {
 
 // A chunker hands out the source to goroutines, in order.
 type chunker struct {
-	source Source
-	costs  bool
-	group  sync.WaitGroup
+	source  Source
+	costs   bool
+	workers int
+	group   sync.WaitGroup
 
 	mutex   sync.Mutex
 	chunks  []*chunk
 	offset  int64
 	lines   int32
 	stopped bool
-	// unstarted is how many more goroutines may join in.
-	unstarted int
 }
 
 type worker struct {
@@ -71,7 +73,7 @@ func newWorker() *worker {
 }
 
 func scan(source Source, options Options) ([]*chunk, error) {
-	c := &chunker{source: source, costs: options.Costs, unstarted: options.Workers - 1}
+	c := &chunker{source: source, costs: options.Costs, workers: options.Workers}
 	c.work()
 	c.group.Wait()
 	for _, chunk := range c.chunks {
@@ -106,11 +108,14 @@ func (c *chunker) next(buffer *[]byte, stop bool) (next *chunk, text func() ([]b
 	if c.stopped = c.stopped || stop; c.stopped {
 		return nil, nil
 	}
-	if c.unstarted > 0 {
-		c.unstarted--
+	if len(c.chunks)+1 < c.workers {
 		c.group.Go(c.work)
 	}
-	taken, err := c.source.take(c.offset, buffer)
+	usualBytes := int64(chunkBytes)
+	if c.workers > 1 && len(c.chunks) < smallChunks {
+		usualBytes = smallChunkBytes
+	}
+	taken, err := c.source.take(c.offset, usualBytes, buffer)
 	if err == nil && int(c.lines)+taken.lineBreaks > maxLines {
 		err = errTooManyLines
 	}

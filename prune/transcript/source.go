@@ -12,7 +12,7 @@ type Source interface {
 	// start returns enough of the beginning to tell what kind of file this is.
 	start() ([]byte, error)
 	// take reserves the run at an offset, or returns io.EOF. It is called by one goroutine at a time.
-	take(offset int64, buffer *[]byte) (run, error)
+	take(offset, usualBytes int64, buffer *[]byte) (run, error)
 	readAt(p []byte, offset int64) error
 	// Close releases the file, if there is one.
 	Close()
@@ -81,20 +81,20 @@ func (s *jsonl) start() ([]byte, error) {
 	return s.beginning, s.readAt(s.beginning, 0)
 }
 
-func (s *jsonl) take(offset int64, buffer *[]byte) (run, error) {
+func (s *jsonl) take(offset, usualBytes int64, buffer *[]byte) (run, error) {
 	if offset == s.size {
 		return run{}, io.EOF
 	}
-	lines, err := s.readLines(offset, buffer)
+	lines, err := s.readLines(offset, usualBytes, buffer)
 	return run{bytes.Count(lines, []byte{'\n'}), offset + int64(len(lines)), func() ([]byte, error) { return lines, nil }}, err
 }
 
-// readLines reads the whole lines of about a chunk into buffer, which it grows for a long line.
-func (s *jsonl) readLines(offset int64, buffer *[]byte) ([]byte, error) {
+// readLines reads the whole lines of about one stride into buffer, which it grows for a long line.
+func (s *jsonl) readLines(offset, stride int64, buffer *[]byte) ([]byte, error) {
 	// Read on until a line ends. While it fits, what was read stays in place.
 	remaining := s.size - offset
 	for length := int64(0); ; {
-		step := min(chunkBytes, remaining-length)
+		step := min(stride, remaining-length)
 		fits := length+step <= int64(len(*buffer))
 		piece := (*buffer)[:step]
 		if fits {
