@@ -1,6 +1,10 @@
 package prune
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+
+	"prunectl/prune/slab"
+)
 
 // A node is one message of a context, with running totals up to and including
 // it. Contexts that begin alike share nodes. The root has no message.
@@ -45,7 +49,7 @@ type nodeMaker struct {
 	release *Release
 	texts   Texts
 	meter   Meter
-	spare   []node
+	nodes   slab.Slab[node]
 }
 
 var hashSeed = maphash.MakeSeed()
@@ -68,12 +72,7 @@ func (mk *nodeMaker) push(previous *node, m *Message) *node {
 	if previous.next != nil && previous.next.message == m {
 		return previous.next
 	}
-	if len(mk.spare) == 0 {
-		mk.spare = make([]node, 63)
-	}
-	n := &mk.spare[0]
-	mk.spare = mk.spare[1:]
-	*n = *previous
+	n := mk.nodes.Keep(*previous)
 	n.message, n.previous, n.next, n.thinkingChars, n.cleaning = m, previous, nil, 0, 0
 	if shorter := previous.next; shorter != nil && m.extends(shorter.message) {
 		// While replies fail, user messages merge without end. Only the new part is measured.

@@ -1,13 +1,17 @@
 package prune
 
-import "slices"
+import (
+	"slices"
+
+	"prunectl/prune/slab"
+)
 
 // Timeline holds the context of every request in a conversation. Contexts share
 // their common beginning, so it grows with the messages and not with their square.
 type Timeline struct {
 	*Conversation
-	// Past has one context for each of the conversation's Requests. It is zero where it was not wanted.
-	Past []Context
+	// Past has one context for each of the conversation's Requests. It is nil where it was not wanted.
+	Past []*Context
 	// Next is the context of the request that would follow a new user message.
 	Next Context
 
@@ -16,9 +20,10 @@ type Timeline struct {
 
 // Contexts builds the context of the next request and of the wanted past ones, before any pruning.
 func (c *Conversation) Contexts(meter Meter, wanted func(request int) bool) *Timeline {
-	t := &Timeline{Conversation: c, Past: make([]Context, len(c.Requests)), meter: meter}
+	t := &Timeline{Conversation: c, Past: make([]*Context, len(c.Requests)), meter: meter}
 	nodes := &nodeMaker{release: c.Release, texts: c.Texts, meter: meter}
 	current := c.newEpoch(0, nodes)
+	var contexts slab.Slab[Context]
 	var model Model
 	dropsThinking, turn := false, 0
 	for i := range c.Requests {
@@ -36,7 +41,7 @@ func (c *Conversation) Contexts(meter Meter, wanted func(request int) bool) *Tim
 			model = *r.Model()
 			dropsThinking = c.Release.dropsThinking(model.ID)
 		}
-		t.Past[i] = current.lane(dropsThinking).during(current.upTo(r.seen))
+		t.Past[i] = contexts.Keep(current.lane(dropsThinking).during(current.upTo(r.seen)))
 		t.Past[i].turn = turn
 	}
 	if current.number != c.Pending.Epoch {

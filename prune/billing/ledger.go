@@ -28,10 +28,11 @@ type Ledger struct {
 	// LastPrompt is the last prompt on record, in tokens.
 	LastPrompt float64
 
-	timeline     *prune.Timeline
-	rates        *Rates
-	record       Record
-	bills        []bill
+	timeline *prune.Timeline
+	rates    *Rates
+	record   Record
+	// bills has one for each request; nil where it has no usage, or its context was not wanted.
+	bills        []*bill
 	systemTokens float64
 }
 
@@ -50,7 +51,7 @@ type Model struct {
 	alive, dead int
 }
 
-// A bill is one request's. Its model is nil when it has no usage.
+// A bill is one request's.
 type bill struct {
 	model  *Model
 	prices prune.Usage
@@ -77,7 +78,7 @@ type Record struct {
 
 // NewLedger reads the bills.
 func NewLedger(t *prune.Timeline, rates *Rates, record Record) *Ledger {
-	l := &Ledger{timeline: t, rates: rates, record: record, Models: make([]Model, len(t.Models)), bills: make([]bill, len(t.Requests))}
+	l := &Ledger{timeline: t, rates: rates, record: record, Models: make([]Model, len(t.Models)), bills: make([]*bill, len(t.Requests))}
 	l.findPrunes()
 	l.Unit = Dollars
 	for i := range l.Models {
@@ -88,8 +89,8 @@ func NewLedger(t *prune.Timeline, rates *Rates, record Record) *Ledger {
 			l.Unit = InputTokens
 		}
 	}
-	for i := range l.bills {
-		if b := &l.bills[i]; b.model != nil {
+	for i, b := range l.bills {
+		if b != nil {
 			reply := t.Requests[i].Reply.Reply
 			b.prices = pricesOf(reply.Dollars, reply.Tokens, b.model.prices)
 			l.undoPrune(i)
@@ -165,10 +166,10 @@ func (l *Ledger) Prompts(request int, withheld prune.Amount) (before, after floa
 	t := l.timeline
 	r, context, earlier := &t.Pending, &t.Next, len(l.bills)-1
 	if request < len(l.bills) {
-		r, context, earlier = &t.Requests[request], &t.Past[request], request
+		r, context, earlier = &t.Requests[request], t.Past[request], request
 	}
-	if earlier >= 0 && l.bills[earlier].model == nil {
-		earlier = l.bills[earlier].previous
+	for earlier >= 0 && l.bills[earlier] == nil {
+		earlier--
 	}
 	var off float64
 	switch {

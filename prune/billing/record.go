@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/slab"
 )
 
 // This file reads the record: which requests were pruned, and how long the cache lived.
@@ -15,13 +16,14 @@ func (l *Ledger) findPrunes() {
 	t, marked := l.timeline, l.record.Marked
 	previous, lastWhole := -1, -1
 	var standing float64 // what remembered prunes still withhold
-	for i := range l.bills {
-		b, reply, context := &l.bills[i], t.Requests[i].Reply.Reply, &t.Past[i]
-		prompt := reply.Tokens.Prompt()
-		if b.previous = previous; prompt == 0 {
+	var bills slab.Slab[bill]
+	for i, context := range t.Past {
+		if context == nil || l.recorded(i).Prompt() == 0 {
 			continue
 		}
-		b.model, b.off = &l.Models[t.Requests[i].ModelIndex], reply.Tokens
+		reply := t.Requests[i].Reply.Reply
+		b, prompt := bills.Keep(bill{model: &l.Models[t.Requests[i].ModelIndex], previous: previous}), reply.Tokens.Prompt()
+		l.bills[i] = b
 		b.model.tokens, b.model.dollars = plus(b.model.tokens, reply.Tokens), plus(b.model.dollars, reply.Dollars)
 		if previous < 0 {
 			l.systemTokens = max(0, prompt-context.Before.Tokens+context.Cleanup.Tokens)
@@ -115,8 +117,8 @@ func (l *Ledger) fit(prompt float64, context *prune.Context) float64 {
 func (l *Ledger) judgeRoughness() {
 	const toleratedShare = 0.05
 	overfull := 0
-	for i := range l.bills {
-		if b := &l.bills[i]; b.model != nil && l.timeline.Past[i].Results.Tokens > b.off.Prompt() {
+	for i, b := range l.bills {
+		if b != nil && l.timeline.Past[i].Results.Tokens > b.off.Prompt() {
 			overfull++
 		}
 	}
@@ -125,11 +127,11 @@ func (l *Ledger) judgeRoughness() {
 
 // undoPrune gives back the cache reads that a recorded prune cost.
 func (l *Ledger) undoPrune(i int) {
-	b := &l.bills[i]
+	b := l.bills[i]
 	if !l.continues(i, b.previous) || !b.model.Caches {
 		return
 	}
-	before, recorded := &l.bills[b.previous], l.recorded(i)
+	before, recorded := l.bills[b.previous], l.recorded(i)
 	switch withheld := before.off.Prompt() - l.recorded(b.previous).Prompt(); {
 	case (b.pruned || before.pruned) && l.gap(i, b.previous) <= b.model.Life:
 		b.off = withPrompt(recorded, b.off.Prompt(), before.off.Prompt())

@@ -27,6 +27,9 @@ type Rates struct {
 // NewRates learns from how much each prompt grew over the one before.
 func NewRates(c *prune.Conversation) *Rates {
 	rates := &Rates{release: c.Release, average: defaultRate}
+	if messages := c.Messages(); len(messages) > 0 {
+		rates.byLine = make([]float32, 0, messages[len(messages)-1].Line+1)
+	}
 	var allTokens float64
 	allChars := 0
 	for i := 1; i < len(c.Requests); i++ {

@@ -55,8 +55,8 @@ func (w *WhatIf) Restart(l *Ledger) {
 // Charge returns the prompt and cost of the pruner's latest request. Both are 0 when it has no usage on record.
 func (w *WhatIf) Charge(p *prune.Pruner, out *prune.Outcome) (promptTokens float64, cost Cost) {
 	l, i := w.ledger, len(w.sent)
-	b := &l.bills[i]
-	if b.model == nil {
+	b := l.bills[i]
+	if b == nil {
 		w.sent = append(w.sent, cacheEntry{})
 		return 0, Cost{}
 	}
@@ -81,7 +81,7 @@ func (w *WhatIf) Charge(p *prune.Pruner, out *prune.Outcome) (promptTokens float
 // read is how much of a request the cache still holds. It is never more than
 // the run with pruning off read, so a miss that nothing explains stays a miss.
 func (w *WhatIf) read(i int, entry *cacheEntry, p *prune.Pruner, out *prune.Outcome) float64 {
-	l, b := w.ledger, &w.ledger.bills[i]
+	l, b := w.ledger, w.ledger.bills[i]
 	offRead := b.off.CacheRead
 	read := min(offRead, l.systemTokens)
 	if !l.continues(i, entry.earlier) {
@@ -128,8 +128,8 @@ func (l *Ledger) withheldAbout(i int, tokens float64) bool {
 // Explain labels the request just charged. For a miss it also returns what reading the cache would have saved.
 func (w *WhatIf) Explain() (CacheState, Cost) {
 	l, i := w.ledger, len(w.sent)-1
-	b := &l.bills[i]
-	if b.model == nil || !b.model.Caches {
+	b := l.bills[i]
+	if b == nil || !b.model.Caches {
 		return NoCaching, Cost{}
 	}
 	state := w.state(i)

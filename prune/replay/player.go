@@ -71,7 +71,7 @@ func (p *Player) Play(settings prune.Settings, visit func(*Step) bool) (tally Ta
 	p.whatIf.Restart(p.session.Ledger)
 	var timer prune.Timer
 	for i := range t.Requests {
-		request, context := &t.Requests[i], &t.Past[i]
+		request, context := &t.Requests[i], t.Past[i]
 		step.Index = i
 		step.Clock, step.Idle = timer.Start(request, settings.TTL)
 		step.Outcome = p.Pruner.Request(context, p.session.Routes[request.ModelIndex], step.Clock)

@@ -175,7 +175,7 @@ func (r *Report) next(idle *time.Duration) *request {
 func (r *Report) past(index int) *request {
 	t, player := r.session.Timeline, replay.NewPlayer(r.session)
 	r.request, r.pruner = &t.Requests[index], player.Pruner
-	made := &request{context: &t.Past[index], model: *r.request.Model()}
+	made := &request{context: t.Past[index], model: *r.request.Model()}
 	player.Play(r.Settings, func(step *replay.Step) bool {
 		made.Step = *step
 		return step.Index < index

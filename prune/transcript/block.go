@@ -138,7 +138,7 @@ func (p *parser) thinkingBlock(f *blockFields) prune.Block {
 }
 
 func (p *parser) callBlock(f *blockFields) prune.Block {
-	b := prune.Block{Kind: prune.ToolCall, Traits: f.traits, Extent: f.arguments, Call: p.calls.keep(f.call)}
+	b := prune.Block{Kind: prune.ToolCall, Traits: f.traits, Extent: f.arguments, Call: p.calls.Keep(f.call)}
 	if !f.hasArguments {
 		b.Length = int32(len("{}"))
 	}

@@ -92,11 +92,11 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 		c.headers = append(c.headers, header{p.line, strings.Clone(f.ID), f.version})
 		return
 	}
-	e := p.entries.keep(f.Entry)
+	e := p.entries.Keep(f.Entry)
 	e.Line, e.Adrift, e.Message = p.line, !f.hasParent, nil
 	p.lastID = e.ID
 	gives := func(kind prune.EntryKind, role prune.Role) {
-		e.Kind, e.Message = kind, p.messages.keep(prune.Message{Role: role, Line: int(p.line), Time: e.Time})
+		e.Kind, e.Message = kind, p.messages.Keep(prune.Message{Role: role, Line: int(p.line), Time: e.Time})
 	}
 	switch f.kind {
 	case "message":

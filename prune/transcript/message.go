@@ -54,14 +54,14 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		return nil, false
 	}
 	if !singleObject || m.Role == prune.RoleToolResult {
-		m.Blocks = p.content.take(len(p.blocks))
+		m.Blocks = p.content.Take(len(p.blocks))
 		copy(m.Blocks, p.blocks)
 	}
 	if m.Role == prune.RoleAssistant {
 		reply.Model = p.internModel(model)
-		m.Reply = p.replies.keep(reply)
+		m.Reply = p.replies.Keep(reply)
 	}
-	return p.messages.keep(m), excluded
+	return p.messages.Keep(m), excluded
 }
 
 func (p *parser) isInterSession() (routed bool) {

@@ -11,6 +11,7 @@ import (
 	"github.com/segmentio/asm/utf8"
 
 	"prunectl/prune"
+	"prunectl/prune/slab"
 )
 
 // A parser reads lines. The first syntax error on a line is kept in err and
@@ -36,36 +37,15 @@ type parser struct {
 	models   map[prune.Model]*prune.Model
 	model    *prune.Model
 	ids      strings.Builder
-	entries  slab[prune.Entry]
-	messages slab[prune.Message]
-	replies  slab[prune.Reply]
-	calls    slab[prune.Call]
-	content  slab[prune.Block]
+	entries  slab.Slab[prune.Entry]
+	messages slab.Slab[prune.Message]
+	replies  slab.Slab[prune.Reply]
+	calls    slab.Slab[prune.Call]
+	content  slab.Slab[prune.Block]
 }
 
 func newParser() *parser {
 	return &parser{names: map[string]string{}, models: map[prune.Model]*prune.Model{}, model: &prune.Model{}}
-}
-
-// slabSize leaves room for the allocator's header within a size class, for values of the usual sizes.
-const slabSize = 63
-
-// A slab hands out values from larger allocations.
-type slab[T any] struct{ spare []T }
-
-func (s *slab[T]) take(n int) []T {
-	if len(s.spare) < n {
-		s.spare = make([]T, max(n, slabSize))
-	}
-	taken := s.spare[:n:n]
-	s.spare = s.spare[n:]
-	return taken
-}
-
-func (s *slab[T]) keep(value T) *T {
-	kept := &s.take(1)[0]
-	*kept = value
-	return kept
 }
 
 const shortestEntry = 64
