@@ -75,7 +75,7 @@ func (h *history) add(m *Message) {
 		}
 		return
 	}
-	if m = release.withoutSilence(m); m == nil || release.dropsRepeatedReply && repeats(m, h.previous, h.nodes.texts) {
+	if m = release.withoutSilence(release.withOrigin(m, h.nodes.texts)); m == nil || release.dropsRepeatedReply && repeats(m, h.previous, h.nodes.texts) {
 		return
 	}
 	for _, failure := range h.failures {

@@ -28,10 +28,10 @@ type Message struct {
 	CallID string // of a tool result
 	Tool   string // of a tool result
 	Failed bool   // a tool result has isError
-	Routed bool   // a user message came from another session
 	// renamed: history cleanup gave this result a new id, because an earlier call had the same.
 	renamed bool
-	Reply   *Reply // set on every assistant message
+	Reply   *Reply  // set on every assistant message
+	Origin  *Origin // set on a message that another session sent
 }
 
 // Reply is what an assistant message records about the request that produced it.

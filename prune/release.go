@@ -28,6 +28,7 @@ type Release struct {
 	dropsSilentThinking   bool
 	dropsAssistantImages  bool
 	keepsFinishedPartials bool
+	keepsRoutedSpacing    bool
 	thinkingAcknowledges  bool
 	answersNearestCall    bool // else the oldest, where ids repeat
 	dropsThinking         func(modelID string) bool
@@ -82,6 +83,7 @@ var September = &Release{
 	dropsSilentThinking:   true,
 	dropsAssistantImages:  true,
 	keepsFinishedPartials: true,
+	keepsRoutedSpacing:    true,
 	thinkingAcknowledges:  true,
 	answersNearestCall:    true,
 	dropsThinking:         isClaudeWithoutKeptThinking,

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
@@ -133,10 +132,6 @@ func (s *Session) warn() {
 	if t.Next.IsEmpty() {
 		add("the context is empty: no message on the active branch would be sent")
 	}
-	if i := slices.IndexFunc(t.Messages(), func(m *prune.Message) bool { return m.Routed && !s.isAnnotated(m) }); i >= 0 {
-		add("line %d came from another session; OpenClaw puts a notice of about 270 chars before such messages, which is not modelled",
-			t.Messages()[i].Line)
-	}
 	for i := range slices.Backward(t.Requests) {
 		r := &t.Requests[i]
 		if prompt, window := int(r.Reply.Reply.Tokens.Prompt()), s.Routes[r.ModelIndex].WindowTokens; prompt > window {
@@ -145,11 +140,6 @@ func (s *Session) warn() {
 			break
 		}
 	}
-}
-
-func (s *Session) isAnnotated(m *prune.Message) bool {
-	parts := s.Transcript.Parts(m)
-	return len(parts) > 0 && strings.HasPrefix(parts[0].Text, "[Inter-session message]")
 }
 
 // Updated is when the session last changed, in Unix milliseconds, or 0.

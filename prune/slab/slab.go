@@ -1,8 +1,10 @@
 // Package slab hands out many small values from fewer, larger allocations.
 package slab
 
-// size leaves room for the allocator's header within a size class, for values of the usual sizes.
-const size = 63
+import "unsafe"
+
+// slabBytes fills one of the allocator's size classes, less its header.
+const slabBytes = 8<<10 - 8
 
 // Slab hands out values of one type. The zero value is ready, for one goroutine.
 type Slab[T any] struct{ spare []T }
@@ -10,7 +12,8 @@ type Slab[T any] struct{ spare []T }
 // Take returns n zero values.
 func (s *Slab[T]) Take(n int) []T {
 	if len(s.spare) < n {
-		s.spare = make([]T, max(n, size))
+		var value T
+		s.spare = make([]T, max(n, int(slabBytes/unsafe.Sizeof(value))))
 	}
 	taken := s.spare[:n:n]
 	s.spare = s.spare[n:]

@@ -33,7 +33,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		case "isError":
 			m.Failed = p.isTrue()
 		case "provenance":
-			m.Routed = p.isInterSession()
+			m.Origin = p.readOrigin()
 		case "provider":
 			model.Provider = p.name(p.model.Provider)
 		case "model":
@@ -64,11 +64,28 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	return p.messages.Keep(m), excluded
 }
 
-func (p *parser) isInterSession() (routed bool) {
+// readOrigin returns nil for a message that did not come from another session.
+func (p *parser) readOrigin() *prune.Origin {
+	var origin prune.Origin
+	routed := false
 	for key := range p.object() {
-		routed = p.text() == "inter_session" && string(key) == "kind" || routed
+		switch string(key) {
+		case "kind":
+			routed = p.text() == "inter_session"
+		case "sourceSessionKey":
+			origin.Session = p.id()
+		case "sourceChannel":
+			origin.Channel = p.name()
+		case "sourceTool":
+			origin.Tool = p.name()
+		default:
+			p.skip()
+		}
 	}
-	return routed
+	if !routed {
+		return nil
+	}
+	return new(origin)
 }
 
 func stopReason(text string) prune.StopReason {
