@@ -1,10 +1,6 @@
 package prune
 
-import (
-	"hash/maphash"
-
-	"prunectl/prune/slab"
-)
+import "hash/maphash"
 
 // A node is one message of a context, with running totals up to and including
 // it. Contexts that begin alike share nodes. The root has no message.
@@ -49,7 +45,7 @@ type nodeMaker struct {
 	release *Release
 	texts   Texts
 	meter   Meter
-	nodes   slab.Slab[node]
+	nodes   Slab[node]
 }
 
 var hashSeed = maphash.MakeSeed()

@@ -1,10 +1,6 @@
 package prune
 
-import (
-	"slices"
-
-	"prunectl/prune/slab"
-)
+import "slices"
 
 // Timeline holds the context of every request in a conversation. Contexts share
 // their common beginning, so it grows with the messages and not with their square.
@@ -23,7 +19,7 @@ func (c *Conversation) Contexts(meter Meter, wanted func(request int) bool) *Tim
 	t := &Timeline{Conversation: c, Past: make([]*Context, len(c.Requests)), meter: meter}
 	nodes := &nodeMaker{release: c.Release, texts: c.Texts, meter: meter}
 	current := c.newEpoch(0, nodes)
-	var contexts slab.Slab[Context]
+	var contexts Slab[Context]
 	var model Model
 	dropsThinking, turn := false, 0
 	for i := range c.Requests {

@@ -1,10 +1,5 @@
 package prune
 
-import (
-	"runtime"
-	"sync"
-)
-
 // A trimQuestion is a result whose trimmed size takes text to work out. The answers outlive a Restart.
 type trimQuestion struct {
 	message          *Message
@@ -68,15 +63,7 @@ func (p *Pruner) prefetch(from, to int) {
 		}
 	}
 	answers := make([]trimAnswer, len(questions))
-	var group sync.WaitGroup
-	for first, cores := 0, min(runtime.GOMAXPROCS(0), len(questions)); first < cores; first++ {
-		group.Go(func() {
-			for n := first; n < len(questions); n += cores {
-				answers[n] = p.answer(slots[n], questions[n])
-			}
-		})
-	}
-	group.Wait()
+	OnAllCores(len(questions), func(n int) { answers[n] = p.answer(slots[n], questions[n]) })
 	for n, q := range questions {
 		p.trimSizes[q] = answers[n]
 	}

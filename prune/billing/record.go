@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"prunectl/prune"
-	"prunectl/prune/slab"
 )
 
 // This file reads the record: which requests were pruned, and how long the cache lived.
@@ -16,7 +15,7 @@ func (l *Ledger) findPrunes() {
 	t, marked := l.timeline, l.record.Marked
 	previous, lastWhole := -1, -1
 	var standing float64 // what remembered prunes still withhold
-	var bills slab.Slab[bill]
+	var bills prune.Slab[bill]
 	for i, context := range t.Past {
 		if context == nil || l.recorded(i).Prompt() == 0 {
 			continue

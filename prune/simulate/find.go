@@ -1,10 +1,8 @@
 package simulate
 
 import (
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -98,17 +96,11 @@ func (p places) fateOfAbsent(line int) Fate {
 func (r *Report) Find(text string) {
 	entries, places, needle := r.session.Transcript.Entries, r.places(), fold(text)
 	found := make([]*Match, len(entries))
-	var group sync.WaitGroup
-	for first, cores := 0, runtime.GOMAXPROCS(0); first < cores; first++ {
-		group.Go(func() {
-			for i := first; i < len(entries); i += cores {
-				if m := entries[i].Message; m != nil {
-					found[i] = r.match(m, needle, places)
-				}
-			}
-		})
-	}
-	group.Wait()
+	prune.OnAllCores(len(entries), func(i int) {
+		if m := entries[i].Message; m != nil {
+			found[i] = r.match(m, needle, places)
+		}
+	})
 	r.Matches = []Match{}
 	kept := 0
 	for _, match := range found {

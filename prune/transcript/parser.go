@@ -11,7 +11,6 @@ import (
 	"github.com/segmentio/asm/utf8"
 
 	"prunectl/prune"
-	"prunectl/prune/slab"
 )
 
 // A parser reads lines. The first syntax error on a line is kept in err and
@@ -37,11 +36,11 @@ type parser struct {
 	models   map[prune.Model]*prune.Model
 	model    *prune.Model
 	ids      strings.Builder
-	entries  slab.Slab[prune.Entry]
-	messages slab.Slab[prune.Message]
-	replies  slab.Slab[prune.Reply]
-	calls    slab.Slab[prune.Call]
-	content  slab.Slab[prune.Block]
+	entries  prune.Slab[prune.Entry]
+	messages prune.Slab[prune.Message]
+	replies  prune.Slab[prune.Reply]
+	calls    prune.Slab[prune.Call]
+	content  prune.Slab[prune.Block]
 }
 
 func newParser() *parser {

@@ -1,12 +1,11 @@
-// Package slab hands out many small values from fewer, larger allocations.
-package slab
+package prune
 
 import "unsafe"
 
 // slabBytes fills one of the allocator's size classes, less its header.
 const slabBytes = 8<<10 - 8
 
-// Slab hands out values of one type. The zero value is ready, for one goroutine.
+// Slab hands out values from larger allocations. The zero value is ready, for one goroutine.
 type Slab[T any] struct{ spare []T }
 
 // Take returns n zero values.
