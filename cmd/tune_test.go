@@ -83,6 +83,13 @@ func TestTuneWherePruningNeverFires(t *testing.T) {
 	}
 }
 
+func TestTuneSaysWhenItsFiguresAreRough(t *testing.T) {
+	// The bills are those of the short result.
+	billed := sessiontest.New("s").User("go").Read("a", "SHORT").Say("done").Bytes()
+	out := run(t, "tune", save(t, []byte(strings.Replace(string(billed), "SHORT", strings.Repeat("long ", 100_000), 1))))
+	mustContain(t, out, "Keep what you have. There is too little evidence", "The figures below are rough")
+}
+
 func TestTuneKeepsRequestsWithinTheWindow(t *testing.T) {
 	// The whole prompt is 106,000 tokens, so only the pruned requests fit.
 	r := runJSON[tuned](t, "tune", save(t, paying()), "--window=100000", "--max-loss=0")

@@ -34,7 +34,11 @@ func (s *search) recommend(r *Report, e *evidence) *candidate {
 	case serverSide:
 		r.Summary = "Keep what you have. These settings have no effect: with an Anthropic API key, this release leaves clearing to the server."
 		return s.current
-	case rough, unbilled, noRequests:
+	case rough:
+		r.Summary = "Keep what you have. There is too little evidence, as every session stores more tool output than its bills can have held."
+		r.Notes = append(r.Notes, "The figures below are rough, as something else cut those results before they were sent.")
+		return s.current
+	case unbilled, noRequests:
 		r.Summary = fmt.Sprintf("Keep what you have. There is too little evidence, as no session can be used: %s.", flawReasons[e.flaw])
 		return s.current
 	}
