@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -37,28 +38,36 @@ func Main() int {
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	// Subscribing waits for another thread, which is a noticeable part of a short run.
-	go func() {
+	catchSignals := sync.OnceFunc(func() {
 		signals := make(chan os.Signal, 1)
 		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		<-signals
-		interrupt()
-	}()
-	return Run(ctx, os.Args[1:], &Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
+		go func() {
+			<-signals
+			interrupt()
+		}()
+	})
+	// Catching signals takes two threads, which a short run would notice. Until then a signal just ends the process.
+	time.AfterFunc(10*time.Millisecond, catchSignals)
+	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
+	app.finder.BeforeCopy = catchSignals
+	return app.run(ctx, os.Args[1:])
 }
 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams *Streams) int {
-	app := newApp(streams)
-	defer app.finder.Close()
-	root := newRoot(app)
+	return newApp(streams).run(ctx, args)
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	defer a.finder.Close()
+	root := newRoot(a)
 	root.SetArgs(args)
 
 	done := make(chan error, 1)
 	go func() { done <- root.ExecuteContext(ctx) }()
 	select {
 	case err := <-done:
-		return exitCode(ctx, err, streams)
+		return exitCode(ctx, err, a.Streams)
 	case <-ctx.Done():
 	}
 	// A command gets a moment to restore the terminal. One that is blocked on a pipe is left behind.

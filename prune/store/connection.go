@@ -18,7 +18,8 @@ import (
 // A database is an agent's SQLite file, which a gateway may be writing to.
 // It also holds credentials, so only the session tables are ever queried.
 type database struct {
-	path string
+	path       string
+	beforeCopy func()
 
 	mutex       sync.Mutex
 	connections []*connection // the last is in use, unless it is stale
@@ -68,12 +69,12 @@ func (d *database) connect() (*connection, error) {
 	}
 	c := &connection{}
 	d.connections = append(d.connections, c)
-	return c, c.open(d.path)
+	return c, c.open(d.path, d.beforeCopy)
 }
 
 // open picks the one way of opening that is both correct and leaves no trace,
 // which depends on the sidecars: plain mode=ro would create or rewrite them.
-func (c *connection) open(path string) (err error) {
+func (c *connection) open(path string, beforeCopy func()) (err error) {
 	if c.path, err = filepath.Abs(path); err != nil {
 		return err
 	}
@@ -89,6 +90,9 @@ func (c *connection) open(path string) (err error) {
 			return err
 		})
 	case !exists(c.path + "-shm"):
+		if beforeCopy != nil {
+			beforeCopy()
+		}
 		options = "mode=ro"
 		file, err = c.copyPrivately()
 	}

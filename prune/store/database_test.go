@@ -127,10 +127,15 @@ func wantEntries(t *testing.T, path string, want int) {
 	t.Setenv("TMPDIR", temporary)
 	before := snapshot(t, filepath.Dir(path))
 	finder := &Finder{Installation: filepath.Join(path, "..", "..", "..", "..")}
+	announced := 0
+	finder.BeforeCopy = func() { announced++ }
 	s, err := finder.One(nil)
 	must(t, err)
 	if got := len(readSession(t, s).Entries); got != want {
 		t.Errorf("got %d entries, want %d", got, want)
+	}
+	if copies, _ := os.ReadDir(temporary); len(copies) != announced {
+		t.Errorf("%d copies were made and %d announced", len(copies), announced)
 	}
 	finder.Close()
 	if !maps.Equal(before, snapshot(t, filepath.Dir(path))) {

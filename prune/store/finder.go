@@ -23,6 +23,8 @@ type Finder struct {
 	// Selector is --session: an id, id prefix or key.
 	Selector string
 	Stdin    io.Reader
+	// BeforeCopy, if set, is called before a private copy is made, which only Close removes.
+	BeforeCopy func()
 
 	mutex     sync.Mutex
 	databases []*database
@@ -52,7 +54,7 @@ func (f *Finder) Close() {
 func (f *Finder) database(path string) *database {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	d := &database{path: path}
+	d := &database{path: path, beforeCopy: f.BeforeCopy}
 	f.databases = append(f.databases, d)
 	return d
 }
