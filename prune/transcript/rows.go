@@ -39,14 +39,17 @@ type rowSource struct {
 	unpackedBytes atomic.Int64
 }
 
-const placeBits = 32
+const (
+	placeBits    = 32
+	longRowBytes = 32 << 10
+)
 
 type keptRow struct {
 	Row
 	// start is the row's place in its run.
 	start int32
-	// fetched is kept, as a row may be asked for each of its blocks in turn.
-	fetched atomic.Pointer[[]byte]
+	// long is a long row once it has been fetched, as it may be asked for each of many blocks in turn.
+	long atomic.Pointer[[]byte]
 }
 
 func (s *rowSource) Close() { s.stop() }
@@ -99,14 +102,19 @@ func (s *rowSource) readAt(p []byte, offset int64) error {
 	}
 	batch, place := s.batches[offset>>placeBits], int32(offset)
 	row := &batch[sort.Search(len(batch), func(i int) bool { return batch[i].start > place })-1]
-	if row.fetched.Load() == nil {
-		line, err := row.appendTo(nil)
-		if err != nil {
+	line := row.long.Load()
+	if line == nil {
+		line = textBuffers.Get().(*[]byte)
+		defer textBuffers.Put(line)
+		var err error
+		if *line, err = row.appendTo((*line)[:0]); err != nil {
 			return err
 		}
-		row.fetched.Store(&line)
+		if len(*line) > longRowBytes {
+			row.long.Store(new(bytes.Clone(*line)))
+		}
 	}
-	copy(p, (*row.fetched.Load())[place-row.start:])
+	copy(p, (*line)[place-row.start:])
 	return nil
 }
 
