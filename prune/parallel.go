@@ -3,14 +3,16 @@ package prune
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
-// OnAllCores calls do for each index below n, and returns when all are done.
+// OnAllCores calls do for each index below n, starting them in order, and returns when all are done.
 func OnAllCores(n int, do func(i int)) {
+	var next atomic.Int64
 	var group sync.WaitGroup
-	for first, cores := 0, min(runtime.GOMAXPROCS(0), n); first < cores; first++ {
+	for range min(runtime.GOMAXPROCS(0), n) {
 		group.Go(func() {
-			for i := first; i < n; i += cores {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				do(i)
 			}
 		})

@@ -3,7 +3,6 @@ package simulate
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"prunectl/prune"
@@ -190,21 +189,4 @@ func (r *Report) search(m *prune.Message, needle string) string {
 		return string(excerpt)
 	}
 	return ""
-}
-
-// fold maps text to one letter case. Going through upper case makes ς equal σ.
-func fold(text string) string {
-	folded := make([]byte, 0, len(text))
-	for i := 0; i < len(text); {
-		if c := text[i]; c < utf8.RuneSelf {
-			if c-'A' <= 'Z'-'A' {
-				c += 'a' - 'A'
-			}
-			folded, i = append(folded, c), i+1
-			continue
-		}
-		r, bytes := utf8.DecodeRuneInString(text[i:])
-		folded, i = utf8.AppendRune(folded, unicode.ToLower(unicode.ToUpper(r))), i+bytes
-	}
-	return string(folded)
 }
