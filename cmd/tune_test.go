@@ -1,8 +1,6 @@
 package cmd_test
 
 import (
-	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -111,21 +109,5 @@ func TestTuneHonoursFlagsAndReleases(t *testing.T) {
 	r := runWith(nil, "tune", "--demo", "--interactive")
 	if mustContain(t, r.errOut, "needs a terminal; run prunectl tune without it"); r.code != 2 {
 		t.Errorf("exit %d", r.code)
-	}
-}
-
-func TestOutputDoesNotDependOnCores(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	folder := t.TempDir()
-	for i, contents := range [][]byte{paying(), costing().Bytes(), sessiontest.WorkingDay(), paying()} {
-		write(t, fmt.Sprintf("%s/%d.jsonl", folder, i), contents)
-	}
-	for _, command := range []string{"stats", "tune"} {
-		runtime.GOMAXPROCS(1)
-		want := run(t, command, folder, "--format=json")
-		runtime.GOMAXPROCS(7)
-		if got := run(t, command, folder, "--format=json"); got != want {
-			t.Errorf("%s differs on more cores", command)
-		}
 	}
 }

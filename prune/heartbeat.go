@@ -27,13 +27,17 @@ func (r *Release) IsHeartbeat(m *Message, texts Texts) bool {
 	if m.Role != RoleUser || first < 0 || !m.Blocks[first].has(mayBeHeartbeat) {
 		return false
 	}
-	if m.isOnly(isHeartbeatPoll) {
-		return true
+	if len(m.Blocks) == 1 {
+		return m.Blocks[0].has(r.heartbeatTrait)
 	}
 	// What follows the prompt's first line cannot change the answer.
-	text := Trim(joinText(m, texts, 2*len(heartbeatPrompt)))
-	return slices.Contains(r.heartbeats, text) || slices.ContainsFunc(r.heartbeatPrompts, func(prompt string) bool {
-		return text == prompt || strings.HasPrefix(text, prompt+"\n")
+	return r.isHeartbeatText(Trim(joinText(m, texts, 2*len(heartbeatPrompt))))
+}
+
+func (r *Release) isHeartbeatText(trimmed string) bool {
+	return slices.Contains(r.heartbeats, trimmed) || slices.ContainsFunc(r.heartbeatPrompts, func(prompt string) bool {
+		rest, found := strings.CutPrefix(trimmed, prompt)
+		return found && (rest == "" || rest[0] == '\n')
 	})
 }
 

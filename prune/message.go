@@ -111,7 +111,8 @@ const (
 	mayHoldMedia
 	mayBeHeartbeat
 	// These spare fetching the text of the commonest turn.
-	isHeartbeatPoll
+	julyHeartbeat
+	septemberHeartbeat
 	isBareAck
 	isFailureNotice
 )

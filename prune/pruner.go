@@ -75,7 +75,7 @@ func (p *Pruner) Restart(settings Settings) {
 		timeline: p.timeline, release: p.release, trimSizes: p.trimSizes,
 		slots: p.slots[:0], sums: append(p.sums[:0], sums{}), fleeting: math.MaxInt,
 		settings: settings, filter: newToolFilter(&settings),
-		trimmer: newTrimmer(p.release, p.timeline.Texts, &settings), placeholder: new(writtenBlock(settings.Placeholder)),
+		trimmer: newTrimmer(p.release, p.timeline.Texts, &settings, p.timeline.Cuts), placeholder: new(writtenBlock(settings.Placeholder)),
 	}
 }
 

@@ -34,6 +34,7 @@ type Release struct {
 	dropsThinking         func(modelID string) bool
 	heartbeats            []string
 	heartbeatPrompts      []string
+	heartbeatTrait        Traits
 
 	cleansImagesFirst   bool
 	lastTurnCanComplete bool
@@ -58,6 +59,7 @@ var July = &Release{
 	dropsThinking:       isClaudeBefore4,
 	heartbeats:          []string{heartbeatPoll},
 	heartbeatPrompts:    []string{heartbeatPrompt},
+	heartbeatTrait:      julyHeartbeat,
 	lastTurnCanComplete: true,
 	openRouterVendors:   []string{"anthropic/", "deepseek/", "moonshot/", "moonshotai/", "zai/"},
 	windows: []modelWindow{
@@ -90,6 +92,7 @@ var September = &Release{
 	heartbeats: []string{
 		heartbeatPoll, "[OpenClaw cron wake]", "[OpenClaw session event]", "[OpenClaw exec completion]",
 	},
+	heartbeatTrait:    septemberHeartbeat,
 	cleansImagesFirst: true,
 	keepsPairsWhole:   true,
 	prunesOpenAI:      true,

@@ -19,12 +19,15 @@ func MeasureText(text string) Block {
 		b.Traits |= blank
 	case trimmed == failureNotice:
 		b.Traits |= isFailureNotice
-	case trimmed == heartbeatPoll:
-		b.Traits |= mayBeHeartbeat | isHeartbeatPoll
 	case trimmed == ackToken:
 		b.Traits |= isBareAck
 	case startsLikeHeartbeat(trimmed):
 		b.Traits |= mayBeHeartbeat
+		for _, r := range Releases {
+			if r.isHeartbeatText(trimmed) {
+				b.Traits |= r.heartbeatTrait
+			}
+		}
 	case isSilent(trimmed):
 		b.Traits |= silent
 	}

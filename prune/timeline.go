@@ -10,6 +10,8 @@ type Timeline struct {
 	Past []*Context
 	// Next is the context of the request that would follow a new user message.
 	Next Context
+	// Cuts may be set, to save a round some time.
+	Cuts Cuts
 
 	meter Meter
 }

@@ -17,21 +17,28 @@ const (
 
 // A trimmer soft-trims results to one head and tail.
 type trimmer struct {
-	release          *Release
-	texts            Texts
-	head, tail, over int
+	release *Release
+	texts   Texts
+	trimShape
+	// measured are sizes for which the text has already been fetched.
+	measured map[*Message]int
 	// noteStart is the note up to the original length.
 	noteStart string
 }
 
+type trimShape struct{ head, tail, over int }
+
 const trimNoteEnd = " chars.]"
 
-func newTrimmer(release *Release, texts Texts, s *Settings) trimmer {
-	return trimmer{
-		release: release, texts: texts,
-		head: s.HeadChars, tail: s.TailChars, over: s.TrimsOver(),
+func newTrimmer(release *Release, texts Texts, s *Settings, cuts Cuts) trimmer {
+	t := trimmer{
+		release: release, texts: texts, trimShape: trimShape{s.HeadChars, s.TailChars, s.TrimsOver()},
 		noteStart: TrimNoteStart + strconv.Itoa(s.HeadChars) + " chars and last " + strconv.Itoa(s.TailChars) + " chars of ",
 	}
+	if cuts.shape == t.trimShape {
+		t.measured = cuts.chars
+	}
+	return t
 }
 
 // joined describes the text that a result's blocks make together.
@@ -71,6 +78,9 @@ func (t *trimmer) chars(m *Message, j joined) int {
 	if !t.needsText(j) {
 		return chars + t.head + t.tail
 	}
+	if chars, known := t.measured[m]; known {
+		return chars
+	}
 	t.withJoinedText(m, func(text string) {
 		whole := t.release.keepsPairsWhole
 		chars += t.release.TextChars(head(text, t.head, whole)) + t.release.TextChars(tail(text, t.tail, whole))
@@ -81,6 +91,8 @@ func (t *trimmer) chars(m *Message, j joined) int {
 func (t *trimmer) needsText(j joined) bool {
 	return int(j.Length) > t.over && (j.surplus[t.release.scale] != 0 || j.traits&surrogatePairs != 0 && t.release.keepsPairsWhole)
 }
+
+func (t *trimmer) mustFetch(m *Message, j joined) bool { return t.needsText(j) && t.measured[m] == 0 }
 
 // withJoinedText lends the text of a result, of which only the head and tail are certain if it is to be cut.
 func (t *trimmer) withJoinedText(m *Message, use func(string)) {

@@ -2,9 +2,9 @@ package prune
 
 // A trimQuestion is a result whose trimmed size takes text to work out. The answers outlive a Restart.
 type trimQuestion struct {
-	message          *Message
-	head, tail, over int
-	cleaned          bool
+	message *Message
+	trimShape
+	cleaned bool
 }
 
 type trimAnswer struct {
@@ -14,8 +14,8 @@ type trimAnswer struct {
 
 // question returns what has to be asked of a slot's text, if anything.
 func (p *Pruner) question(i int, j joined) (q trimQuestion, needsText bool) {
-	q = trimQuestion{p.slots[i].node.message, p.trimmer.head, p.trimmer.tail, p.trimmer.over, i < p.cleaned}
-	return q, p.cleanedFirst(i) || p.trimmer.needsText(j) || q.cleaned && j.traits&mayHoldMedia != 0 && p.trimmer.changes(j)
+	q = trimQuestion{p.slots[i].node.message, p.trimmer.trimShape, i < p.cleaned}
+	return q, p.cleanedFirst(i) || p.trimmer.mustFetch(q.message, j) || q.cleaned && j.traits&mayHoldMedia != 0 && p.trimmer.changes(j)
 }
 
 func (p *Pruner) trimmedWeight(i int, whole weight) (_ weight, changed bool) {
@@ -46,10 +46,12 @@ func (p *Pruner) answer(i int, q trimQuestion) trimAnswer {
 	return trimAnswer{p.weigh(trimmed, q.cleaned), trimmed != m}
 }
 
+// worthSharing is how many messages it takes for other cores to be of use.
+const worthSharing = 1000
+
 // prefetch answers the questions of a long run of slots on all cores.
 func (p *Pruner) prefetch(from, to int) {
-	const worthwhile = 1000
-	if to-from < worthwhile {
+	if to-from < worthSharing {
 		return
 	}
 	var slots []int

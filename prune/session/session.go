@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
@@ -78,15 +79,25 @@ func load(found *store.Session, configs *config.Loader, scope Scope, workers int
 		s.Close()
 		return nil, err
 	}
-	rates := billing.NewRates(conversation)
-	isAnchor := billing.Anchors(conversation)
-	s.Timeline = conversation.Contexts(rates.Tokens, func(i int) bool { return scope == EveryRequest || isAnchor(i) })
-	s.Ledger = billing.NewLedger(s.Timeline, rates, billing.Record{Marked: t.HasMarks, TTL: settings.InstalledTTL, CacheLife: s.Config.CacheLife})
+	s.buildTimeline(conversation, scope, workers, billing.Record{Marked: t.HasMarks, TTL: settings.InstalledTTL, CacheLife: s.Config.CacheLife})
 	for _, model := range conversation.Models {
 		s.Routes = append(s.Routes, s.Config.Route(model))
 	}
 	s.warn()
 	return s, nil
+}
+
+func (s *Session) buildTimeline(conversation *prune.Conversation, scope Scope, workers int, record billing.Record) {
+	var cuts prune.Cuts
+	var group sync.WaitGroup
+	if route := s.Config.Route(conversation.Model); workers > 1 {
+		group.Go(func() { cuts = conversation.MeasureCuts(&s.Config.Settings, route) })
+	}
+	rates, isAnchor := billing.NewRates(conversation), billing.Anchors(conversation)
+	s.Timeline = conversation.Contexts(rates.Tokens, func(i int) bool { return scope == EveryRequest || isAnchor(i) })
+	s.Ledger = billing.NewLedger(s.Timeline, rates, record)
+	group.Wait()
+	s.Timeline.Cuts = cuts
 }
 
 // Describe fills in the model and last update of a session that has no record of them. One that cannot be read stays as it is.
