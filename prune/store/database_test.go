@@ -311,9 +311,10 @@ func FuzzColdArchive(f *testing.F) {
 			_ = readColdArchive(bytes.NewReader(archive), visit)
 			_ = visit(transcript.Row{Stored: last})
 		}), transcript.Options{})
-		if err != nil {
-			t.Skip("a row is past a limit")
+		if err != nil && strings.Contains(err.Error(), "the limit") {
+			return
 		}
+		must(t, err)
 		if lines := read.Entries[len(read.Entries)-1].Line; int(lines) != rows {
 			t.Fatalf("%d rows took %d lines", rows, lines)
 		}
