@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/segmentio/asm/ascii"
 
 	"prunectl/prune"
 )
@@ -13,15 +14,6 @@ import (
 // isActive reports whether a terminal would obey a character, or reorder or break a line for it.
 func isActive(r rune) bool {
 	return r < ' ' || r >= 0x7F && r <= 0x9F || r >= 0x2028 && r <= 0x202E || r >= 0x2066 && r <= 0x2069
-}
-
-func isPrintableASCII(text string) bool {
-	for i := range len(text) {
-		if text[i]-' ' > '~'-' ' {
-			return false
-		}
-	}
-	return true
 }
 
 // Inert returns text as one line that a terminal shows and does not obey.
@@ -70,7 +62,7 @@ func showSpecial(text, tab string) (shown string, bytes int) {
 }
 
 func width(safe string) int {
-	if isPrintableASCII(safe) {
+	if ascii.ValidPrintString(safe) {
 		return len(safe)
 	}
 	return ansi.StringWidth(safe)

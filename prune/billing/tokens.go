@@ -20,16 +20,17 @@ const (
 type Rates struct {
 	release *prune.Release
 	average float64
-	// byLine has the rate of each message up to the last that has its own; 0 where it has none.
+	// byLine has the rate of each message on the branch; 0 where it has none of its own.
 	byLine []float32
 }
 
 // NewRates learns from how much each prompt grew over the one before.
 func NewRates(c *prune.Conversation) *Rates {
-	rates := &Rates{release: c.Release, average: defaultRate}
-	if messages := c.Messages(); len(messages) > 0 {
-		rates.byLine = make([]float32, 0, messages[len(messages)-1].Line+1)
+	lastLine := int32(0)
+	for _, e := range c.Branch.Entries {
+		lastLine = max(lastLine, e.Line)
 	}
+	rates := &Rates{release: c.Release, average: defaultRate, byLine: make([]float32, lastLine+1)}
 	var allTokens float64
 	allChars := 0
 	for i := 1; i < len(c.Requests); i++ {
@@ -47,7 +48,7 @@ func NewRates(c *prune.Conversation) *Rates {
 		if rate := tokens / float64(added.Chars); added.Images == 0 && added.Chars >= fewestChars && rate >= lowestRate && rate <= highestRate {
 			allTokens, allChars = allTokens+tokens, allChars+added.Chars
 			for _, m := range r.Added {
-				rates.set(m.Line, rate)
+				rates.byLine[m.Line] = float32(rate)
 			}
 		}
 	}
@@ -57,17 +58,10 @@ func NewRates(c *prune.Conversation) *Rates {
 	return rates
 }
 
-func (r *Rates) set(line int, rate float64) {
-	if missing := line + 1 - len(r.byLine); missing > 0 {
-		r.byLine = append(r.byLine, make([]float32, missing)...)
-	}
-	r.byLine[line] = float32(rate)
-}
-
 // Tokens implements [prune.Meter].
 func (r *Rates) Tokens(line int, size prune.Size) float64 {
 	rate := r.average
-	if line < len(r.byLine) && r.byLine[line] != 0 {
+	if r.byLine[line] != 0 {
 		rate = float64(r.byLine[line])
 	}
 	return float64(size.Chars-size.Images*prune.ImageChars)*rate + float64(size.Images*imageTokens)

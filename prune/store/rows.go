@@ -28,9 +28,9 @@ var errEnoughRows = errors.New("no more rows are wanted")
 // rows yields a session's rows, from its cold archive if the table has none.
 func (c *connection) rows(id string) iter.Seq2[transcript.Row, error] {
 	return func(yield func(transcript.Row, error) bool) {
-		isLive, wanted := false, true
+		isLive := false
 		visit := func(row transcript.Row) error {
-			if isLive, wanted = true, yield(row, nil); !wanted {
+			if isLive = true; !yield(row, nil) {
 				return errEnoughRows
 			}
 			return nil
@@ -39,7 +39,7 @@ func (c *connection) rows(id string) iter.Seq2[transcript.Row, error] {
 		if err == nil && !isLive {
 			err = c.readCold(id, visit)
 		}
-		if err != nil && wanted {
+		if err != nil && !errors.Is(err, errEnoughRows) {
 			yield(transcript.Row{}, err)
 		}
 	}

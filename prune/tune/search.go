@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
@@ -117,25 +114,24 @@ func replayAll(ctx context.Context, s *session.Session, candidates []*candidate,
 		return true
 	})
 
-	var taken atomic.Int64
-	var group sync.WaitGroup
-	for worker := range min(runtime.GOMAXPROCS(0), len(candidates)-1) {
-		group.Go(func() {
-			player := replay.NewPlayer(s)
-			for i := int(taken.Add(1)); i < len(candidates) && ctx.Err() == nil; i = int(taken.Add(1)) {
-				overflows := false
-				tally := player.Play(candidates[i].settings, func(step *replay.Step) bool {
-					now, was := overflowOf(step), already[step.Index]
-					overflows = overflows || now.chars && !was.chars || now.tokens && !was.tokens
-					return true
-				})
-				if outcomes[i] = (outcome{tally, overflows}); worker == 0 {
-					progress(float64(i) / float64(len(candidates)))
-				}
+	others := candidates[1:]
+	prune.OnWorkers(len(others), func(worker int) func(int) {
+		player := replay.NewPlayer(s)
+		return func(i int) {
+			if ctx.Err() != nil {
+				return
 			}
-		})
-	}
-	group.Wait()
+			overflows := false
+			tally := player.Play(others[i].settings, func(step *replay.Step) bool {
+				now, was := overflowOf(step), already[step.Index]
+				overflows = overflows || now.chars && !was.chars || now.tokens && !was.tokens
+				return true
+			})
+			if outcomes[i+1] = (outcome{tally, overflows}); worker == 0 {
+				progress(float64(i+1) / float64(len(candidates)))
+			}
+		}
+	})
 	return outcomes, ctx.Err()
 }
 
