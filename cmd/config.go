@@ -52,7 +52,7 @@ func runConfig(a *app, args []string) error {
 }
 
 func settingsOfSession(a *app, configs *config.Loader, args []string) (*config.Resolved, error) {
-	s, err := a.loadOne(args, configs, session.NextRequest)
+	s, err := a.loadOne(args, configs, session.SettingsOnly)
 	if err != nil {
 		return nil, err
 	}

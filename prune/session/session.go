@@ -50,12 +50,15 @@ func (e *Error) Skip() store.Skip {
 }
 
 // Scope is what a session is loaded for.
-type Scope bool
+type Scope uint8
 
-// The scopes. NextRequest is quicker, and leaves out costs and most past contexts: such a session cannot be replayed.
+// The scopes, quickest first.
 const (
-	NextRequest  Scope = false
-	EveryRequest Scope = true
+	// SettingsOnly stops once Config is known. Such a session has no timeline, ledger or warnings.
+	SettingsOnly Scope = iota
+	// NextRequest leaves out costs and most past contexts. Such a session cannot be replayed.
+	NextRequest
+	EveryRequest
 )
 
 // Load reads a session on all cores.
@@ -78,6 +81,9 @@ func load(found *store.Session, configs *config.Loader, scope Scope, workers int
 	if s.Config, err = settings.Resolve(release, conversation.Model, found.ContextTokens); err != nil {
 		s.Close()
 		return nil, err
+	}
+	if scope == SettingsOnly {
+		return s, nil
 	}
 	s.buildTimeline(conversation, scope, workers, billing.Record{Marked: t.HasMarks, TTL: settings.InstalledTTL, CacheLife: s.Config.CacheLife})
 	for _, model := range conversation.Models {
