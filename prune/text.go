@@ -125,7 +125,6 @@ func units(lead byte) int {
 
 // unitsInWord sums units over eight bytes.
 func unitsInWord(w uint64) int {
-	const highBits = 0x8080808080808080
 	continuing, astral := w&^(w<<1)&highBits, w&(w<<1)&(w<<2)&(w<<3)&highBits
 	return 8 - bits.OnesCount64(continuing) + bits.OnesCount64(astral)
 }

@@ -89,7 +89,7 @@ func (t *trimmer) chars(m *Message, j joined) int {
 }
 
 func (t *trimmer) needsText(j joined) bool {
-	return int(j.Length) > t.over && (j.surplus[t.release.scale] != 0 || j.traits&surrogatePairs != 0 && t.release.keepsPairsWhole)
+	return int(j.Length) > t.over && (j.surplus(t.release.scale) != 0 || j.traits&surrogatePairs != 0 && t.release.keepsPairsWhole)
 }
 
 func (t *trimmer) mustFetch(m *Message, j joined) bool { return t.needsText(j) && t.measured[m] == 0 }

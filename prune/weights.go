@@ -1,10 +1,6 @@
 package prune
 
-import (
-	"math/bits"
-	"sync"
-	"unicode/utf8"
-)
+import "unicode/utf16"
 
 // A scale is one release's way of weighting code points.
 type scale uint8
@@ -40,107 +36,43 @@ var weightRanges = [scales][]weightRange{
 	},
 }
 
-const firstAstral = 0x10000
-
-// planeSurplus holds, for each code point of one unit, what it weighs beyond that unit: four bits for each scale.
-var planeSurplus = sync.OnceValue(func() *[firstAstral]uint8 {
-	var table [firstAstral]uint8
-	clear(table[:]) // A fresh page that is read before it is written faults twice.
-	for s, ranges := range weightRanges {
-		for _, w := range ranges {
-			surplus, covered := (w.chars-1)<<(4*s), table[min(w.first, firstAstral):min(w.last+1, firstAstral)]
-			for i := range covered {
-				covered[i] |= surplus
-			}
-		}
-	}
-	return &table
-})
-
-// astralSurplus is what a code point of two units weighs beyond them.
-func astralSurplus(s scale, r rune) int32 {
+// surplus returns what a code point of so many units weighs beyond them.
+func (s scale) surplus(r rune, units int32) int32 {
 	for _, w := range weightRanges[s] {
 		if w.first <= r && r <= w.last {
-			return int32(w.chars) - 2
+			return int32(w.chars) - units
 		}
 	}
 	return 0
 }
 
+// extentOf measures one code point.
+func extentOf(r rune) Extent {
+	units := int32(max(1, utf16.RuneLen(r)))
+	return Extent{units, julyScale.surplus(r, units), septemberScale.surplus(r, units)}
+}
+
 // Extent is how long a text is, and how much more it weighs on each scale.
 type Extent struct {
-	Length  int32
-	surplus [scales]int32
+	Length int32
+	// An array would keep the value out of registers.
+	july, september int32
 }
 
 // Plus returns the extent of both texts together.
 func (e Extent) Plus(other Extent) Extent {
-	e.Length += other.Length
-	for s := range e.surplus {
-		e.surplus[s] += other.surplus[s]
-	}
-	return e
+	return Extent{e.Length + other.Length, e.july + other.july, e.september + other.september}
 }
 
-func (e Extent) chars(s scale) int { return int(e.Length) + int(e.surplus[s]) }
-
-// Measure returns the extent of valid WTF-8 text.
-func Measure(text string) Extent {
-	extent, _ := measure(text)
-	return extent
+func (e Extent) minus(other Extent) Extent {
+	return Extent{e.Length - other.Length, e.july - other.july, e.september - other.september}
 }
 
-func measure(text string) (e Extent, hasPairs bool) {
-	i := skipASCII(text, 0)
-	if i == len(text) {
-		return Extent{Length: int32(i)}, false
+func (e Extent) surplus(s scale) int32 {
+	if s == julyScale {
+		return e.july
 	}
-	table, length := planeSurplus(), len(text)
-	var july, september int32
-	for i < len(text) {
-		var r uint16
-		switch lead := text[i]; {
-		case lead&0xF0 == 0xE0 && i+2 < len(text):
-			r = uint16(lead)<<12 | uint16(text[i+1]&0x3F)<<6 | uint16(text[i+2]&0x3F)
-			i, length = i+3, length-2
-		case lead < utf8.RuneSelf:
-			i = skipASCII(text, i)
-			continue
-		case lead < 0xE0 && i+1 < len(text):
-			r = uint16(lead&0x1F)<<6 | uint16(text[i+1]&0x3F)
-			i, length = i+2, length-1
-		default:
-			astral, bytes := utf8.DecodeRuneInString(text[i:])
-			july, september = july+astralSurplus(julyScale, astral), september+astralSurplus(septemberScale, astral)
-			i, length, hasPairs = i+bytes, length-bytes/2, true
-			continue
-		}
-		july, september = july+int32(table[r]&0xF), september+int32(table[r]>>4)
-	}
-	return Extent{int32(length), [scales]int32{july, september}}, hasPairs
+	return e.september
 }
 
-// skipASCII returns the offset of the first byte from i on that is not ASCII.
-func skipASCII(text string, i int) int {
-	const highBits = 0x8080808080808080
-	rest := text[i:]
-	for len(rest) >= 8 {
-		if high := word(rest) & highBits; high != 0 {
-			return len(text) - len(rest) + bits.TrailingZeros64(high)/8
-		}
-		for rest = rest[8:]; len(rest) >= 32 && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&highBits == 0; {
-			rest = rest[32:]
-		}
-	}
-	for rest != "" && rest[0] < utf8.RuneSelf {
-		rest = rest[1:]
-	}
-	return len(text) - len(rest)
-}
-
-// word compiles to one load.
-func word(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
+func (e Extent) chars(s scale) int { return int(e.Length) + int(e.surplus(s)) }
