@@ -42,10 +42,12 @@ func countEscapes(escaped []byte) (count int32, respelled bool) {
 		return 0, false
 	}
 	for i := nextUnusualEscape(escaped, 0); i >= 0; i = nextUnusualEscape(escaped, i+2) {
-		if escaped[i+1] != '\\' {
+		switch escaped[i+1] {
+		case '\\':
+			backslashes--
+		case 'u', '/':
 			return 0, true
 		}
-		backslashes--
 	}
 	return int32(backslashes), false
 }
@@ -72,8 +74,9 @@ const ones, highBits = 0x0101010101010101, 0x8080808080808080
 // unusualEscapes sets the high bit of the first of eight bytes that starts such an escape, and of none before it.
 func unusualEscapes(b []byte) uint64 {
 	other, next := binary.LittleEndian.Uint64(b)^'\\'*ones, binary.LittleEndian.Uint64(b[1:])
-	// Of the letters that may follow a backslash, only u and / are odd, and only \ has bits 3 and 4.
-	return (other - ones) &^ other & (next<<7 | next<<4&(next<<3))
+	// Times this, with the carry from its backslash, a \, u or / has its high bit set, and an n, r, t or " has not.
+	const separator, firstCarry = 135, '\\' * 135 >> 8
+	return (other - ones) &^ other & (next*separator + firstCarry)
 }
 
 // gather packs the high bits of eight bytes into one byte.
