@@ -22,7 +22,7 @@ func collectLate() {
 		runtime.AddCleanup(new([32]byte), func(struct{}) {
 			live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 			metrics.Read(live)
-			collectAt(live[0].Value.Uint64()*3/2 + headroom)
+			collectAt(max(first, live[0].Value.Uint64()*3/2+headroom))
 		}, struct{}{})
 	}
 	collectAt(first)
