@@ -26,6 +26,7 @@ type parser struct {
 	lineEnd   int64 // in the source
 
 	scratch          []byte
+	respelled        []byte
 	members          []member
 	blocks           []prune.Block
 	lastID, lastTool string

@@ -66,16 +66,21 @@ func (p *parser) stringifyString() stringified {
 		return stringified{}
 	}
 	if _, respelled := countEscapes(quoted); respelled {
-		return written(appendString(make([]byte, 0, len(quoted)), p.decode(quoted[1:len(quoted)-1])))
+		return p.respell(p.decode(quoted[1 : len(quoted)-1]))
 	}
 	return written(p.repair(quoted))
+}
+
+func (p *parser) respell(text string) stringified {
+	p.respelled = appendString(p.respelled[:0], text)
+	return written(p.respelled)
 }
 
 func (p *parser) stringifyMembers() (s stringified, count int) {
 	base := len(p.members)
 	for key := range p.object() {
-		var short [64]byte
-		pair := written(append(appendString(short[:0], view(p.repair(key))), ':'))
+		pair := p.respell(view(p.repair(key)))
+		pair.Length += int32(len(":"))
 		keyHash, value := pair.hash, p.stringify()
 		pair.add(value)
 		if string(key) == "notify" {
