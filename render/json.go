@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	segmentjson "github.com/segmentio/encoding/json"
+
 	"prunectl/prune"
 	"prunectl/prune/config"
 	"prunectl/prune/simulate"
@@ -36,12 +38,8 @@ func JSONWithRows[Report, Row any](p *Page, report Report, key string, rows []Ro
 	p.layOut(bytes.TrimSuffix(compact, []byte("}")))
 	if key != "" {
 		p.write(",\n  \"" + key + "\": [")
-		encoder := json.NewEncoder(&rowWriter{Page: p})
-		encoder.SetEscapeHTML(false)
-		for i := range rows {
-			if err := encoder.Encode(&rows[i]); err != nil {
-				return err
-			}
+		if err := writeRows(p, rows); err != nil {
+			return err
 		}
 		if len(rows) > 0 {
 			p.write("\n  ")
@@ -52,20 +50,18 @@ func JSONWithRows[Report, Row any](p *Page, report Report, key string, rows []Ro
 	return nil
 }
 
-// A rowWriter puts each encoded value on a line of a list.
-type rowWriter struct {
-	*Page
-	started bool
-}
-
-func (w *rowWriter) Write(row []byte) (int, error) {
-	if w.started {
-		w.write(",")
+// writeRows puts each row on a line. This encoder is twice as quick as the standard one, but lacks omitzero.
+func writeRows[Row any](p *Page, rows []Row) (err error) {
+	var line []byte
+	separator := "\n    "
+	for i := range rows {
+		if line, err = segmentjson.Append(append(line[:0], separator...), &rows[i], segmentjson.TrustRawMessage); err != nil {
+			return err
+		}
+		p.writeJSON(line)
+		separator = ",\n    "
 	}
-	w.started = true
-	w.write("\n    ")
-	w.writeJSON(bytes.TrimSuffix(row, []byte("\n")))
-	return len(row), nil
+	return nil
 }
 
 // layOut breaks a compact object into lines at its first two levels.
