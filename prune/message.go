@@ -78,7 +78,7 @@ func (m Model) String() string {
 
 // Is reports whether both name the same provider and model, in any case.
 func (m Model) Is(other Model) bool {
-	return strings.EqualFold(m.Provider, other.Provider) && strings.EqualFold(m.ID, other.ID)
+	return m == other || strings.EqualFold(m.Provider, other.Provider) && strings.EqualFold(m.ID, other.ID)
 }
 
 // BlockKind is the type of a content block.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/segmentio/asm/ascii"
 	segmentjson "github.com/segmentio/encoding/json"
 
 	"prunectl/prune"
@@ -55,9 +56,10 @@ func writeRows[Row any](p *Page, rows []Row) (err error) {
 	var line []byte
 	separator := "\n    "
 	for i := range rows {
-		if line, err = segmentjson.Append(append(line[:0], separator...), &rows[i], segmentjson.TrustRawMessage); err != nil {
+		if line, err = segmentjson.Append(line[:0], &rows[i], segmentjson.TrustRawMessage); err != nil {
 			return err
 		}
+		p.write(separator)
 		p.writeJSON(line)
 		separator = ",\n    "
 	}
@@ -108,6 +110,10 @@ func (p *Page) layOut(compact []byte) {
 
 // writeJSON escapes what JSON allows raw but a terminal would obey.
 func (p *Page) writeJSON(text []byte) {
+	if ascii.ValidPrint(text) {
+		_, _ = p.out.Write(text) // Flush reports errors.
+		return
+	}
 	start := 0
 	for i := 0; i < len(text); i++ {
 		if !mayBeActive[text[i]] {
