@@ -74,13 +74,15 @@ const marksKey = "prunedToolResults"
 
 // time reads Unix milliseconds or an ISO time. It returns 0 for anything else.
 func (p *parser) time() int64 {
-	const latestMillis = 9e12 // in 2255; differences up to it fit a time.Duration
-	var millis float64
 	if p.next() == jx.Number {
-		millis = p.number()
-	} else if t, err := time.Parse(time.RFC3339, p.text()); err == nil {
-		millis = float64(t.UnixMilli())
+		return plausibleTime(p.number())
 	}
+	t, _ := time.Parse(time.RFC3339, p.label()) // The zero time is not plausible.
+	return plausibleTime(float64(t.UnixMilli()))
+}
+
+func plausibleTime(millis float64) int64 {
+	const latestMillis = 9e12 // in 2255; differences up to it fit a time.Duration
 	if millis < 0 || millis > latestMillis {
 		return 0
 	}

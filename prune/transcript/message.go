@@ -23,9 +23,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 			singleObject = p.next() == jx.Object
 			p.readContent()
 		case "timestamp":
-			if p.is(jx.Number) {
-				m.Time = p.time()
-			}
+			m.Time = plausibleTime(p.number())
 		case "toolCallId":
 			m.CallID = p.id()
 		case "toolName":
@@ -41,7 +39,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		case "api":
 			model.API = p.name(p.model.API)
 		case "stopReason":
-			reply.Stop = stopReason(p.text())
+			reply.Stop = stopReason(p.label())
 		case "usage":
 			p.readUsage(&reply)
 		case "excludeFromContext":

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"errors"
 	"iter"
 	"strconv"
 	"strings"
@@ -33,15 +34,8 @@ func (p *parser) is(t jx.Type) bool {
 // object yields the keys of an object. The loop's body must read or skip each value.
 func (p *parser) object() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		if !p.is(jx.Object) {
-			return
-		}
-		var keys jx.ObjIter
-		keys, p.err = p.decoder.ObjIter()
-		for p.err == nil && keys.Next() && yield(keys.Key()) { //nolint:revive // The condition does the work.
-		}
-		if p.err == nil {
-			p.err = keys.Err()
+		if p.is(jx.Object) {
+			p.keep(p.decoder.ObjBytes(func(_ *jx.Decoder, key []byte) error { return p.after(yield(key)) }))
 		}
 	}
 }
@@ -49,16 +43,29 @@ func (p *parser) object() iter.Seq[[]byte] {
 // array yields the indexes of an array. The loop's body must read or skip each value.
 func (p *parser) array() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		if !p.is(jx.Array) {
-			return
+		if i := -1; p.is(jx.Array) {
+			p.keep(p.decoder.Arr(func(*jx.Decoder) error {
+				i++
+				return p.after(yield(i))
+			}))
 		}
-		var items jx.ArrIter
-		items, p.err = p.decoder.ArrIter()
-		for i := 0; p.err == nil && items.Next() && yield(i); i++ { //nolint:revive // The condition does the work.
-		}
-		if p.err == nil {
-			p.err = items.Err()
-		}
+	}
+}
+
+var errLeftEarly = errors.New("a value was left half read")
+
+// after tells jx whether to go on.
+func (p *parser) after(wantsMore bool) error {
+	if !wantsMore {
+		return errLeftEarly
+	}
+	return p.err
+}
+
+// keep records an error if it is the first.
+func (p *parser) keep(err error) {
+	if p.err == nil {
+		p.err = err
 	}
 }
 
@@ -87,16 +94,25 @@ func (p *parser) text() string {
 	return p.decode(escaped)
 }
 
+// label is a quicker text for strings that are only compared or listed. It replaces half a surrogate pair.
+func (p *parser) label() string {
+	if !p.is(jx.String) {
+		return ""
+	}
+	text, err := p.decoder.StrBytes()
+	p.err = err
+	return view(p.repair(text))
+}
+
 // name returns a string of which a transcript has few, such as a role or a tool.
 // The likely ones are tried first, which is quicker than looking it up.
 func (p *parser) name(likely ...string) string {
-	escaped, _ := p.escaped()
+	text := p.label()
 	for _, name := range likely {
-		if name == view(escaped) && strings.IndexByte(name, '\\') < 0 {
+		if name == text {
 			return name
 		}
 	}
-	text := p.decode(escaped)
 	name, ok := p.names[text]
 	if !ok {
 		name = strings.Clone(text)
@@ -107,7 +123,7 @@ func (p *parser) name(likely ...string) string {
 
 // id returns a string of which a transcript has many.
 func (p *parser) id() string {
-	text := p.text()
+	text := p.label()
 	if text == p.lastID {
 		return p.lastID
 	}
