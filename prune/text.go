@@ -67,7 +67,12 @@ func OpensOrdinarily(opening string) bool {
 func isSpace(r rune) bool { return r == '\uFEFF' || r != '\u0085' && unicode.IsSpace(r) }
 
 // Trim removes white space from both ends as JavaScript does.
-func Trim(text string) string { return strings.TrimFunc(text, isSpace) }
+func Trim(text string) string {
+	if text != "" && isWordChar(rune(text[0])) && isWordChar(rune(text[len(text)-1])) {
+		return text
+	}
+	return strings.TrimFunc(text, isSpace)
+}
 
 func isWordChar(r rune) bool {
 	return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' || r == '_'

@@ -24,7 +24,7 @@ func (p *parser) skip() {
 
 // is reports whether the next value has that type, and skips it if not.
 func (p *parser) is(t jx.Type) bool {
-	if p.next() == t {
+	if p.err == nil && p.decoder.Next() == t {
 		return true
 	}
 	p.skip()
