@@ -20,11 +20,11 @@ func measure(text string) (e Extent, hasPairs bool) {
 		return e, false
 	}
 	table := tallies()
-	for start := 0; start < len(text)-1; start += stretchBytes {
-		var sum tally
-		start, sum = table.sumNextStretch(text, start)
-		if e = e.Plus(sum.extent()); sum < unsure {
-			continue
+	for start := 0; ; start += stretchBytes {
+		var sum Extent
+		sum, start = table.sumUntilUnsure(text, start)
+		if e = e.Plus(sum); start >= len(text) {
+			return e, hasPairs
 		}
 		for i := start; i < min(start+stretchBytes, len(text)-1); i++ {
 			if table.at(text[i:]) < unsure {
@@ -41,7 +41,6 @@ func measure(text string) (e Extent, hasPairs bool) {
 			e.Length, hasPairs = e.Length-int32(bytes), hasPairs || bytes == utf8.UTFMax
 		}
 	}
-	return e, hasPairs
 }
 
 // A tally is how the extent of some characters differs from their count of bytes. Each part has eight bits.
@@ -114,20 +113,27 @@ var tallies = sync.OnceValue(func() *tallyTable {
 	return table
 })
 
-// sumNextStretch passes over stretches of ASCII, and tallies the one after them.
-func (t *tallyTable) sumNextStretch(text string, from int) (start int, sum tally) {
-	rest := text[from:]
-	for len(rest) > stretchBytes && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&highBits == 0 {
-		rest = rest[stretchBytes:]
+// sumUntilUnsure adds up stretches. It stops after one that needs a closer look, and returns where that starts.
+func (t *tallyTable) sumUntilUnsure(text string, start int) (e Extent, unsureAt int) {
+	for ; start < len(text); start += stretchBytes {
+		var sum tally
+		if rest := text[start:]; len(rest) <= stretchBytes {
+			for ; len(rest) > 1; rest = rest[1:] {
+				sum += t.at(rest)
+			}
+		} else if (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&highBits == 0 {
+			continue
+		} else {
+			for i := 0; i < stretchBytes; i += 8 {
+				s := rest[i : i+9]
+				sum += t.at(s) + t.at(s[1:]) + t.at(s[2:]) + t.at(s[3:]) + t.at(s[4:]) + t.at(s[5:]) + t.at(s[6:]) + t.at(s[7:])
+			}
+		}
+		if e = e.Plus(sum.extent()); sum >= unsure {
+			break
+		}
 	}
-	start, rest = len(text)-len(rest), rest[:min(len(rest), stretchBytes+1)]
-	for ; len(rest) > 8; rest = rest[8:] {
-		sum += t.at(rest) + t.at(rest[1:]) + t.at(rest[2:]) + t.at(rest[3:]) + t.at(rest[4:]) + t.at(rest[5:]) + t.at(rest[6:]) + t.at(rest[7:])
-	}
-	for ; len(rest) > 1; rest = rest[1:] {
-		sum += t.at(rest)
-	}
-	return start, sum
+	return e, start
 }
 
 const highBits = 0x8080808080808080
