@@ -38,17 +38,21 @@ func Main() int {
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
+	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
 	catchSignals := sync.OnceFunc(func() {
 		signals := make(chan os.Signal, 1)
 		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		go func() {
 			<-signals
 			interrupt()
+			// A command gets a moment to restore the terminal. One that is blocked on a pipe is left behind.
+			time.Sleep(300 * time.Millisecond)
+			app.finder.Close()
+			os.Exit(exitInterrupted)
 		}()
 	})
 	// Catching signals takes two threads, which a short run would notice. Until then a signal just ends the process.
 	time.AfterFunc(10*time.Millisecond, catchSignals)
-	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
 	app.finder.BeforeCopy = catchSignals
 	return app.run(ctx, os.Args[1:])
 }
@@ -62,20 +66,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	defer a.finder.Close()
 	root := newRoot(a)
 	root.SetArgs(args)
-
-	done := make(chan error, 1)
-	go func() { done <- root.ExecuteContext(ctx) }()
-	select {
-	case err := <-done:
-		return exitCode(ctx, err, a.Streams)
-	case <-ctx.Done():
-	}
-	// A command gets a moment to restore the terminal. One that is blocked on a pipe is left behind.
-	select {
-	case <-done:
-	case <-time.After(300 * time.Millisecond):
-	}
-	return exitInterrupted
+	return exitCode(ctx, root.ExecuteContext(ctx), a.Streams)
 }
 
 func exitCode(ctx context.Context, err error, streams *Streams) int {
