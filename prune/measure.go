@@ -27,58 +27,58 @@ func measure(text string) (e Extent, hasPairs bool) {
 			return e, hasPairs
 		}
 		for i := start; i < min(start+stretchBytes, len(text)-1); i++ {
-			if table.at(text[i:]) < unsure {
-				continue
+			if t := table.at(text[i:]); t&(unsure|likeComma|likeReplacement) != 0 {
+				r, bytes := utf8.DecodeRuneInString(text[i:])
+				e = e.Plus(extentOf(r)).minus(t.extent())
+				e.Length, hasPairs = e.Length-int32(bytes), hasPairs || bytes == utf8.UTFMax
 			}
-			lead := i
-			if !utf8.RuneStart(text[i]) {
-				if lead--; text[lead] != leadOfCommon {
-					continue
-				}
-			}
-			r, bytes := utf8.DecodeRuneInString(text[lead:])
-			e = e.Plus(extentOf(r)).minus(table.at(text[lead:]).extent())
-			e.Length, hasPairs = e.Length-int32(bytes), hasPairs || bytes == utf8.UTFMax
 		}
 	}
 }
 
-// A tally is how the extent of some characters differs from their count of bytes. Each part has eight bits.
-type tally uint32
+// A tally is eight counts of eight bits. The first three say how an extent differs from a count of bytes.
+type tally uint64
 
 const (
 	spareByte tally = 1 << (8 * iota)
 	julySurplus
 	septemberSurplus
-	// unsure calls for a closer look at a character.
+	// unsure: the first two bytes do not settle the character.
 	unsure
+	// The fullwidth comma and U+FFFD are too common to be unsure of. What starts like
+	// one is taken to weigh the same, unless something near it ends like an exception.
+	likeComma
+	unlikeComma
+	likeReplacement
+	unlikeReplacement
 )
 
-// stretchBytes is so few that no part of their tally overflows.
+// stretchBytes is so few that no count of their tally overflows.
 const stretchBytes = 32
 
+func (t tally) count(part tally) int32 { return int32(uint8(t / part)) }
+
 func (t tally) extent() Extent {
-	return Extent{-int32(uint8(t / spareByte)), int32(uint8(t / julySurplus)), int32(uint8(t / septemberSurplus))}
+	return Extent{-t.count(spareByte), t.count(julySurplus), t.count(septemberSurplus)}
 }
 
-func tallyOf(r rune) tally {
-	e := extentOf(r)
-	return tally(utf8.RuneLen(r)-1)*spareByte + tally(e.july)*julySurplus + tally(e.september)*septemberSurplus
+// isSure takes the tally of the byte that follows too, since the last character may end there.
+func (t tally) isSure(next tally) bool {
+	next += t
+	return t.count(unsure)|t.count(likeComma)*next.count(unlikeComma)|t.count(likeReplacement)*next.count(unlikeReplacement) == 0
 }
 
-// A tallyTable has the tally of each character by its first two bytes.
+// A tallyTable has a tally for each pair of bytes.
 type tallyTable [1 << 14]tally
 
 func (t *tallyTable) place(text string) *tally {
 	return &t[(uint16(text[0])|uint16(text[1])<<8)%(1<<14)]
 }
+
 func (t *tallyTable) at(text string) tally { return *t.place(text) }
 
 // A block is the code points of three bytes that share their first two.
 const blockSize = 64
-
-// common characters lie in blocks of mixed weights, and are too frequent for a closer look. Both start with leadOfCommon.
-const common, leadOfCommon = "，\uFFFD", 0xEF
 
 var tallies = sync.OnceValue(func() *tallyTable {
 	table := new(tallyTable)
@@ -87,37 +87,44 @@ var tallies = sync.OnceValue(func() *tallyTable {
 			table[row+lead] = [...]tally{spareByte, spareByte, 2 * spareByte, unsure}[lead/16-0xC]
 		}
 	}
-	for s, ranges := range weightRanges {
-		for _, w := range ranges {
-			for r := w.first; r <= min(w.last, 0xFFFF); r++ {
-				place := table.place(string(r))
-				if *place |= tally(w.chars-1) * julySurplus << (8 * s); utf8.RuneLen(r) == 3 {
-					if r%blockSize != 0 || r+blockSize-1 > w.last {
-						*place |= unsure
-					}
-					r |= blockSize - 1
-				}
-			}
+	for s, part := range [scales]tally{julySurplus, septemberSurplus} {
+		for _, w := range weightRanges[s] {
+			table.addRange(w, part)
 		}
 	}
-	// The others in a common character's block are marked by their last two bytes instead.
-	for _, r := range common {
-		usual := tallyOf(r)
-		*table.place(string(r)) = usual
-		for other := r - r%blockSize; other <= r|(blockSize-1); other++ {
-			if tallyOf(other) != usual {
-				*table.place(string(other)[1:]) = unsure
-			}
-		}
-	}
+	table.assume('，', likeComma, unlikeComma)
+	table.assume(utf8.RuneError, likeReplacement, unlikeReplacement)
 	return table
 })
+
+func (t *tallyTable) addRange(w weightRange, part tally) {
+	for r := w.first; r <= min(w.last, 0xFFFF); r++ {
+		place := t.place(string(r))
+		if *place |= tally(w.chars-1) * part; utf8.RuneLen(r) == 3 {
+			if r%blockSize != 0 || r+blockSize-1 > w.last {
+				*place |= unsure
+			}
+			r |= blockSize - 1
+		}
+	}
+}
+
+// assume gives a block the weight of one member, and marks the last two bytes of those that differ.
+func (t *tallyTable) assume(r rune, like, unlike tally) {
+	e := extentOf(r)
+	*t.place(string(r)) = 2*spareByte + tally(e.july)*julySurplus + tally(e.september)*septemberSurplus + like
+	for other := r - r%blockSize; other <= r|(blockSize-1); other++ {
+		if extentOf(other) != e {
+			*t.place(string(other)[1:]) = unlike
+		}
+	}
+}
 
 // sumUntilUnsure adds up stretches. It stops after one that needs a closer look, and returns where that starts.
 func (t *tallyTable) sumUntilUnsure(text string, start int) (e Extent, unsureAt int) {
 	for ; start < len(text); start += stretchBytes {
-		var sum tally
-		if rest := text[start:]; len(rest) <= stretchBytes {
+		var sum, next tally
+		if rest := text[start:]; len(rest) < stretchBytes+2 {
 			for ; len(rest) > 1; rest = rest[1:] {
 				sum += t.at(rest)
 			}
@@ -128,8 +135,9 @@ func (t *tallyTable) sumUntilUnsure(text string, start int) (e Extent, unsureAt 
 				s := rest[i : i+9]
 				sum += t.at(s) + t.at(s[1:]) + t.at(s[2:]) + t.at(s[3:]) + t.at(s[4:]) + t.at(s[5:]) + t.at(s[6:]) + t.at(s[7:])
 			}
+			next = t.at(rest[stretchBytes:])
 		}
-		if e = e.Plus(sum.extent()); sum >= unsure {
+		if e = e.Plus(sum.extent()); !sum.isSure(next) {
 			break
 		}
 	}
