@@ -30,6 +30,8 @@ type app struct {
 	options config.Options
 	// settingFlags are the flags, as given, that decide the figures.
 	settingFlags []string
+	// completing: a shell is asking for completions.
+	completing bool
 }
 
 func newApp(streams *Streams) *app {

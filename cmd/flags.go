@@ -24,13 +24,19 @@ func (f *flagFunc) Set(text string) error { return f.set(text) }
 func (f *flagFunc) String() string        { return f.shownDefault }
 func (f *flagFunc) Type() string          { return f.kind }
 
-func completeFrom(c *cobra.Command, flag string, choices []string) {
-	// This fails only for a flag that does not exist or already has completions.
-	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+// completeFlag does nothing unless a shell is asking, as cobra keeps what is registered for the life of the process.
+func (a *app) completeFlag(c *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if a.completing {
+		_ = c.RegisterFlagCompletionFunc(flag, complete) // This fails only for a flag that does not exist or already has completions.
+	}
+}
+
+func (a *app) completeFrom(c *cobra.Command, flag string, choices []string) {
+	a.completeFlag(c, flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // choiceFlag adds a flag that takes one of some words. The first is its default.
-func choiceFlag(c *cobra.Command, value *string, name, help string, choices ...string) {
+func (a *app) choiceFlag(c *cobra.Command, value *string, name, help string, choices ...string) {
 	*value = choices[0]
 	c.Flags().Var(&flagFunc{"string", choices[0], func(text string) error {
 		if !slices.Contains(choices, text) {
@@ -39,7 +45,7 @@ func choiceFlag(c *cobra.Command, value *string, name, help string, choices ...s
 		*value = text
 		return nil
 	}}, name, help+": "+strings.Join(choices, ", "))
-	completeFrom(c, name, choices)
+	a.completeFrom(c, name, choices)
 }
 
 func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
@@ -48,7 +54,7 @@ func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
 			return option.Set(a.options.Flags, text, config.SourceFlag)
 		}}, option.Flag, option.Help)
 		if option.Choices != nil {
-			completeFrom(c, option.Flag, option.Choices)
+			a.completeFrom(c, option.Flag, option.Choices)
 		}
 	}
 }
@@ -57,11 +63,11 @@ func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
 func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	flags := c.Flags()
 	flags.SortFlags = false
-	choiceFlag(c, &a.format, "format", "output", append([]string{formatText, formatJSON}, formats...)...)
-	choiceFlag(c, &a.color, "color", "when to colour", "auto", "always", "never")
+	a.choiceFlag(c, &a.format, "format", "output", append([]string{formatText, formatJSON}, formats...)...)
+	a.choiceFlag(c, &a.color, "color", "when to colour", "auto", "always", "never")
 	flags.BoolVar(&a.demo, "demo", false, "use the built-in sample session")
 	flags.StringVar(&a.finder.Selector, "session", "", "pick a session in a folder or database by `id`, id prefix or key")
-	_ = c.RegisterFlagCompletionFunc("session", a.completeSessions) // The flag was just added.
+	a.completeFlag(c, "session", a.completeSessions)
 	c.ValidArgsFunction = func(c *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		sessions, _ := a.completeSessions(c, nil, typed)
 		return sessions, cobra.ShellCompDirectiveDefault
@@ -86,7 +92,7 @@ func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 			flag.DefValue = value.String()
 		}
 		if setting.Steps != nil {
-			completeFrom(c, setting.Flag, setting.Steps)
+			a.completeFrom(c, setting.Flag, setting.Steps)
 		}
 	}
 	flags.VisitAll(func(flag *pflag.Flag) {

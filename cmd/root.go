@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -64,6 +65,7 @@ func Run(ctx context.Context, args []string, streams *Streams) int {
 
 func (a *app) run(ctx context.Context, args []string) int {
 	defer a.finder.Close()
+	a.completing = slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd)
 	root := newRoot(a)
 	root.SetArgs(args)
 	return exitCode(ctx, root.ExecuteContext(ctx), a.Streams)

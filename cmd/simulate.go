@@ -52,7 +52,7 @@ func newSimulate(a *app) *cobra.Command {
 		return err
 	}}, "idle", "time since the last request (default: the ttl has run out)")
 	lineFlag(c, &o.At, "at", "show the past request whose reply is on this line")
-	choiceFlag(c, &o.detail, "diff", "how much of each change to show", string(render.Folded), string(render.Full), string(render.NoDiff))
+	a.choiceFlag(c, &o.detail, "diff", "how much of each change to show", string(render.Folded), string(render.Full), string(render.NoDiff))
 	lineFlag(c, &o.line, "line", "show the message on this line whole")
 	c.Flags().Var(&flagFunc{kind: "text", set: func(text string) error {
 		if o.find = text; text == "" {
