@@ -3,7 +3,7 @@ package prune
 import "unsafe"
 
 // slabBytes fills one of the allocator's size classes, less its header.
-const slabBytes = 8<<10 - 8
+const slabBytes = 32<<10 - 8
 
 // Slab hands out values from ever larger allocations. The zero value is ready, for one goroutine.
 type Slab[T any] struct {
