@@ -77,7 +77,7 @@ func (p *parser) time() int64 {
 	if p.next() == jx.Number {
 		return plausibleTime(p.number())
 	}
-	t, _ := time.Parse(time.RFC3339, p.label()) // The zero time is not plausible.
+	t, _ := time.Parse(time.RFC3339, p.text()) // The zero time is not plausible.
 	return plausibleTime(float64(t.UnixMilli()))
 }
 

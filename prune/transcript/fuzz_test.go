@@ -132,3 +132,15 @@ func TestArgumentsAreMeasuredAsJavaScriptWritesThem(t *testing.T) {
 		}
 	}
 }
+
+func TestIDsAndNamesKeepHalfASurrogatePair(t *testing.T) {
+	tr, err := read(sessionHeader + `{"type":"message","id":"a\ud800","message":{"role":"toolResult","toolCallId":"b\udc00","toolName":"c\ud801"}}`)
+	if err != nil || len(tr.Entries) != 1 {
+		t.Fatalf("not read: %v", err)
+	}
+	e := tr.Entries[0]
+	got, want := []string{e.ID, e.Message.CallID, e.Message.Tool}, []string{"a\xED\xA0\x80", "b\xED\xB0\x80", "c\xED\xA0\x81"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -39,7 +39,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		case "api":
 			model.API = p.name(p.model.API)
 		case "stopReason":
-			reply.Stop = stopReason(p.label())
+			reply.Stop = stopReason(p.text())
 		case "usage":
 			p.readUsage(&reply)
 		case "excludeFromContext":

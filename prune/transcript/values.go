@@ -94,25 +94,16 @@ func (p *parser) text() string {
 	return p.decode(escaped)
 }
 
-// label is a quicker text for strings that are only compared or listed. It replaces half a surrogate pair.
-func (p *parser) label() string {
-	if !p.is(jx.String) {
-		return ""
-	}
-	text, err := p.decoder.StrBytes()
-	p.err = err
-	return view(p.repair(text))
-}
-
 // name returns a string of which a transcript has few, such as a role or a tool.
 // The likely ones are tried first, which is quicker than looking it up.
 func (p *parser) name(likely ...string) string {
-	text := p.label()
+	escaped, _ := p.escaped()
 	for _, name := range likely {
-		if name == text {
+		if name == view(escaped) && strings.IndexByte(name, '\\') < 0 {
 			return name
 		}
 	}
+	text := p.decode(escaped)
 	name, ok := p.names[text]
 	if !ok {
 		name = strings.Clone(text)
@@ -123,7 +114,7 @@ func (p *parser) name(likely ...string) string {
 
 // id returns a string of which a transcript has many.
 func (p *parser) id() string {
-	text := p.label()
+	text := p.text()
 	if text == p.lastID {
 		return p.lastID
 	}
