@@ -51,7 +51,7 @@ func JSONWithRows[Report, Row any](p *Page, report Report, key string, rows []Ro
 	return nil
 }
 
-// writeRows puts each row on a line. This encoder is twice as quick as the standard one, but lacks omitzero.
+// writeRows puts each row on a line. This encoder is quicker than the standard one, but lacks omitzero.
 func writeRows[Row any](p *Page, rows []Row) (err error) {
 	var line []byte
 	separator := "\n    "
