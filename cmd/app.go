@@ -35,7 +35,7 @@ type app struct {
 }
 
 func newApp(streams *Streams) *app {
-	return &app{Streams: streams, finder: &store.Finder{Stdin: streams.In}, options: config.Options{Flags: config.NewLayer()}}
+	return &app{Streams: streams, finder: &store.Finder{Stdin: streams.In}, options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv}}
 }
 
 func (a *app) installation() string {

@@ -63,7 +63,7 @@ func TestSettingsTable(t *testing.T) {
 		if value != "" {
 			value = "`" + value + "`"
 		}
-		if prune.September.Has(setting) {
+		if prune.ReleaseOf(prune.September).Has(setting) {
 			later = "Yes"
 		}
 		table += fmt.Sprintf("| `%s` | `--%s` | %s | %s | %s |\n", setting.Key, setting.Flag, value, later, strings.ReplaceAll(setting.Help, "*", "`*`"))

@@ -28,6 +28,8 @@ type Entry struct {
 	Side bool
 	// Excluded: the message has excludeFromContext.
 	Excluded bool
+	// SetsClock: a cache-ttl entry has a numeric timestamp, which shows that pruning was on.
+	SetsClock bool
 
 	Line         int32
 	ID, ParentID string

@@ -73,7 +73,7 @@ func (p *Pruner) Items() []Item {
 	cleaned := false
 	n := c.end
 	for i := range slices.Backward(items) {
-		cleaned = cleaned || n == c.cleanedEnd
+		cleaned = cleaned || n == c.cleanedEnd && p.release.cleansImages
 		item := &items[i]
 		*item = Item{Message: n.message, BeforeChars: n.size().Chars, cleaned: cleaned}
 		if n == c.end.lastAssistant {

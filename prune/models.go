@@ -38,8 +38,16 @@ func (r *Release) WindowTokens(modelID string) (tokens int, known bool) {
 	return DefaultWindowTokens, strings.Contains(id, "claude")
 }
 
+// Endpoint is what a config says of the way to a model, as far as eligibility depends on it.
+type Endpoint struct {
+	// Host is that of the provider's base URL, or "" for its own.
+	Host string
+	// TakesCacheKey is the model's compat.supportsPromptCacheKey, or nil.
+	TakesCacheKey *bool
+}
+
 // Prunes reports whether the release ever prunes requests to a model.
-func (r *Release) Prunes(m Model, officialEndpoint bool) bool {
+func (r *Release) Prunes(m Model, endpoint Endpoint) bool {
 	id := strings.ToLower(m.ID)
 	hasPrefix := func(prefix string) bool { return strings.HasPrefix(id, prefix) }
 	switch m.API {
@@ -58,11 +66,18 @@ func (r *Release) Prunes(m Model, officialEndpoint bool) bool {
 	case "kilocode":
 		return hasPrefix("anthropic/")
 	case "openrouter":
+		if r.prunesOpenAI {
+			id = strings.TrimPrefix(strings.TrimPrefix(id, "openrouter/"), "~")
+		}
 		return slices.ContainsFunc(r.openRouterVendors, hasPrefix)
 	case "openai":
-		return r.prunesOpenAI && officialEndpoint
+		if endpoint.TakesCacheKey != nil {
+			return r.prunesOpenAI && *endpoint.TakesCacheKey
+		}
+		return r.prunesOpenAI && slices.Contains([]string{"", "api.openai.com", "chatgpt.com"}, endpoint.Host)
 	}
-	return false
+	return r.prunesOptedIn && endpoint.TakesCacheKey != nil && *endpoint.TakesCacheKey &&
+		slices.Contains([]string{"openai-responses", "openai-completions", "openai-chatgpt-responses"}, m.API)
 }
 
 var (

@@ -112,7 +112,7 @@ func (mk *nodeMaker) measure(n *node, m *Message) {
 	}
 	own := Amount{size.Chars, mk.meter(m.Line, size)}
 	n.total = n.total.plus(own)
-	if cleaned, actions := cleanImages(m, mk.texts); actions != 0 {
+	if cleaned, actions := cleanImages(m, mk.texts); actions != 0 && mk.release.cleansImages {
 		size = mk.release.Size(cleaned)
 		saved := own.minus(Amount{size.Chars, mk.meter(m.Line, size)})
 		n.cleaning, n.cleanup = n.cleaning|actions, &cleanupTotals{n.cleanup.all.plus(saved), n.cleanup.results}

@@ -202,7 +202,10 @@ func (p *Pruner) follow() {
 	p.historyResults = c.historyResults
 	p.placeCarried(keep, c.historyResults)
 
-	cleaned := int(c.cleanedEnd.results)
+	cleaned := 0
+	if p.release.cleansImages {
+		cleaned = int(c.cleanedEnd.results)
+	}
 	for i := min(cleaned, p.cleaned); i < min(max(cleaned, p.cleaned), keep); i++ {
 		if p.slots[i].node.message.holds(mayBeCleaned) {
 			p.rewind(i)

@@ -1,10 +1,10 @@
 package prune
 
-import "slices"
-
 // Release lists the ways in which OpenClaw releases differ. No code outside
 // this file asks which release it has.
 type Release struct {
+	Version Version
+	// Name is that of its engine, the family of releases that it belongs to.
 	Name string
 
 	// FixedThresholds: only mode, ttl, tools and hardClear can be set.
@@ -36,11 +36,14 @@ type Release struct {
 	heartbeatPrompts      []string
 	heartbeatTrait        Traits
 
+	cleansImages        bool
 	cleansImagesFirst   bool
 	lastTurnCanComplete bool
 	keepsPairsWhole     bool
 
-	prunesOpenAI      bool
+	prunesOpenAI bool
+	// prunesOptedIn: any provider on an OpenAI api is eligible if its model takes a cache key.
+	prunesOptedIn     bool
 	openRouterVendors []string
 	windows           []modelWindow
 }
@@ -51,8 +54,8 @@ const (
 		"Do not infer or repeat old tasks from prior chats. If nothing needs attention, reply HEARTBEAT_OK."
 )
 
-// July is OpenClaw 2026.7.1.
-var July = &Release{
+var july = Release{
+	cleansImages:        true,
 	Name:                "2026.7",
 	CapsWindow:          true,
 	scale:               julyScale,
@@ -69,13 +72,10 @@ var July = &Release{
 	},
 }
 
-// September is OpenClaw 2026.9.6.
-var September = &Release{
-	Name:                  "2026.9",
+var august = Release{
+	Name:                  "2026.8",
+	cleansImages:          true,
 	FixedThresholds:       true,
-	RemembersPrunes:       true,
-	RequestsTouchClock:    true,
-	ClearsServerSide:      true,
 	scale:                 septemberScale,
 	countsAssistantImages: true,
 	honoursResets:         true,
@@ -95,7 +95,6 @@ var September = &Release{
 	heartbeatTrait:    septemberHeartbeat,
 	cleansImagesFirst: true,
 	keepsPairsWhole:   true,
-	prunesOpenAI:      true,
 	openRouterVendors: []string{"anthropic/", "deepseek/", "moonshot/", "moonshotai/", "zai/", "z-ai/"},
 	windows: []modelWindow{
 		{claude46To48, 1_000_000},
@@ -104,47 +103,34 @@ var September = &Release{
 	},
 }
 
-// Releases lists the releases that are modelled, oldest first.
-var Releases = []*Release{July, September}
-
-// FindRelease returns the release of that name, or nil.
-func FindRelease(name string) *Release {
-	if i := slices.IndexFunc(Releases, func(r *Release) bool { return r.Name == name }); i >= 0 {
-		return Releases[i]
+// ReleaseOf returns the release of a version.
+func ReleaseOf(v Version) *Release {
+	r := july
+	from := func(month, number int) bool { return !v.Before(Version{2026, month, number}) }
+	if from(7, 35) {
+		r.keepsPairsWhole = true
 	}
-	return nil
-}
-
-// Evidence is what a session and its installation reveal about their release.
-type Evidence struct {
-	Database      bool
-	HeaderVersion int
-	Marks         bool
-	// LastTouched is the config's meta.lastTouchedVersion.
-	LastTouched Version
-}
-
-// Version is the year, month and number of an OpenClaw release.
-type Version [3]int
-
-func (v Version) before(other Version) bool { return slices.Compare(v[:], other[:]) < 0 }
-
-var firstFixedThresholds, firstMarks = Version{2026, 8}, Version{2026, 9, 2}
-
-// Unmodelled reports whether a release has the fixed thresholds of September but the one-request prunes of July.
-func (v Version) Unmodelled() bool { return !v.before(firstFixedThresholds) && v.before(firstMarks) }
-
-// Release returns the release that the evidence points to, and what points to it.
-func (e Evidence) Release() (release *Release, reason string) {
-	switch {
-	case e.Database:
-		return September, "database"
-	case e.HeaderVersion >= 4:
-		return September, "transcript header"
-	case e.Marks:
-		return September, "recorded marks"
-	case !e.LastTouched.before(firstFixedThresholds):
-		return September, "meta.lastTouchedVersion"
+	if from(8, 1) {
+		r = august
 	}
-	return July, "default"
+	if from(9, 2) {
+		r.Name, r.RemembersPrunes, r.ClearsServerSide = "2026.9", true, true
+	}
+	if from(9, 3) {
+		r.RequestsTouchClock = true
+	}
+	if from(9, 6) {
+		r.prunesOpenAI = true
+	}
+	if from(11, 10) {
+		r.Name, r.cleansImages, r.prunesOptedIn = "2026.11", false, true
+	}
+	r.Version = v
+	return &r
 }
+
+// Checked reports whether the rules have been held against this very release.
+func (r *Release) Checked() bool { return r.Version == July || r.Version == September }
+
+// Releases lists the releases that are checked, oldest first.
+var Releases = []*Release{ReleaseOf(July), ReleaseOf(September)}

@@ -61,7 +61,7 @@ func TestEligibleProviders(t *testing.T) {
 		{"ollama", "qwen3", "ollama"}:                          {false, false},
 	} {
 		for i, release := range Releases {
-			if got := release.Prunes(model, true); got != want[i] {
+			if got := release.Prunes(model, Endpoint{}); got != want[i] {
 				t.Errorf("%s in %s: got %t", model, release.Name, got)
 			}
 		}

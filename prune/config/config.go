@@ -32,6 +32,8 @@ type Options struct {
 	InstallationConfig string
 	// StateDir is --state-dir, whose config applies to transcripts that have none of their own.
 	StateDir string
+	// Getenv reads prunectl's own environment.
+	Getenv func(string) string
 }
 
 // Loader reads each installation's config once. It is safe for concurrent use.
@@ -118,14 +120,35 @@ type Config struct {
 	installation string
 }
 
+// Evidence is what a session reveals about its release.
+type Evidence struct {
+	Database bool
+	// Written is the release that wrote the database, if that tells.
+	Written       prune.Version
+	HeaderVersion int
+	Marks         bool
+}
+
 // Release picks the release for a session.
-func (c *Config) Release(evidence prune.Evidence) Sourced[*prune.Release] {
-	if c.engine.Value != nil {
+func (c *Config) Release(e Evidence) Sourced[*prune.Release] {
+	version, source := prune.September, ""
+	switch {
+	case c.engine.Value != nil:
 		return c.engine
+	case e.Written != prune.Version{}:
+		version, source = e.Written, "database"
+	case c.lastTouched.IsSet():
+		version, source = c.lastTouched.Value, "meta.lastTouchedVersion"
+	case e.Database:
+		source = "database"
+	case e.HeaderVersion >= 4:
+		source = "transcript header"
+	case e.Marks:
+		source = "recorded marks"
+	default:
+		version, source = prune.July, SourceDefault
 	}
-	evidence.LastTouched = c.lastTouched.Value
-	release, reason := evidence.Release()
-	return Sourced[*prune.Release]{release, reason}
+	return Sourced[*prune.Release]{prune.ReleaseOf(version), source}
 }
 
 // Error is a mistake in the settings. It concerns every session, not one.

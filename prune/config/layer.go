@@ -106,11 +106,12 @@ var SessionOptions = []Option{
 		Key: "engine", Flag: "engine", Type: "release", Choices: engineNames(),
 		Help: "OpenClaw release to model: " + strings.Join(engineNames(), ", "),
 		Set: func(l *Layer, text, source string) error {
-			release := prune.FindRelease(text)
-			if release == nil && text != "auto" {
-				return errors.New("must be one of " + strings.Join(engineNames(), ", "))
+			l.engine = Sourced[*prune.Release]{nil, source}
+			if version, ok := prune.ParseVersion(text); ok {
+				l.engine.Value = prune.ReleaseOf(version)
+			} else if text != "auto" {
+				return errors.New("must be a version such as 2026.9.6, or one of " + strings.Join(engineNames(), ", "))
 			}
-			l.engine = Sourced[*prune.Release]{release, source}
 			return nil
 		},
 	},
@@ -151,8 +152,8 @@ var CacheLifeOption = Option{
 
 func engineNames() []string {
 	names := []string{"auto"}
-	for _, release := range prune.Releases {
-		names = append(names, release.Name)
+	for _, version := range prune.Engines {
+		names = append(names, prune.ReleaseOf(version).Name)
 	}
 	return names
 }

@@ -57,9 +57,6 @@ func (c *Config) Resolve(release Sourced[*prune.Release], model prune.Model, rec
 	if r.Preview && r.Settings.Mode == prune.ModeOff {
 		r.Settings.Mode, r.Sources[prune.KeyMode] = prune.ModeCacheTTL, SourcePreview
 	}
-	if c.lastTouched.Value.Unmodelled() {
-		r.Warnings = append(r.Warnings, "the config is from a release between 2026.8.1 and 2026.9.1, whose prunes last one request; that is not modelled")
-	}
 	return r, nil
 }
 
@@ -143,7 +140,7 @@ func (r *Resolved) Eligible(model prune.Model) bool {
 	if model.API == "" && strings.EqualFold(model.Provider, "google") {
 		model.API = "google-generative-ai"
 	}
-	return r.Release.Value.Prunes(model, p.isAt("api.openai.com"))
+	return r.Release.Value.Prunes(model, prune.Endpoint{Host: p.host})
 }
 
 // Route returns what the gates need to know about a model.
@@ -166,5 +163,5 @@ func (l *Loader) WithoutSession(installation string) (*Resolved, error) {
 	if provider, id, _ := strings.Cut(c.primaryModel.Value, "/"); id != "" {
 		model = prune.Model{Provider: provider, ID: id}
 	}
-	return c.Resolve(c.Release(prune.Evidence{}), model, 0)
+	return c.Resolve(c.Release(Evidence{}), model, 0)
 }

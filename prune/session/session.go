@@ -76,9 +76,9 @@ func load(found *store.Session, configs *config.Loader, scope Scope, workers int
 		return nil, &Error{found, store.Explain(err)}
 	}
 	s := &Session{Found: found, Transcript: t}
-	release := settings.Release(prune.Evidence{Database: found.Place == store.InDatabase, HeaderVersion: t.Version, Marks: t.HasMarks})
+	release := releaseOf(settings, found, t)
 	conversation := prune.NewConversation(prune.ActiveBranch(t.Entries), release.Value, t.Text)
-	if s.Config, err = settings.Resolve(release, conversation.Model, found.ContextTokens); err != nil {
+	if s.Config, err = resolve(settings, release, found, conversation); err != nil {
 		s.Close()
 		return nil, err
 	}

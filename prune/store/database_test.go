@@ -258,7 +258,7 @@ func TestRowsAndColdStorageGiveTheLinesOfTheFile(t *testing.T) {
 	for _, s := range listing.Sessions {
 		read, text := readSession(t, s), ""
 		for _, e := range read.Entries {
-			text += fmt.Sprint(e.Line, prune.September.Size(e.Message), string(read.AppendJSON(nil, e.Message)))
+			text += fmt.Sprint(e.Line, prune.ReleaseOf(prune.September).Size(e.Message), string(read.AppendJSON(nil, e.Message)))
 		}
 		if contents = append(contents, text); text != contents[0] || len(read.Entries) != 81 {
 			t.Errorf("session %s differs", s.ID)

@@ -18,6 +18,8 @@ type record struct {
 	SessionID     string  `json:"sessionId"`
 	SessionFile   string  `json:"sessionFile"`
 	UpdatedAt     float64 `json:"updatedAt"`
+	Provider      string  `json:"modelProvider"`
+	Harness       string  `json:"agentHarnessId"`
 	Model         string  `json:"model"`
 	ContextTokens float64 `json:"contextTokens"`
 
@@ -32,7 +34,7 @@ func parseRecord(key string, text []byte) record {
 }
 
 func (r record) describe(s *Session) {
-	s.Key, s.Current = r.key, true
+	s.Key, s.Current, s.Provider, s.Harness = r.key, true, r.Provider, r.Harness
 	s.Updated, s.Model, s.ContextTokens = int64(r.UpdatedAt), r.Model, int(min(r.ContextTokens, 1e12))
 }
 

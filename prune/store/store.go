@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"prunectl/prune"
 	"prunectl/prune/transcript"
 )
 
@@ -35,8 +36,13 @@ type Session struct {
 
 	// From the installation's records; zero where there are none.
 	Updated       int64 // Unix milliseconds
+	Provider      string
 	Model         string
 	ContextTokens int
+	// Harness is the record's agentHarnessId.
+	Harness string
+	// Written is the release that wrote the session's database, if that tells.
+	Written prune.Version
 
 	modified int64 // of the file, in Unix milliseconds
 	// unindexed: it is from a database that does not say which sessions are current.

@@ -43,6 +43,9 @@ func (p *parser) readEntry(f *entryFields) {
 			f.customType = p.name()
 		case "data":
 			for key := range p.object() {
+				if string(key) == "timestamp" {
+					f.SetsClock = p.next() == jx.Number
+				}
 				if value := p.raw(); string(key) == marksKey && bytes.HasPrefix(value, []byte("[")) {
 					f.listsPrunes = true
 					f.strength = bytes.Count(value, []byte(`"mode"`)) + bytes.Count(value, []byte(`"hard"`))
@@ -96,6 +99,7 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 	}
 	e := p.entries.Keep(f.Entry)
 	e.Line, e.Adrift, e.Message = p.line, !f.hasParent, nil
+	e.SetsClock = e.SetsClock && f.kind == "custom" && strings.HasSuffix(f.customType, ".cache-ttl")
 	p.lastID = e.ID
 	gives := func(kind prune.EntryKind, role prune.Role) {
 		e.Kind, e.Message = kind, p.messages.Keep(prune.Message{Role: role, Line: int(p.line), Time: e.Time})

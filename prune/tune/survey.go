@@ -147,7 +147,7 @@ func (e *evidence) choose(all []surveyed) {
 		case s.flaw != e.flaw:
 			e.skipped = append(e.skipped, store.Skip{Path: s.found.Location(), Reason: flawReasons[s.flaw]})
 			continue
-		case s.settings.Release.Value != release:
+		case s.settings.Release.Value.Version != release.Version:
 			reason := fmt.Sprintf("it is from another release; --engine %s includes it", release.Name)
 			e.skipped = append(e.skipped, store.Skip{Path: s.found.Location(), Reason: reason})
 			continue
