@@ -15,7 +15,7 @@ func newConfig(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "config [SESSION]",
 		Short:   "Show the settings in force and where each came from",
-		Long:    "Show the settings in force, where each came from, and any mistake among them.\nThe release, model and window are those of a session, if there is one.\n\n" + sessionHelp,
+		Long:    "Show the settings in force, where each came from, and any mistake among them.\nThe release, agent, model and window are those of a session, if there is one.\n\n" + sessionHelp,
 		Example: "  prunectl config\n  prunectl config --auth oauth --ttl 30m --format json",
 		Args:    atMostOneSession,
 		RunE:    func(_ *cobra.Command, args []string) error { return runConfig(a, args) },

@@ -2,6 +2,7 @@ package render
 
 import (
 	"path/filepath"
+	"strings"
 
 	"prunectl/prune/config"
 	"prunectl/prune/store"
@@ -16,24 +17,66 @@ func (p *Page) Config(r *config.Report) {
 	if r.File == "" && r.Installation != "" {
 		file += " in " + r.Installation
 	}
-	p.facts(file, "OpenClaw "+r.Engine+" ("+r.EngineSource+")", r.Model)
+	p.facts(file, releaseFact(r.Release), "engine "+r.Engine+" ("+shortSource(r.EngineSource, r.File)+")",
+		labelled("agent", r.Agent), r.Model, labelled("runs in", r.Runtime))
 	p.Line()
-	var rows [][]Span
+	nameColumns := 0
 	for _, row := range r.Settings {
-		value, source := dim("none"), dim(row.Source)
+		nameColumns = max(nameColumns, width(row.Name)+gutter)
+	}
+	for _, row := range r.Settings {
+		value, source := dim("none"), dim(shortSource(row.Source, r.File))
 		if row.Value != nil && row.Value.String() != "" {
 			value = plain(row.Value.String())
 		}
 		if row.Given {
 			value.Style, source.Style = Bold, Accent
 		}
-		if row.Source == r.File {
-			source.Text = filepath.Base(r.File)
+		if row.Assumed {
+			source.Style = Warn
 		}
-		rows = append(rows, []Span{plain(row.Name), value, source})
+		p.settingRow(row.Name, nameColumns, value, source)
 	}
-	const widestName, usualValue = 40, 12
-	p.wholeRows(rows, widestName, usualValue)
+}
+
+func releaseFact(release config.ReleaseInfo) string {
+	if release.IsAssumed() {
+		return release.String() + " (assumed)"
+	}
+	return release.String()
+}
+
+func labelled(label, name string) string {
+	if name == "" {
+		return ""
+	}
+	return label + " " + name
+}
+
+// shortSource leaves out the folder of the config, which the heading names.
+func shortSource(source, configFile string) string {
+	if configFile == "" {
+		return source
+	}
+	return strings.TrimPrefix(source, filepath.Dir(configFile)+string(filepath.Separator))
+}
+
+// settingRow writes a setting on one line if it fits, and else wraps it. Nothing is clipped.
+func (p *Page) settingRow(name string, nameColumns int, value, source Span) {
+	const usualValue, leastRoom = 9, 20
+	lead := plain(name + spaces(nameColumns-width(name)))
+	valueColumns := width(Inert(value.Text))
+	gap := max(0, usualValue-valueColumns) + gutter
+	if nameColumns+valueColumns+gap+width(Inert(source.Text)) <= p.Width {
+		p.wholeLine(lead, value, plain(spaces(gap)), source)
+		return
+	}
+	if p.Width-nameColumns < leastRoom {
+		p.Line(plain(name))
+		lead = indent
+	}
+	p.Paragraph(value, lead)
+	p.Paragraph(source, plain(spaces(width(lead.Text))))
 }
 
 // wholeRows lines up cells that must not be clipped. One wider than its column's limit pushes the rest along.

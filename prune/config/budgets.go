@@ -6,20 +6,30 @@ import (
 	"strings"
 
 	"prunectl/prune"
+	"prunectl/prune/phrase"
 )
+
+const keyBudgets = "budgets"
 
 // Budgets are the limits that stats holds sessions to.
 type Budgets struct {
-	MaxRatio       Sourced[float64]
-	MaxResultChars Sourced[int]
-	Baseline       Sourced[string]
-	MaxGrowth      Sourced[float64]
-	MeasureAfter   Sourced[bool]
+	MaxRatio        Sourced[float64]
+	MaxResultChars  Sourced[int]
+	MaxPromptTokens Sourced[int]
+	Baseline        Sourced[string]
+	MaxGrowth       Sourced[float64]
+	MeasureAfter    Sourced[bool]
+}
+
+// IsSet reports whether there is any limit to hold a session to.
+func (b Budgets) IsSet() bool {
+	return b.MaxRatio.IsSet() || b.MaxResultChars.IsSet() || b.MaxPromptTokens.IsSet() || b.MaxGrowth.IsSet()
 }
 
 func (b *Budgets) overrideWith(later Budgets) {
 	b.MaxRatio.overrideWith(later.MaxRatio)
 	b.MaxResultChars.overrideWith(later.MaxResultChars)
+	b.MaxPromptTokens.overrideWith(later.MaxPromptTokens)
 	b.Baseline.overrideWith(later.Baseline)
 	b.MaxGrowth.overrideWith(later.MaxGrowth)
 	b.MeasureAfter.overrideWith(later.MeasureAfter)
@@ -30,7 +40,7 @@ var BudgetOptions = []Option{
 	{
 		Key: "budgets.maxRatio", Flag: "max-ratio", Type: "ratio", Help: "fail when a session fills more of its window",
 		Set: func(l *Layer, text, source string) error {
-			ratio, err := parseBudgetRatio(text)
+			ratio, err := l.readBudgetRatio("budgets.maxRatio", text, source)
 			l.Budgets.MaxRatio = Sourced[float64]{ratio, source}
 			return err
 		},
@@ -41,6 +51,15 @@ var BudgetOptions = []Option{
 			var chars prune.Count
 			err := chars.Set(text)
 			l.Budgets.MaxResultChars = Sourced[int]{int(chars), source}
+			return err
+		},
+	},
+	{
+		Key: "budgets.maxPromptTokens", Flag: "max-prompt-tokens", Type: "tokens", Help: "fail when a recorded prompt is larger",
+		Set: func(l *Layer, text, source string) error {
+			var tokens prune.Count
+			err := tokens.Set(text)
+			l.Budgets.MaxPromptTokens = Sourced[int]{int(tokens), source}
 			return err
 		},
 	},
@@ -60,7 +79,7 @@ var BudgetOptions = []Option{
 	{
 		Key: "budgets.maxGrowth", Flag: "max-growth", Type: "ratio", Help: "fail when a session grew by more since the baseline",
 		Set: func(l *Layer, text, source string) error {
-			growth, err := parseBudgetRatio(text)
+			growth, err := l.readBudgetRatio("budgets.maxGrowth", text, source)
 			l.Budgets.MaxGrowth = Sourced[float64]{growth, source}
 			return err
 		},
@@ -78,12 +97,18 @@ var BudgetOptions = []Option{
 	},
 }
 
-// parseBudgetRatio refuses a bare 50, which would be a gate that never closes.
-func parseBudgetRatio(text string) (float64, error) {
-	const likelyPercent = 10
+// readBudgetRatio refuses a bare number above 1, which is likely a percentage and would be a gate that never closes.
+// Files with one below 10 are in use, so there it keeps its meaning and gets a warning.
+func (l *Layer) readBudgetRatio(key, text, source string) (float64, error) {
+	const surelyPercent = 10
 	ratio, err := prune.ParseRatio(text)
-	if err == nil && ratio >= likelyPercent && !strings.Contains(text, "%") {
+	if err != nil || ratio <= 1 || strings.Contains(text, "%") {
+		return ratio, err
+	}
+	if source == SourceFlag || ratio >= surelyPercent {
 		return 0, errors.New("looks like a percentage without its sign; write it as 0.5 or as 50%")
 	}
-	return ratio, err
+	l.warn("%s: %s is above 1 and has no %% sign, so it means %s; write that, or %s if you meant it",
+		source, key, phrase.Threshold(ratio), phrase.Threshold(ratio/100))
+	return ratio, nil
 }

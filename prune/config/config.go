@@ -1,113 +1,20 @@
 // Package config turns files and flags into settings, each with its source.
 //
 // [NewLoader] reads what applies to every session: .prunectl.yaml, --config and
-// the flags. [Loader.For] adds an installation's openclaw.json and gives a
-// [Config]. [Config.Release] then picks the release for a session, and
-// [Config.Resolve] the settings for it.
+// the flags. [Loader.For] adds an installation's openclaw.json and environment,
+// and gives a [Config]. [Config.Release] then picks the release for a session, and
+// [Config.Resolve] the settings for it. [Resolved.Report] lists those, and
+// [Resolved.Patch] says how to change them.
 //
-// openclaw.json holds secrets. Only known keys are read, and no error quotes a value.
+// openclaw.json and .env hold secrets. Only known keys are read, and no error quotes a value.
 package config
 
 import (
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"sync"
+	"fmt"
 	"time"
 
 	"prunectl/prune"
 )
-
-// ProjectFile is read from the working folder.
-const ProjectFile = ".prunectl.yaml"
-
-// Options say where settings come from.
-type Options struct {
-	// Flags has the settings given on the command line.
-	Flags *Layer
-	// ConfigFile is --config.
-	ConfigFile string
-	// InstallationConfig, from $OPENCLAW_CONFIG_PATH, stands in for an installation's openclaw.json.
-	InstallationConfig string
-	// StateDir is --state-dir, whose config applies to transcripts that have none of their own.
-	StateDir string
-	// Getenv reads prunectl's own environment.
-	Getenv func(string) string
-}
-
-// Loader reads each installation's config once. It is safe for concurrent use.
-type Loader struct {
-	options Options
-	shared  []*Layer
-
-	mutex   sync.Mutex
-	configs map[string]*Config
-}
-
-// NewLoader reads the files that do not depend on the session.
-func NewLoader(options Options) (*Loader, error) {
-	l := &Loader{options: options, configs: map[string]*Config{}}
-	project, err := readLayer(ProjectFile)
-	if err == nil {
-		l.shared = append(l.shared, project)
-	} else if !isMissing(err) {
-		return nil, err
-	} else if _, err := os.Stat(".prunectl.yml"); err == nil {
-		return nil, fileError(".prunectl.yml", "it is not read under that name; rename it to %s", ProjectFile)
-	}
-	if options.ConfigFile != "" {
-		given, err := readLayer(options.ConfigFile)
-		if err != nil {
-			return nil, err
-		}
-		if given.isEmpty() {
-			given.warn("%s sets nothing that prunectl reads; put settings under agents.defaults.contextPruning", options.ConfigFile)
-		}
-		l.shared = append(l.shared, given)
-	}
-	l.shared = append(l.shared, options.Flags)
-	return l, nil
-}
-
-// Budgets returns the limits for stats.
-func (l *Loader) Budgets() Budgets { return merge(l.shared).Budgets }
-
-// For returns the config of sessions in an installation, or with "" of those from elsewhere.
-func (l *Loader) For(installation string) (*Config, error) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if c := l.configs[installation]; c != nil {
-		return c, nil
-	}
-	layers, c := l.shared, &Config{installation: installation}
-	for _, folder := range []string{installation, l.options.StateDir} {
-		if folder == "" || c.File != "" {
-			continue
-		}
-		path := l.options.InstallationConfig
-		if path == "" {
-			path = filepath.Join(folder, "openclaw.json")
-		}
-		layer, err := readOpenClaw(path, false)
-		if err == nil {
-			layers, c.File = append([]*Layer{layer}, layers...), path
-			if ttl := layer.pruning[prune.KeyTTL]; ttl.IsSet() {
-				c.InstalledTTL, _ = prune.ParseDuration(ttl.Value[0]) // The layer holds only valid text.
-			}
-		} else if !isMissing(err) || l.options.InstallationConfig != "" {
-			return nil, err
-		}
-	}
-	c.Layer = merge(layers)
-	l.configs[installation] = c
-	return c, nil
-}
-
-func isMissing(err error) bool {
-	var e *Error
-	return errors.As(err, &e) && errors.Is(e.cause, fs.ErrNotExist)
-}
 
 // Config is every source of settings, merged.
 type Config struct {
@@ -118,43 +25,56 @@ type Config struct {
 	InstalledTTL time.Duration
 
 	installation string
+	// known: there is enough to say what OpenClaw really does, so nothing is previewed unasked.
+	known bool
+	env   *environment
+	// gateway includes --config. installed leaves it out where there is an openclaw.json, which is what a patch is for.
+	gateway, installed *gateway
+	// hiddenTools has the tool patterns that came out of a ${NAME}, by the setting's key.
+	hiddenTools map[string][]string
 }
 
-// Evidence is what a session reveals about its release.
-type Evidence struct {
-	Database bool
-	// Written is the release that wrote the database, if that tells.
-	Written       prune.Version
-	HeaderVersion int
-	Marks         bool
-}
-
-// Release picks the release for a session.
-func (c *Config) Release(e Evidence) Sourced[*prune.Release] {
-	version, source := prune.September, ""
-	switch {
-	case c.engine.Value != nil:
-		return c.engine
-	case e.Written != prune.Version{}:
-		version, source = e.Written, "database"
-	case c.lastTouched.IsSet():
-		version, source = c.lastTouched.Value, "meta.lastTouchedVersion"
-	case e.Database:
-		source = "database"
-	case e.HeaderVersion >= 4:
-		source = "transcript header"
-	case e.Marks:
-		source = "recorded marks"
-	default:
-		version, source = prune.July, SourceDefault
+// newConfig merges layers, of which the first is the installation's own if file is set.
+func newConfig(installation, file string, layers []*Layer, env *environment) *Config {
+	c := &Config{Layer: merge(layers), File: file, installation: installation, env: env}
+	c.known = isKnown(file, layers)
+	c.gateway = readGateway(layers, env)
+	c.installed = c.gateway
+	c.warnings = append(c.warnings, env.warnings...)
+	c.warnings = append(c.warnings, c.gateway.warnings...)
+	c.hideVariables()
+	if file == "" {
+		return c
 	}
-	return Sourced[*prune.Release]{prune.ReleaseOf(version), source}
+	if len(rootsOf(layers)) > 1 {
+		c.installed = readGateway(layers[:1], env)
+	}
+	if ttl := layers[0].pruning[prune.KeyTTL]; ttl.IsSet() {
+		c.InstalledTTL, _ = prune.ParseDuration(ttl.Value[0]) // The layer holds only valid text.
+	}
+	return c
 }
 
-// Error is a mistake in the settings. It concerns every session, not one.
+func isKnown(file string, layers []*Layer) bool {
+	for _, layer := range layers {
+		if layer.auth.IsSet() || layer.root.at("auth") != nil {
+			return true
+		}
+	}
+	return file != ""
+}
+
+// Error is a mistake in the settings.
 type Error struct {
+	// Installation is the folder whose own config is at fault, so that sessions elsewhere can still be read.
+	// It is "" for a mistake in the flags, --config or .prunectl.yaml, which concerns every session.
+	Installation string
+
 	message string
-	cause   error
 }
 
 func (e *Error) Error() string { return e.message }
+
+func fileError(file, format string, args ...any) *Error {
+	return &Error{message: file + ": " + fmt.Sprintf(format, args...)}
+}

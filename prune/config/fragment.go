@@ -1,9 +1,6 @@
 package config
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"strings"
 
 	"prunectl/prune"
@@ -41,41 +38,9 @@ func Fragment(release *prune.Release, current, chosen prune.Settings) Section {
 
 // MarshalJSON implements json.Marshaler.
 func (s Section) MarshalJSON() ([]byte, error) {
-	var top objectWriter
-	for keys := s.Keys; len(keys) > 0; {
-		group, _, nested := strings.Cut(keys[0].Key, ".")
-		if !nested {
-			top.add(group, keys[0].In(&s.Settings))
-			keys = keys[1:]
-			continue
-		}
-		var inner objectWriter
-		for ; len(keys) > 0 && strings.HasPrefix(keys[0].Key, group+"."); keys = keys[1:] {
-			inner.add(keys[0].Key[len(group)+1:], keys[0].In(&s.Settings))
-		}
-		object, err := inner.close()
-		if err != nil {
-			return nil, err
-		}
-		top.add(group, json.RawMessage(object))
+	var top object
+	for _, setting := range s.Keys {
+		top.set(strings.Split(setting.Key, "."), setting.In(&s.Settings))
 	}
-	return top.close()
-}
-
-// An objectWriter writes a JSON object whose keys keep their order.
-type objectWriter struct {
-	members [][]byte
-	err     error
-}
-
-func (w *objectWriter) add(plainKey string, value any) {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		w.err = err
-	}
-	w.members = append(w.members, append([]byte(`"`+plainKey+`":`), encoded...))
-}
-
-func (w *objectWriter) close() ([]byte, error) {
-	return fmt.Appendf(nil, "{%s}", bytes.Join(w.members, []byte(","))), w.err
+	return top.MarshalJSON()
 }

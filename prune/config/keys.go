@@ -23,8 +23,11 @@ type keyReader struct {
 	mistake []string
 }
 
-func newKeyReader(typed bool, options ...Option) *keyReader {
-	r := &keyReader{layer: NewLayer(), typed: typed}
+// mostMistakes keeps the wrong file from filling the screen.
+const mostMistakes = 20
+
+func newKeyReader(layer *Layer, typed bool, options ...Option) *keyReader {
+	r := &keyReader{layer: layer, typed: typed}
 	for _, setting := range prune.AllSettings {
 		r.known = append(r.known, PruningKey+"."+setting.Key)
 		r.read = append(r.read, func(t *tree) error { return r.readPruning(setting, t) })
@@ -38,13 +41,6 @@ func newKeyReader(typed bool, options ...Option) *keyReader {
 	return r
 }
 
-// projectLayer reads a file like .prunectl.yaml.
-func projectLayer(root *tree) (*Layer, error) {
-	r := newKeyReader(false, slices.Concat(SessionOptions, BudgetOptions)...)
-	r.readSection(root, "")
-	return r.result()
-}
-
 func (r *keyReader) result() (*Layer, error) {
 	if r.mistake != nil {
 		return nil, &Error{message: strings.Join(r.mistake, "\n")}
@@ -52,7 +48,11 @@ func (r *keyReader) result() (*Layer, error) {
 	return r.layer, nil
 }
 
-func (r *keyReader) fail(file, problem string) { r.mistake = append(r.mistake, file+": "+problem) }
+func (r *keyReader) fail(file, problem string) {
+	if len(r.mistake) < mostMistakes {
+		r.mistake = append(r.mistake, file+": "+problem)
+	}
+}
 
 func (r *keyReader) readSection(section *tree, prefix string) {
 	if section != nil && section.kind != objectKind {
@@ -67,10 +67,12 @@ func (r *keyReader) readSection(section *tree, prefix string) {
 		key, value := prefix+name, section.fields[name]
 		i := slices.Index(r.known, key)
 		switch {
+		case len(r.mistake) == mostMistakes:
+			return
 		case strings.Contains(name, ".") && i >= 0:
 			r.fail(section.file, key+" is written with a dot; nest it, one key inside the other")
 		case i >= 0 && value == nil:
-			if strings.HasPrefix(key, "budgets.") {
+			if strings.HasPrefix(key, keyBudgets+".") {
 				r.fail(section.file, key+" has no value; give it one or remove it")
 			}
 		case i >= 0:
@@ -94,7 +96,7 @@ func (r *keyReader) readSection(section *tree, prefix string) {
 // showKey hides a name that is more likely a value, pasted in the wrong place, than a key.
 func showKey(name string) string {
 	const longestKey = 32
-	if len(name) > longestKey || strings.Count(name, "-") > 3 {
+	if len(name) > longestKey || strings.Count(name, "-") > 3 || strings.HasPrefix(name, "sk-") {
 		return "(one with a long name)"
 	}
 	return name
@@ -131,14 +133,27 @@ func (r *keyReader) nearest(prefix, name string) (nearest string) {
 var yamlSwitches = map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}
 
 func (r *keyReader) readPruning(setting prune.Setting, t *tree) error {
+	if _, isList := setting.In(new(prune.Settings)).(*prune.Patterns); isList {
+		return r.readPatterns(setting, t)
+	}
+	if setting.Key != keyPlaceholder && firstVariable(t.text) != "" {
+		r.layer.pending = append(r.layer.pending, pendingValue{setting, t})
+		return nil
+	}
+	return r.readValue(setting, t)
+}
+
+func defaultText(setting prune.Setting) string {
+	defaults := prune.Defaults()
+	return setting.In(&defaults).String()
+}
+
+func (r *keyReader) readValue(setting prune.Setting, t *tree) error {
 	want, text := stringKind, t.text
 	switch setting.In(new(prune.Settings)).(type) {
-	case *prune.Patterns:
-		return r.readPatterns(setting, t)
 	case *prune.Duration:
 		if _, err := prune.ParseDuration(text); err != nil {
-			defaults := prune.Defaults()
-			text = setting.In(&defaults).String()
+			text = defaultText(setting)
 			r.layer.warn("%s: %s.%s %v; OpenClaw silently uses %s instead", t.file, PruningKey, setting.Key, err, text)
 		} else if r.typed && t.kind == numberKind {
 			r.layer.warn(`%s: %s.%s is a bare number, which means minutes; write it with its unit, as in "5m"`, t.file, PruningKey, setting.Key)
@@ -152,13 +167,18 @@ func (r *keyReader) readPruning(setting prune.Setting, t *tree) error {
 			text = spelled
 		}
 	}
-	if t.kind != want && (r.typed || t.kind == objectKind || t.kind == listKind) {
+	if t.kind != want && (r.typed || !t.isScalar()) {
 		return errors.New("must be " + string(want) + ", and is " + string(t.kind))
 	}
 	return r.layer.SetPruning(setting, text, t.file)
 }
 
+const mostPatterns = 10_000
+
 func (r *keyReader) readPatterns(setting prune.Setting, t *tree) error {
+	if len(t.items) > mostPatterns {
+		return errors.New("has more than the limit of 10,000 tool names; use * to match many at once")
+	}
 	names := []string{}
 	for _, item := range t.list() {
 		if item == nil || item.kind != stringKind || t.kind != listKind && (r.typed || strings.Contains(item.text, ",")) {
@@ -172,5 +192,5 @@ func (r *keyReader) readPatterns(setting prune.Setting, t *tree) error {
 
 func resembles(name, key string) bool {
 	const slips = 2
-	return len(name) <= len(key)+slips && levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(key)) <= slips
+	return max(len(name)-len(key), len(key)-len(name)) <= slips && levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(key)) <= slips
 }

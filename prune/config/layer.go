@@ -1,12 +1,9 @@
 package config
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"prunectl/prune"
@@ -27,8 +24,20 @@ func (s *Sourced[T]) overrideWith(later Sourced[T]) {
 	}
 }
 
-// SourceFlag is the source of a value given on the command line.
-const SourceFlag = "flag"
+// Sources other than a file.
+const (
+	SourceFlag    = "flag"
+	SourceDefault = "default"
+	SourceSmart   = "smart default"
+	// SourcePreview is the source of a mode that is on only for the sake of a preview.
+	SourcePreview = "preview"
+	// SourceAssumed is the source of a guess.
+	SourceAssumed    = "assumed"
+	SourceTranscript = "the transcript"
+	SourceRecord     = "session record"
+	SourceModel      = "model default"
+	SourceBills      = "from the bills"
+)
 
 // Layer is what one file, or the command line, sets.
 type Layer struct {
@@ -36,45 +45,33 @@ type Layer struct {
 
 	// pruning holds valid text for each setting, by key. Only a list has more or less than one.
 	pruning map[string]Sourced[[]string]
+	pending []pendingValue
+	// ttlAssumed: the ttl is a ${NAME} that is not set here.
+	ttlAssumed bool
 
-	engine        Sourced[*prune.Release] // nil means auto
-	window        Sourced[int]
-	auth          Sourced[Auth]
-	cacheLife     Sourced[time.Duration]
-	heartbeat     Sourced[time.Duration]
-	contextTokens Sourced[int]
-	lastTouched   Sourced[prune.Version]
-	primaryModel  Sourced[string]
-	providers     map[string]provider
-	hasAuth       bool
-	warnings      []string
-}
+	engine         Sourced[*prune.Release] // nil means auto
+	window         Sourced[int]
+	auth           Sourced[Auth]
+	model          Sourced[prune.Model]
+	cacheLife      Sourced[time.Duration]
+	resultMaxChars Sourced[int]
+	openClawFile   string
 
-// provider is an entry of models.providers.
-type provider struct {
-	api, host string
-	windows   map[string]Sourced[int] // by model id in lower case
-}
-
-func (p provider) overriddenBy(later provider) provider {
-	merged := provider{cmp.Or(later.api, p.api), cmp.Or(later.host, p.host), map[string]Sourced[int]{}}
-	maps.Copy(merged.windows, p.windows)
-	maps.Copy(merged.windows, later.windows)
-	return merged
+	// root is the file, if it has the shape of openclaw.json.
+	root     *tree
+	warnings []string
 }
 
 // NewLayer returns a layer that sets nothing.
-func NewLayer() *Layer {
-	return &Layer{pruning: map[string]Sourced[[]string]{}, providers: map[string]provider{}}
-}
+func NewLayer() *Layer { return &Layer{pruning: map[string]Sourced[[]string]{}} }
 
 func (l *Layer) warn(format string, args ...any) {
 	l.warnings = append(l.warnings, fmt.Sprintf(format, args...))
 }
 
 func (l *Layer) isEmpty() bool {
-	return len(l.pruning) == 0 && len(l.providers) == 0 && !l.hasAuth && l.Budgets == Budgets{} && len(l.warnings) == 0 &&
-		l.engine.Source+l.window.Source+l.heartbeat.Source+l.contextTokens.Source+l.lastTouched.Source+l.primaryModel.Source == ""
+	return len(l.pruning)+len(l.pending)+len(l.warnings) == 0 && l.Budgets == Budgets{} &&
+		!l.engine.IsSet() && !l.window.IsSet() && !l.resultMaxChars.IsSet() && !describesGateway(l.root)
 }
 
 // SetPruning sets a pruning setting, or adds to it if it is a list.
@@ -91,92 +88,39 @@ func (l *Layer) SetPruning(setting prune.Setting, text, source string) error {
 	return nil
 }
 
-// Option declares a setting of prunectl's own.
-type Option struct {
-	// Key is its name in .prunectl.yaml, or "" if it is only a flag.
-	Key              string
-	Flag, Type, Help string
-	Choices          []string
-	Set              func(l *Layer, text, source string) error
-}
-
-// SessionOptions say how a session is read.
-var SessionOptions = []Option{
-	{
-		Key: "engine", Flag: "engine", Type: "release", Choices: engineNames(),
-		Help: "OpenClaw release to model: " + strings.Join(engineNames(), ", "),
-		Set: func(l *Layer, text, source string) error {
-			l.engine = Sourced[*prune.Release]{nil, source}
-			if version, ok := prune.ParseVersion(text); ok {
-				l.engine.Value = prune.ReleaseOf(version)
-			} else if text != "auto" {
-				return errors.New("must be a version such as 2026.9.6, or one of " + strings.Join(engineNames(), ", "))
-			}
-			return nil
-		},
-	},
-	{
-		Key: "window", Flag: "window", Type: "tokens", Help: "context window in tokens, in place of the model's",
-		Set: func(l *Layer, text, source string) error {
-			var tokens prune.Count
-			if tokens.Set(text) != nil || tokens == 0 {
-				return errors.New("must be a whole number of tokens above 0, such as 200000")
-			}
-			l.window = Sourced[int]{int(tokens), source}
-			return nil
-		},
-	},
-	{
-		Flag: "auth", Type: "kind", Choices: []string{string(OAuth), string(APIKey), string(OtherAuth)},
-		Help: "how OpenClaw signs in to Anthropic: oauth, api-key or other",
-		Set: func(l *Layer, text, source string) error {
-			l.auth.Source, l.hasAuth = source, true
-			return l.auth.Value.Set(text)
-		},
-	},
-}
-
-// CacheLifeOption overrides what the bills say of the prompt cache.
-var CacheLifeOption = Option{
-	Flag: "cache-life", Type: "duration", Choices: []string{"5m", "1h"},
-	Help: "how long the prompt cache lives, such as 5m or 1h (default: read from the bills)",
-	Set: func(l *Layer, text, source string) error {
-		life, err := prune.ParseDuration(text)
-		if err != nil || life == 0 {
-			return errors.New("must be a duration above 0, such as 5m or 1h")
-		}
-		l.cacheLife = Sourced[time.Duration]{life, source}
-		return nil
-	},
-}
-
-func engineNames() []string {
-	names := []string{"auto"}
-	for _, version := range prune.Engines {
-		names = append(names, prune.ReleaseOf(version).Name)
-	}
-	return names
-}
-
 // merge lets later layers win, key by key.
 func merge(layers []*Layer) *Layer {
 	all := NewLayer()
 	for _, l := range layers {
 		maps.Copy(all.pruning, l.pruning)
-		for name, later := range l.providers {
-			all.providers[name] = all.providers[name].overriddenBy(later)
+		if l.pruning[prune.KeyTTL].IsSet() {
+			all.ttlAssumed = l.ttlAssumed
 		}
 		all.engine.overrideWith(l.engine)
 		all.window.overrideWith(l.window)
 		all.auth.overrideWith(l.auth)
+		all.model.overrideWith(l.model)
 		all.cacheLife.overrideWith(l.cacheLife)
-		all.heartbeat.overrideWith(l.heartbeat)
-		all.contextTokens.overrideWith(l.contextTokens)
-		all.lastTouched.overrideWith(l.lastTouched)
-		all.primaryModel.overrideWith(l.primaryModel)
+		all.resultMaxChars.overrideWith(l.resultMaxChars)
 		all.Budgets.overrideWith(l.Budgets)
-		all.hasAuth = all.hasAuth || l.hasAuth
 		all.warnings = append(all.warnings, l.warnings...)
 	}
 	return all
+}
+
+func rootsOf(layers []*Layer) (roots []*tree) {
+	for _, l := range layers {
+		if l.root != nil {
+			roots = append(roots, l.root)
+		}
+	}
+	return roots
+}
+
+// mergedRoot returns openclaw.json as it would be with the later files written into it.
+func mergedRoot(layers []*Layer) (merged *tree) {
+	for _, root := range rootsOf(layers) {
+		merged = overlay(merged, root)
+	}
+	return merged
 }

@@ -2,153 +2,137 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
-	"time"
-
-	"prunectl/prune"
 )
 
-// Auth is how OpenClaw signs in to Anthropic.
-type Auth string
+// defaultsKeys are the keys that are read under agents.defaults.
+var defaultsKeys = []string{PruningKey, "contextLimits", "contextTokens", "heartbeat", "model", "models", "params"}
 
-// The kinds of auth. UnknownAnthropic is inferred from a transcript's provider.
-const (
-	OAuth            Auth = "oauth"
-	APIKey           Auth = "api-key"
-	OtherAuth        Auth = "other"
-	UnknownAnthropic Auth = "anthropic"
-)
-
-// Set accepts the kinds that a user can name.
-func (a *Auth) Set(text string) error {
-	if auth := Auth(text); auth != OAuth && auth != APIKey && auth != OtherAuth {
-		return errors.New("must be oauth, api-key or other")
+// readOpenClaw reads an installation's own config.
+func readOpenClaw(path string, env *environment) (*Layer, error) {
+	root, err := readObject(path, regularFile, env)
+	if err != nil {
+		return nil, err
 	}
-	*a = Auth(text)
-	return nil
+	r := newKeyReader(NewLayer(), true)
+	r.readOpenClaw(root)
+	return r.result()
 }
 
-func (a *Auth) String() string { return string(*a) }
-
-// Type names the kind of value.
-func (*Auth) Type() string { return "kind" }
-
-// openClawLayer reads an openclaw.json, or a fragment that starts at any level of it.
-func openClawLayer(root *tree, mayBeFragment bool) (*Layer, error) {
-	r := newKeyReader(true)
-	if root != nil && root.kind != objectKind {
-		return nil, fileError(root.file, "it must be an object, such as { agents: { defaults: { contextPruning: { ttl: \"1h\" } } } }")
+// readFragment reads an openclaw.json, or a piece that starts at any level of it. It may hold prunectl's own keys too.
+func readFragment(path string, env *environment) (*Layer, error) {
+	root, err := readObject(path, fileOrPipe, env)
+	if err != nil {
+		return nil, err
 	}
-	defaults := root.at("agents", "defaults")
-	if mayBeFragment {
-		defaults = cmp.Or(defaults, root.at("defaults"), root)
+	r := newKeyReader(NewLayer(), true, slices.Concat(SessionOptions, BudgetOptions)...)
+	if engine := root.at(keyEngine); engine != nil && engine.kind == numberKind {
+		r.fail(engine.file, `engine must be in quotes, as in "2026.10"`)
 	}
-	pruning := defaults.at(PruningKey)
-	isPruningKey := func(key string) bool {
-		return key != "tools" && (slices.Contains(r.known, PruningKey+"."+key) || len(r.within(PruningKey+"."+key+".")) > 0)
-	}
-	if pruning == nil && defaults == root && slices.ContainsFunc(root.keys(), isPruningKey) {
-		pruning = root
-	}
-	r.readSection(pruning, PruningKey+".")
-	r.checkPlacement(root, defaults)
-
-	l := r.layer
-	l.readHeartbeat(defaults.at("heartbeat", "every"))
-	l.readAuth(root.at("auth"))
-	l.contextTokens = tokensAt(defaults.at("contextTokens"))
-	if model := cmp.Or(defaults.at("model", "primary"), defaults.at("model")); model.String() != "" {
-		l.primaryModel = Sourced[string]{model.text, model.file}
-	}
-	if touched := root.at("meta", "lastTouchedVersion"); touched != nil {
-		var v prune.Version
-		if parts, _ := fmt.Sscanf(touched.text, "%d.%d.%d", &v[0], &v[1], &v[2]); parts >= 2 {
-			l.lastTouched = Sourced[prune.Version]{v, touched.file}
-		}
-	}
-	providers := root.at("models", "providers")
-	for _, name := range providers.keys() {
-		l.providers[strings.ToLower(name)] = readProvider(providers.fields[name])
+	r.readSection(root.take(keyBudgets, keyEngine, keyWindow), "")
+	r.checkSpelling(root, "", keyBudgets)
+	whole := r.complete(root)
+	r.readOpenClaw(whole)
+	if whole.at("agents", keyBudgets) != nil || whole.at("agents", "defaults", keyBudgets) != nil {
+		r.fail(path, "budgets is not read under agents; move it to the top of the file")
 	}
 	return r.result()
 }
 
-// checkPlacement finds a pruning section that is misspelt or where OpenClaw does not look.
-func (r *keyReader) checkPlacement(root, defaults *tree) {
-	for _, path := range [][]string{{}, {"agents"}, {"agents", "defaults"}} {
-		section := root.at(path...)
-		for _, name := range section.keys() {
-			if (name != PruningKey || section != defaults) && resembles(name, PruningKey) {
-				r.fail(section.file, "unknown key "+strings.Join(append(path, name), ".")+"; the nearest valid one is agents.defaults."+PruningKey)
-			}
+func readObject(path string, allowed fileKind, env *environment) (*tree, error) {
+	root, err := readWithIncludes(path, allowed, env)
+	switch {
+	case err != nil:
+		return nil, err
+	case root == nil:
+		return &tree{kind: objectKind, file: path}, nil
+	case root.kind != objectKind:
+		return nil, fileError(root.file, `it must be an object, such as { agents: { defaults: { contextPruning: { ttl: "1h" } } } }`)
+	}
+	return root, nil
+}
+
+// complete puts a fragment's keys where openclaw.json has them.
+func (r *keyReader) complete(root *tree) *tree {
+	if root.at("agents", "defaults") != nil {
+		return root
+	}
+	if agents := root.take("defaults", "list", "entries"); agents != nil {
+		return overlay(root, agents.under("agents"))
+	}
+	for _, key := range r.within(PruningKey + ".") {
+		// A whole openclaw.json has tools at its top too.
+		name := strings.Split(key, ".")[1]
+		if root.at(PruningKey) == nil && root.at(name) != nil && name != "tools" {
+			return root.under("agents", "defaults", PruningKey)
 		}
+	}
+	keys := defaultsKeys
+	if root.at("models", "providers") != nil {
+		keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == "models" })
+	}
+	if defaults := root.take(keys...); defaults != nil {
+		return overlay(root, defaults.under("agents", "defaults"))
+	}
+	return root
+}
+
+func (r *keyReader) readOpenClaw(root *tree) {
+	r.layer.root = root
+	defaults := root.at("agents", "defaults")
+	r.readSection(defaults.at(PruningKey), PruningKey+".")
+	r.checkSpelling(root, "", "agents.defaults."+PruningKey)
+	r.checkSpelling(root.at("agents"), "agents.", "agents.defaults."+PruningKey)
+	r.checkSpelling(defaults, "agents.defaults.", "agents.defaults."+PruningKey)
+	if misplaced, path := findMisplaced(root, defaults); misplaced != nil {
+		r.layer.warn("%s: OpenClaw does not read %s %s; move it to agents.defaults", misplaced.file, PruningKey, describePlace(path))
 	}
 }
 
-func (l *Layer) readHeartbeat(every *tree) {
-	if every == nil {
+// checkSpelling finds a key that is nearly the last part of a valid one.
+func (r *keyReader) checkSpelling(section *tree, prefix, valid string) {
+	if section == nil {
 		return
 	}
-	if interval, err := prune.ParseDuration(every.text); err == nil {
-		l.heartbeat = Sourced[time.Duration]{interval, every.file}
-	} else {
-		l.warn("%s: heartbeat.every %v", every.file, err)
-	}
-}
-
-func (l *Layer) readAuth(auth *tree) {
-	l.hasAuth = auth != nil
-	profiles := auth.at("profiles")
-	kindOf := func(name string) Auth {
-		switch provider, mode := strings.ToLower(strings.TrimSpace(profiles.at(name, "provider").String())), profiles.at(name, "mode").String(); {
-		case provider == "claude-cli", provider == "anthropic" && (mode == "oauth" || mode == "token"):
-			return OAuth
-		case provider == "anthropic" && mode == "api_key":
-			return APIKey
-		}
-		return ""
-	}
-	for _, name := range auth.at("order", "anthropic").list() {
-		if kind := kindOf(name.String()); kind != "" {
-			l.auth = Sourced[Auth]{kind, auth.file}
-			return
-		}
-	}
-	for _, name := range profiles.keys() {
-		if kind := kindOf(name); kind != "" && !l.auth.IsSet() {
-			l.auth = Sourced[Auth]{kind, auth.file}
-		} else if kind != "" && kind != l.auth.Value {
-			l.auth.Value = UnknownAnthropic
+	wanted := valid[strings.LastIndex(valid, ".")+1:]
+	for _, name := range section.branches() {
+		if name != wanted && resembles(name, wanted) {
+			r.fail(section.file, "unknown key "+prefix+name+"; the nearest valid one is "+valid)
 		}
 	}
 }
 
-func readProvider(t *tree) provider {
-	p := provider{api: t.at("api").String(), windows: map[string]Sourced[int]{}}
-	if base := t.at("baseUrl").String(); base != "" {
-		// Only the host is kept: the rest of a URL may hold a key.
-		p.host = "unknown"
-		if parsed, err := url.Parse(base); err == nil && parsed.Host != "" {
-			p.host = strings.ToLower(parsed.Hostname())
+// findMisplaced returns the first pruning section outside agents.defaults, and the way to it, innermost key first.
+func findMisplaced(t, defaults *tree) (section *tree, path []string) {
+	if t == nil {
+		return nil, nil
+	}
+	if section := t.at(PruningKey); section != nil && t != defaults {
+		return section, nil
+	}
+	for _, key := range t.branches() {
+		if section, path := findMisplaced(t.fields[key], defaults); section != nil {
+			return section, append(path, "."+showKey(key))
 		}
 	}
-	for _, model := range t.at("models").list() {
-		window := tokensAt(model.at("contextWindow"))
-		if window.overrideWith(tokensAt(model.at("contextTokens"))); window.IsSet() {
-			p.windows[strings.ToLower(model.at("id").String())] = window
+	for i, item := range t.items {
+		if section, path := findMisplaced(item, defaults); section != nil {
+			return section, append(path, fmt.Sprintf("[%d]", i))
 		}
 	}
-	return p
+	return nil, nil
 }
 
-func tokensAt(t *tree) Sourced[int] {
-	var tokens prune.Count
-	if tokens.Set(t.String()) != nil || tokens == 0 {
-		return Sourced[int]{}
+// describePlace shows only the outer keys, as deeper ones may name people.
+func describePlace(innermostFirst []string) string {
+	path := slices.Clone(innermostFirst)
+	slices.Reverse(path)
+	shown := 2
+	if len(path) > 0 && path[0] == ".agents" {
+		shown = 3
 	}
-	return Sourced[int]{int(tokens), t.file}
+	place := strings.Join(path[:min(shown, len(path))], "")
+	return cmp.Or(strings.Replace(place, ".", "under ", 1), "at the top of the file")
 }

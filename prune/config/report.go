@@ -1,29 +1,35 @@
 package config
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
 
 	"prunectl/prune"
 )
 
 // Report lists the settings in force, and the mistakes among them.
 type Report struct {
-	Engine       string `json:"engine"`
-	EngineSource string `json:"engineSource"`
+	Engine       string      `json:"engine"`
+	EngineSource string      `json:"engineSource"`
+	Release      ReleaseInfo `json:"release"`
 	// File is the installation's openclaw.json, if one was found.
 	File string `json:"file,omitempty"`
 	// Installation is where it was looked for.
 	Installation string   `json:"-"`
+	Agent        string   `json:"agent,omitempty"`
 	Model        string   `json:"model,omitempty"`
+	Runtime      string   `json:"runtime,omitempty"`
 	Settings     Rows     `json:"settings"`
 	Warnings     []string `json:"warnings"`
 }
 
-// Row is one setting. Its value is nil when nothing tells it.
+// Row is one setting. Its value is nil when nothing sets it.
 type Row struct {
 	Name   string      `json:"-"`
 	Value  prune.Value `json:"value"`
 	Source string      `json:"source"`
+	// Assumed: the value is a guess. The source says so too.
+	Assumed bool `json:"assumed,omitempty"`
 	// Given: a file or flag set it.
 	Given bool `json:"-"`
 }
@@ -33,61 +39,100 @@ type Rows []Row
 
 // MarshalJSON implements json.Marshaler.
 func (rows Rows) MarshalJSON() ([]byte, error) {
-	var object objectWriter
+	var top object
 	for _, row := range rows {
-		object.add(row.Name, row)
+		top.set([]string{row.Name}, row)
 	}
-	return object.close()
+	return top.MarshalJSON()
 }
 
 // Report describes what OpenClaw would really use, which is never a preview.
 func (r *Resolved) Report() *Report {
-	report := &Report{
-		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, File: r.config.File, Installation: r.config.installation, Model: r.Model.String(),
-		Warnings: append([]string{}, r.Warnings...),
+	settings := r.asWritten(r.Settings)
+	if r.Sources[prune.KeyMode] == SourcePreview {
+		settings.Mode = prune.ModeOff
 	}
-	settings := r.Settings
+	return &Report{
+		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, Release: r.ReleaseInfo(),
+		File: r.config.File, Installation: r.config.installation, Agent: r.agentName, Model: r.Model.String(), Runtime: r.Runtime,
+		Settings: slices.Concat(r.pruningRows(&settings), r.otherRows()),
+		Warnings: append([]string{}, slices.Concat(r.Warnings, r.conflicts(&settings))...),
+	}
+}
+
+func (r *Resolved) pruningRows(settings *prune.Settings) (rows Rows) {
 	for _, setting := range prune.AllSettings {
 		source := r.Sources[setting.Key]
 		if source == SourcePreview {
-			settings.Mode, source = prune.ModeOff, SourceDefault
+			source = SourceDefault
 		}
-		if !r.Release.Value.Has(setting) {
-			source = "fixed in " + report.Engine
+		row := newRow(PruningKey+"."+setting.Key, setting.In(settings), source)
+		switch {
+		case !r.Release.Value.Has(setting):
+			row.Source = r.fixedSource()
+		case setting.Key == prune.KeyMode && r.ModeAssumed,
+			setting.Key == prune.KeyTTL && (r.config.ttlAssumed || r.ModeAssumed && source == SourceSmart):
+			row.markAssumed()
 		}
-		report.Settings = append(report.Settings, Row{PruningKey + "." + setting.Key, setting.In(&settings), source, r.config.pruning[setting.Key].Source == source})
+		rows = append(rows, row)
 	}
-	heartbeat := Row{Name: "heartbeat.every", Source: SourceDefault, Given: r.config.heartbeat.IsSet()}
-	if r.Heartbeat.IsSet() {
-		heartbeat.Value, heartbeat.Source = new(prune.Duration(r.Heartbeat.Value)), r.Heartbeat.Source
-	}
-	window := r.Window(r.Model)
-	report.Settings = append(report.Settings, heartbeat,
-		Row{"auth", new(r.Auth.Value), r.Auth.Source, r.config.auth.IsSet()},
-		Row{"window", new(prune.Count(window.Value)), window.Source, r.config.window.IsSet()})
-	report.Warnings = append(report.Warnings, r.conflicts(&settings)...)
-	return report
+	return rows
 }
 
-// conflicts finds settings that are valid but defeat each other.
-func (r *Resolved) conflicts(s *prune.Settings) (warnings []string) {
-	switch {
-	case s.Mode == prune.ModeOff:
-		return nil
-	case s.TTL == 0:
-		return []string{"pruning is on, but a ttl of 0 never prunes; set contextPruning.ttl to 5m or more"}
-	case r.Model.ID != "" && !r.Eligible(r.Model):
-		return []string{fmt.Sprintf("pruning is on, but OpenClaw never prunes %s: its provider is not eligible, so these settings do nothing", r.Model)}
-	case r.Route(r.Model).ServerSide:
-		return []string{"with an Anthropic API key this release leaves clearing to the server, and ignores ttl and hardClear"}
+func (r *Resolved) otherRows() Rows {
+	beat, retention, window := r.Heartbeat, r.CacheRetention(r.Model), r.Window(r.Model)
+	resultMax := countRow(keyResultMaxChars, r.ResultMaxChars)
+	if !r.Release.Value.CapsWindow {
+		resultMax.Source = r.fixedSource()
 	}
-	if every := r.Heartbeat.Value; every > 0 && every < s.TTL {
-		warnings = append(warnings, fmt.Sprintf(
-			"a heartbeat every %s is more frequent than the ttl of %s, so the clock may never run out; lower ttl below heartbeat.every",
-			prune.FormatDuration(every), prune.FormatDuration(s.TTL)))
+	return Rows{
+		resultMax,
+		countRow("historyLimit", r.HistoryLimit),
+		newRow("heartbeat.every", new(prune.Duration(beat.Every.Value)), beat.Every.Source),
+		newRow("heartbeat.isolatedSession", new(prune.Switch(beat.Isolated.Value)), beat.Isolated.Source),
+		newRow("heartbeat.model", new(word(beat.Model.Value)), beat.Model.Source),
+		newRow("cacheRetention", new(word(retentionName(retention.Value))), retention.Source),
+		newRow("auth", new(r.Auth.Value), r.Auth.Source),
+		countRow(keyWindow, window),
 	}
-	if s.HeadChars+s.TailChars > s.MaxChars {
-		warnings = append(warnings, "headChars and tailChars together exceed maxChars, so only results longer than their sum are trimmed")
-	}
-	return warnings
 }
+
+func (r *Resolved) fixedSource() string { return "fixed in " + r.Release.Value.Name }
+
+// inferredSources are those that are no file, flag or variable.
+var inferredSources = []string{
+	"", SourceDefault, SourceSmart, SourceAssumed, SourceTranscript, SourceRecord, SourceModel, SourceBills, sourceOthersBeat,
+}
+
+func newRow(name string, value prune.Value, source string) Row {
+	row := Row{Name: name, Source: cmp.Or(source, SourceDefault), Given: !slices.Contains(inferredSources, source)}
+	if source != "" {
+		row.Value = value
+	}
+	if source == SourceAssumed || source == SourceBills {
+		row.markAssumed()
+	}
+	return row
+}
+
+func countRow(name string, count Sourced[int]) Row {
+	return newRow(name, new(prune.Count(count.Value)), count.Source)
+}
+
+func (row *Row) markAssumed() {
+	row.Assumed = true
+	if row.Source != SourceAssumed && row.Source != SourceBills {
+		row.Source += ", " + SourceAssumed
+	}
+}
+
+// A word is a value that is plain text.
+type word string
+
+func (w *word) Set(text string) error {
+	*w = word(text)
+	return nil
+}
+
+func (w *word) String() string { return string(*w) }
+func (*word) Type() string     { return "text" }

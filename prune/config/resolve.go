@@ -1,20 +1,11 @@
 package config
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"prunectl/prune"
-)
-
-// Sources of values that no file or flag gave.
-const (
-	SourceDefault = "default"
-	SourceSmart   = "smart default"
-	// SourcePreview is the source of a mode that is on only for the sake of a preview.
-	SourcePreview = "preview"
 )
 
 // Resolved is the settings in force for one session.
@@ -23,145 +14,93 @@ type Resolved struct {
 	// Settings are what the engine runs with. Sources has the source of each, by key.
 	Settings prune.Settings
 	Sources  map[string]string
+	// Known: the installation's config was found, a config has auth, or --auth was given.
+	Known bool
 	// Preview: pruning is shown as if it were on and every provider eligible.
-	Preview   bool
-	Auth      Sourced[Auth]
-	Heartbeat Sourced[time.Duration]
-	CacheLife time.Duration // 0 leaves it to the bills
-	Model     prune.Model
-	Warnings  []string
+	Preview bool
+	// ModeAssumed: nothing settles whether pruning is on.
+	ModeAssumed bool
+	Auth        Sourced[Auth]
+	// AuthAssumed: nothing settles whether the next request leaves clearing to the server.
+	AuthAssumed bool
+	// Runtime names the runtime that ran the session, if that is not OpenClaw's own. Nothing is pruned there.
+	Runtime string
+	// Model is the next request's. PrimaryModel is the one that the agent is configured with, or zero.
+	Model, PrimaryModel prune.Model
+	Heartbeat           Heartbeat
+	// ResultMaxChars is set where the config replaces the cap on one tool result.
+	ResultMaxChars Sourced[int]
+	// HistoryLimit, above 0, is how many user messages the session's channel keeps.
+	HistoryLimit Sourced[int]
+	CacheLife    time.Duration // 0 leaves it to the bills
+	Warnings     []string
 
 	config         *Config
+	agent          *agent
+	agentName      string // as the session has it, since the config's id may come from a ${NAME}
+	sessionKey     string
+	uses           []Use
+	recordedModel  prune.Model
 	recordedWindow int
+	toolsBehind    map[string][]string
 }
 
-// Resolve returns the settings for a session on a model. recordedWindow is the session's own contextTokens, or 0.
-func (c *Config) Resolve(release Sourced[*prune.Release], model prune.Model, recordedWindow int) (*Resolved, error) {
+// Resolve returns the settings for a session.
+func (c *Config) Resolve(release Sourced[*prune.Release], s Session) (*Resolved, error) {
 	r := &Resolved{
-		Release: release, Settings: prune.Defaults(), Sources: make(map[string]string, len(prune.AllSettings)),
-		Auth: c.auth, CacheLife: c.cacheLife.Value, Model: model, Warnings: slices.Clone(c.warnings),
-		config: c, recordedWindow: recordedWindow,
+		Release: release, Known: c.known, Runtime: s.runtime(), HistoryLimit: c.gateway.historyLimit(s.Key), CacheLife: c.cacheLife.Value,
+		config: c, agent: c.gateway.agents.byID(s.agentID()), agentName: s.agentID(), sessionKey: s.Key,
+		uses: s.Uses, recordedWindow: s.RecordedWindow,
 	}
-	for _, setting := range prune.AllSettings {
-		if err := r.apply(setting, c.pruning[setting.Key]); err != nil {
-			return nil, err
-		}
+	retired, err := r.retiredKeys()
+	if err != nil {
+		return nil, err
 	}
-	r.applySmartDefaults()
-	r.Heartbeat.overrideWith(c.heartbeat)
-
-	known := c.File != "" || c.hasAuth
-	mode := c.pruning[prune.KeyMode]
-	explicitlyOff := mode.IsSet() && r.Settings.Mode == prune.ModeOff
-	r.Preview = !explicitlyOff && (!known || mode.Source == SourceFlag)
-	if r.Preview && r.Settings.Mode == prune.ModeOff {
-		r.Settings.Mode, r.Sources[prune.KeyMode] = prune.ModeCacheTTL, SourcePreview
+	r.Warnings = slices.Concat(c.warnings, retired)
+	if release.Value.CapsWindow {
+		r.ResultMaxChars = r.givenResultMaxChars()
 	}
+	r.chooseModels(&s)
+	r.applyPruning(&s)
+	r.applySmartDefaults(&s)
+	r.applyPreview()
+	r.Heartbeat = r.heartbeat(s.Key)
+	_, r.AuthAssumed = r.clearsServerSide(r.Model)
 	return r, nil
 }
 
-func (r *Resolved) apply(setting prune.Setting, given Sourced[[]string]) error {
-	r.Sources[setting.Key] = SourceDefault
-	switch release := r.Release; {
-	case !given.IsSet():
-	case release.Value.Has(setting):
-		for _, text := range given.Value {
-			_ = setting.In(&r.Settings).Set(text) // The layer holds only valid text.
-		}
-		r.Sources[setting.Key] = given.Source
-	case given.Source == SourceFlag:
-		return &Error{message: fmt.Sprintf("--%s is fixed in OpenClaw %s (release chosen by: %s); drop the flag, or add --engine %s",
-			setting.Flag, release.Value.Name, release.Source, prune.Releases[0].Name)}
-	default:
-		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: OpenClaw %s ignores %s.%s; remove it",
-			given.Source, release.Value.Name, PruningKey, setting.Key))
-	}
-	return nil
+func (r *Resolved) givenResultMaxChars() Sourced[int] {
+	return cmp.Or(r.config.resultMaxChars, r.agent.resultMaxChars, r.config.gateway.agents.defaults.resultMaxChars)
 }
 
-func (r *Resolved) applySmartDefaults() {
-	if !r.Auth.IsSet() {
-		r.Auth = Sourced[Auth]{OtherAuth, SourceDefault}
-		if strings.EqualFold(r.Model.Provider, "anthropic") {
-			r.Auth = Sourced[Auth]{UnknownAnthropic, "the session's provider"}
+func (r *Resolved) applyPruning(s *Session) {
+	r.Settings, r.Sources = prune.Defaults(), make(map[string]string, len(prune.AllSettings))
+	r.toolsBehind = map[string][]string{}
+	for _, setting := range prune.AllSettings {
+		given := r.config.pruning[setting.Key]
+		if !given.IsSet() || !r.Release.Value.Has(setting) {
+			r.Sources[setting.Key] = SourceDefault
+			continue
+		}
+		r.Sources[setting.Key] = given.Source
+		value := setting.In(&r.Settings)
+		if patterns, isList := value.(*prune.Patterns); isList {
+			r.toolsBehind[setting.Key] = r.config.toolsBehind(setting.Key, s)
+			*patterns = slices.Concat(given.Value, r.toolsBehind[setting.Key])
+		} else {
+			_ = value.Set(given.Value[0]) // The layer holds only valid text.
 		}
 	}
-	switch r.Auth.Value {
-	case OtherAuth:
-		return
-	case OAuth:
-		r.Heartbeat = Sourced[time.Duration]{time.Hour, SourceSmart}
-	case APIKey:
-		r.Heartbeat = Sourced[time.Duration]{30 * time.Minute, SourceSmart}
-	}
-	if r.Sources[prune.KeyMode] == SourceDefault {
-		r.Settings.Mode, r.Sources[prune.KeyMode] = prune.ModeCacheTTL, SourceSmart
-		if r.Sources[prune.KeyTTL] == SourceDefault {
-			r.Settings.TTL, r.Sources[prune.KeyTTL] = time.Hour, SourceSmart
-		}
+}
+
+func (r *Resolved) applyPreview() {
+	mode := r.config.pruning[prune.KeyMode]
+	explicitlyOff := mode.IsSet() && r.Settings.Mode == prune.ModeOff
+	r.Preview = !explicitlyOff && (!r.Known || mode.Source == SourceFlag)
+	if r.Preview && r.Settings.Mode == prune.ModeOff {
+		r.Settings.Mode, r.Sources[prune.KeyMode] = prune.ModeCacheTTL, SourcePreview
 	}
 }
 
 // IsFlag reports whether a pruning setting was given on the command line.
 func (r *Resolved) IsFlag(key string) bool { return r.Sources[key] == SourceFlag }
-
-// Window returns a model's window in tokens.
-func (r *Resolved) Window(model prune.Model) Sourced[int] {
-	c, release := r.config, r.Release.Value
-	if c.window.IsSet() {
-		return c.window
-	}
-	window := Sourced[int]{prune.DefaultWindowTokens, "assumed"}
-	if tokens, known := release.WindowTokens(model.ID); known {
-		window = Sourced[int]{tokens, "model default"}
-	}
-	if r.recordedWindow > 0 && model.Is(r.Model) {
-		window = Sourced[int]{r.recordedWindow, "session record"}
-	}
-	window.overrideWith(c.provider(model).windows[strings.ToLower(model.ID)])
-	if release.CapsWindow && c.contextTokens.IsSet() && c.contextTokens.Value < window.Value {
-		return c.contextTokens
-	}
-	return window
-}
-
-func (c *Config) provider(model prune.Model) provider {
-	return c.providers[strings.ToLower(model.Provider)]
-}
-
-func (p provider) isAt(officialHost string) bool { return p.host == "" || p.host == officialHost }
-
-// Eligible reports whether OpenClaw really prunes requests to a model.
-func (r *Resolved) Eligible(model prune.Model) bool {
-	p := r.config.provider(model)
-	if model.API == "" {
-		model.API = p.api
-	}
-	if model.API == "" && strings.EqualFold(model.Provider, "google") {
-		model.API = "google-generative-ai"
-	}
-	return r.Release.Value.Prunes(model, prune.Endpoint{Host: p.host})
-}
-
-// Route returns what the gates need to know about a model.
-func (r *Resolved) Route(model prune.Model) prune.Route {
-	return prune.Route{
-		WindowTokens: r.Window(model).Value,
-		Eligible:     r.Preview || r.Eligible(model),
-		ServerSide: r.Release.Value.ClearsServerSide && r.Auth.Value == APIKey &&
-			strings.EqualFold(model.Provider, "anthropic") && r.config.provider(model).isAt("api.anthropic.com"),
-	}
-}
-
-// WithoutSession returns the settings that a new session in an installation would get.
-func (l *Loader) WithoutSession(installation string) (*Resolved, error) {
-	c, err := l.For(installation)
-	if err != nil {
-		return nil, err
-	}
-	var model prune.Model
-	if provider, id, _ := strings.Cut(c.primaryModel.Value, "/"); id != "" {
-		model = prune.Model{Provider: provider, ID: id}
-	}
-	return c.Resolve(c.Release(Evidence{}), model, 0)
-}

@@ -107,3 +107,40 @@ func overlay(earlier, later *tree) *tree {
 	}
 	return merged
 }
+
+func (t *tree) isScalar() bool { return t.kind != objectKind && t.kind != listKind }
+
+// branches returns the keys that hold an object or a list, in order.
+func (t *tree) branches() (keys []string) {
+	for key, field := range t.fields {
+		if field != nil && !field.isScalar() {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// take removes some keys from an object, and returns them as an object of their own, or nil if it has none of them.
+func (t *tree) take(keys ...string) (taken *tree) {
+	for _, key := range keys {
+		field, found := t.fields[key]
+		if !found {
+			continue
+		}
+		if taken == nil {
+			taken = &tree{kind: objectKind, fields: map[string]*tree{}, file: t.file}
+		}
+		taken.fields[key] = field
+		delete(t.fields, key)
+	}
+	return taken
+}
+
+// under returns an object that holds the tree at a path of keys.
+func (t *tree) under(path ...string) *tree {
+	for _, key := range slices.Backward(path) {
+		t = &tree{kind: objectKind, fields: map[string]*tree{key: t}, file: t.file}
+	}
+	return t
+}

@@ -1,0 +1,76 @@
+package config
+
+import "prunectl/prune"
+
+// Evidence is what a session reveals about its release.
+type Evidence struct {
+	Database bool
+	// Written is the release that wrote the database, if that tells.
+	Written       prune.Version
+	HeaderVersion int
+	Marks         bool
+}
+
+// Sources of a release that tell its family at most.
+const (
+	sourceHeader = "transcript header"
+	sourceMarks  = "recorded marks"
+)
+
+// Release picks the release for a session.
+func (c *Config) Release(e Evidence) Sourced[*prune.Release] {
+	version, source := prune.September, ""
+	switch {
+	case c.engine.Value != nil:
+		return c.engine
+	case e.Written != prune.Version{}:
+		version, source = e.Written, "database"
+	case c.gateway.lastTouched.IsSet():
+		version, source = c.gateway.lastTouched.Value, "meta.lastTouchedVersion"
+	case e.Database:
+		source = "database"
+	case e.HeaderVersion >= 4:
+		source = sourceHeader
+	case e.Marks:
+		source = sourceMarks
+	default:
+		version, source = prune.July, SourceDefault
+	}
+	return Sourced[*prune.Release]{prune.ReleaseOf(version), source}
+}
+
+// ReleaseInfo names the release that a report models.
+type ReleaseInfo struct {
+	Version string `json:"version"`
+	Source  string `json:"source"`
+	// Checked: prunectl's rules have been held against this very release.
+	Checked bool `json:"checked"`
+}
+
+// ReleaseInfo describes the session's release.
+func (r *Resolved) ReleaseInfo() ReleaseInfo {
+	return ReleaseInfo{r.Release.Value.Version.String(), r.Release.Source, r.Release.Value.Checked()}
+}
+
+// IsAssumed reports whether nothing named the version, so that it only stands for its kind.
+func (i ReleaseInfo) IsAssumed() bool {
+	return i.Source == SourceDefault || i.Source == sourceHeader || i.Source == sourceMarks
+}
+
+// String names the release in a heading.
+func (i ReleaseInfo) String() string {
+	if !i.Checked {
+		return "OpenClaw " + i.Version + " (unchecked)"
+	}
+	return "OpenClaw " + i.Version
+}
+
+// storesHeartbeats reports whether heartbeats are stored jobs, with a cadence of their own.
+func storesHeartbeats(release *prune.Release) bool {
+	return !release.Version.Before(prune.Version{2026, 11, 10})
+}
+
+// resetsDaily reports whether sessions are reset each day unless the config says otherwise.
+func resetsDaily(release *prune.Release) bool {
+	return release.Version.Before(prune.Version{2026, 8, 1})
+}
