@@ -1,0 +1,74 @@
+package config
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"prunectl/prune"
+)
+
+func TestPatch(t *testing.T) {
+	const set = "openclaw config set "
+	rarer, off := Edits{HeartbeatEvery: new(2 * time.Hour)}, Edits{HeartbeatEvery: new(time.Duration(0))}
+	idle, window, long := Edits{IdleReset: 4 * time.Hour}, Edits{WindowTokens: 100_000}, Edits{CacheRetention: time.Hour}
+	pruning := prune.Defaults()
+	pruning.Mode, pruning.TTL, pruning.MaxChars = prune.ModeCacheTTL, time.Hour, 8000
+	for name, c := range map[string]struct {
+		config                   string
+		edits                    Edits
+		fragment, commands, note string
+	}{
+		"nothing": {oauth, Edits{}, `{}`, "", ""},
+		"pruning keeps the smart ttl": {oauth, Edits{Pruning: &pruning},
+			`{"agents":{"defaults":{"contextPruning":{"mode":"cache-ttl","ttl":"1h","softTrim":{"maxChars":8000}}}}}`, "", "holds contextPruning.softTrim.maxChars."},
+		"pruning, later": {september, Edits{Pruning: &pruning}, `{"agents":{"defaults":{"contextPruning":{"mode":"cache-ttl","ttl":"1h"}}}}`, "", ""},
+
+		"one agent":      {oauth, off, `{"agents":{"defaults":{"heartbeat":{"every":"0m"}}}}`, "", ""},
+		"all agents":     {`agents: {defaults: {heartbeat: {}}, list: [{id: "a"}, {id: "b"}]}`, rarer, `{"agents":{"defaults":{"heartbeat":{"every":"2h"}}}}`, "", ""},
+		"a list's first": {`agents: {list: [{id: "a"}, {id: "b"}]}`, rarer, `{}`, set + `'agents.list[0].heartbeat.every' 2h`, ""},
+		"the default entry": {september + `agents: {entries: {a: {}, b: {default: true}}}`, Edits{HeartbeatIsolated: true},
+			`{"agents":{"entries":{"b":{"heartbeat":{"isolatedSession":true}}}}}`, "", ""},
+		"several entries": {september + `agents: {ownership: "explicit", entries: {a: {heartbeat: {}}, b: {heartbeat: {}}, c: {}}}`, rarer,
+			`{"agents":{"entries":{"a":{"heartbeat":{"every":"2h"}},"b":{"heartbeat":{"every":"2h"}}},"ownership":"explicit"}}`, "", ""},
+		"none beats more": {`agents: {list: [{id: "a", heartbeat: {every: "0m"}}, {id: "b", heartbeat: {every: "9h"}}, {id: "c", heartbeat: {}}]}`, rarer,
+			`{}`, set + `'agents.list[2].heartbeat.every' 2h`, ""},
+		"already off": {defaults(`heartbeat: {every: "0m"}`), rarer, `{}`, "", "off already"},
+		"a stored job": {`meta: {lastTouchedVersion: "2026.11.10"}`, rarer,
+			`{"agents":{"defaults":{"heartbeat":{"every":"2h"}}}}`, "openclaw automations edit JOB --every 2h", "JOB"},
+
+		"daily by default": {oauth, idle, `{"session":{"reset":{"mode":"daily","idleMinutes":240}}}`, "", ""},
+		"idle as before":   {`session: {reset: {mode: "idle"}}`, idle, `{"session":{"reset":{"mode":"idle","idleMinutes":240}}}`, "", ""},
+		"idle, later":      {september, idle, `{"session":{"reset":{"mode":"idle","idleMinutes":240}}}`, "", ""},
+		"daily as before":  {september + `session: {reset: {mode: "daily"}}`, idle, `{"session":{"reset":{"mode":"daily","idleMinutes":240}}}`, "", ""},
+
+		"the cap": {oauth, window, `{"agents":{"defaults":{"contextTokens":100000}}}`, "", "holds agents.defaults.contextTokens"},
+		"a row": {september + `models: {providers: {anthropic: {models: [{id: "x"}, {id: "claude-opus-4-5"}]}}}`, window,
+			`{}`, set + `'models.providers.anthropic.models[1].contextTokens' 100000`, ""},
+		"no row": {september, window, `{}`, "", "must hold id, name"},
+
+		"no allowlist": {defaults(`models: {"a/b": {}}`), long, `{"agents":{"defaults":{"params":{"cacheRetention":"long"}}}}`, "", ""},
+		"a listed model": {defaults(`models: {"anthropic/claude-opus-4-5": {}}`), long,
+			`{"agents":{"defaults":{"models":{"anthropic/claude-opus-4-5":{"params":{"cacheRetention":"long"}}}}}}`, "", ""},
+		"an agent's own": {`agents: {list: [{id: "a", params: {cacheRetention: "short"}}]}`, long,
+			`{"agents":{"defaults":{"params":{"cacheRetention":"long"}}}}`, set + `'agents.list[0].params.cacheRetention' long`, ""},
+	} {
+		patch := setup{config: c.config}.resolve(t).Patch(c.edits)
+		same(t, name, string(patch.Config), c.fragment)
+		same(t, name+", commands", strings.Join(patch.Commands, "\n"), c.commands)
+		same(t, name+", has notes", len(patch.Notes) > 0, c.note != "")
+		shows(t, strings.Join(patch.Notes, "\n"), c.note)
+	}
+}
+
+func TestAPatchReadsBack(t *testing.T) {
+	s := setup{config: oauth}
+	edits := Edits{HeartbeatEvery: new(2 * time.Hour), HeartbeatIsolated: true, IdleReset: time.Hour, WindowTokens: 100_000, CacheRetention: time.Hour}
+	s.files, s.options.ConfigFile = texts{"patch.json": string(s.resolve(t).Patch(edits).Config)}, "patch.json"
+	r := s.resolve(t)
+	same(t, "every", r.Heartbeat.Every.Value, 2*time.Hour)
+	same(t, "isolated", r.Heartbeat.Isolated.Value, true)
+	same(t, "window", r.Window(opus).Value, 100_000)
+	same(t, "retention", r.CacheRetention(opus).Value, time.Hour)
+	same(t, "warnings", warningsOf(r), "")
+}
