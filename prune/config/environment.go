@@ -39,14 +39,15 @@ func (e *environment) readDotEnv(path string) {
 		e.warnings = append(e.warnings, err.Error()+". Its variables are left out; give --auth if it holds the Anthropic key")
 		return
 	}
-	e.installed, err = parseDotEnv(string(text))
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	e.installed, err = parseDotEnv(lines)
 	if err == nil {
 		return
 	}
 	// OpenClaw passes over a line that it cannot read, where the library gives up on the file.
 	e.installed = map[string]string{}
 	firstBad := 0
-	for i, line := range strings.Split(string(text), "\n") {
+	for i, line := range strings.Split(lines, "\n") {
 		variables, err := parseDotEnv(line)
 		if err != nil {
 			firstBad = cmp.Or(firstBad, i+1)

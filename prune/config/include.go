@@ -16,7 +16,7 @@ const (
 	maxBrackets = 100_000
 )
 
-var json5Limit = sizeLimit{2 << 20, "2 MiB for a config with its includes"}
+var json5Limit = sizeLimit{1 << 20, "1 MiB for a config with its includes"}
 
 // An includer reads a JSON5 file and those that it includes. The limits hold for them all together.
 type includer struct {

@@ -85,6 +85,7 @@ func TestVariables(t *testing.T) {
 		"prunectl's own":   {setup{config: ttl, env: own}, 4},
 		"unset":            {setup{config: ttl}, 5},
 		"escaped":          {setup{config: defaults(`contextPruning: {ttl: "$${IDLE}"}`), env: own}, 5},
+		"old line ends":    {setup{config: ttl, files: texts{"home/.env": "# a\rIDLE=8m\r"}}, 8},
 		"past a bad line":  {setup{config: ttl, files: texts{"home/.env": "odd-one " + secret + "\nIDLE=6m"}}, 6},
 		"in a shared file": {setup{config: oauth, files: texts{"home/.env": "N=7", ProjectFile: "contextPruning: {ttl: '${N}m'}"}}, 7},
 	} {
@@ -172,7 +173,7 @@ func TestLimits(t *testing.T) {
 	shows(t, setup{files: texts{ProjectFile: manyKeys.String()}}.failure(t), "limit of 200 keys")
 	shows(t, setup{
 		config: "$include: [" + strings.Repeat(`"a.json",`, 990) + "]", files: texts{"home/a.json": "{}" + strings.Repeat(" ", 100_000)},
-	}.failure(t), "limit of 2 MiB")
+	}.failure(t), "limit of 1 MiB")
 	doubling := setup{config: defaults(`contextPruning: {ttl: "${A}"}`), files: texts{"home/.env": "A=1\n" + strings.Repeat("A=${A}${A}\n", 60)}}
 	same(t, "ttl", doubling.resolve(t).Settings.TTL, prune.Defaults().TTL)
 }

@@ -11,32 +11,33 @@ type Evidence struct {
 	Marks         bool
 }
 
-// Sources of a release that tell its family at most.
+// Sources of a release.
 const (
-	sourceHeader = "transcript header"
-	sourceMarks  = "recorded marks"
+	sourceDatabase = "database"
+	sourceHeader   = "transcript header"
+	sourceMarks    = "recorded marks"
 )
 
 // Release picks the release for a session.
 func (c *Config) Release(e Evidence) Sourced[*prune.Release] {
-	version, source := prune.September, ""
+	of := func(version prune.Version, source string) Sourced[*prune.Release] {
+		return Sourced[*prune.Release]{prune.ReleaseOf(version), source}
+	}
 	switch {
 	case c.engine.Value != nil:
 		return c.engine
 	case e.Written != prune.Version{}:
-		version, source = e.Written, "database"
+		return of(e.Written, sourceDatabase)
 	case c.gateway.lastTouched.IsSet():
-		version, source = c.gateway.lastTouched.Value, "meta.lastTouchedVersion"
+		return of(c.gateway.lastTouched.Value, "meta.lastTouchedVersion")
 	case e.Database:
-		source = "database"
+		return of(prune.September, sourceDatabase)
 	case e.HeaderVersion >= 4:
-		source = sourceHeader
+		return of(prune.September, sourceHeader)
 	case e.Marks:
-		source = sourceMarks
-	default:
-		version, source = prune.July, SourceDefault
+		return of(prune.September, sourceMarks)
 	}
-	return Sourced[*prune.Release]{prune.ReleaseOf(version), source}
+	return of(prune.July, SourceDefault)
 }
 
 // ReleaseInfo names the release that a report models.
