@@ -3,8 +3,6 @@ package cmd
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -27,7 +25,10 @@ type app struct {
 	format  string
 	demo    bool
 	finder  *store.Finder
+	filter  store.Filter
 	options config.Options
+	// stateDir and profile are the flags that pick an installation.
+	stateDir, profile string
 	// settingFlags are the flags, as given, that decide the figures.
 	settingFlags []string
 	// completing: a shell is asking for completions.
@@ -38,8 +39,16 @@ func newApp(streams *Streams) *app {
 	return &app{Streams: streams, finder: &store.Finder{Stdin: streams.In}, options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv}}
 }
 
-func (a *app) installation() string {
-	return cmp.Or(a.options.StateDir, store.DefaultInstallation(a.Getenv))
+// locate picks the installation. One that a flag names also lends its config to transcripts from elsewhere.
+func (a *app) locate() error {
+	if err := a.finder.Locate(a.stateDir, a.profile, a.Getenv); err != nil {
+		return err
+	}
+	if a.stateDir != "" || a.profile != "" {
+		a.options.StateDir = a.finder.Installation
+	}
+	a.options.InstallationConfig = a.Getenv("OPENCLAW_CONFIG_PATH")
+	return nil
 }
 
 // prepare checks the shared flags against the arguments and reads the settings that do not depend on a session.
@@ -52,12 +61,12 @@ func (a *app) prepare(args []string) (*config.Loader, error) {
 	case slices.Contains(args, "-") && isTerminal(a.In):
 		return nil, errors.New("- reads standard input, which is a terminal; pipe a transcript in, or give its path")
 	}
-	if dir := a.options.StateDir; dir != "" {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("--state-dir %s is not a folder that can be read; give the one that holds openclaw.json and agents/", dir)
-		}
+	if err := a.locate(); err != nil {
+		return nil, err
 	}
-	a.finder.Installation, a.options.InstallationConfig = a.installation(), a.Getenv("OPENCLAW_CONFIG_PATH")
+	if a.profile != "" && (a.stateDir != "" || a.Getenv("OPENCLAW_STATE_DIR") != "") {
+		a.notify("warning", "--profile has no effect beside --state-dir or $OPENCLAW_STATE_DIR; the installation is "+a.finder.Installation)
+	}
 	return config.NewLoader(a.options)
 }
 
@@ -73,10 +82,13 @@ func (a *app) loadOne(args []string, configs *config.Loader, scope session.Scope
 	return session.Load(found, configs, scope)
 }
 
+// findAll lists the sessions that the arguments mean, less those that the filter rules out unread.
 func (a *app) findAll(args []string) (*store.Listing, error) {
 	if a.demo {
-		return &store.Listing{Sessions: []*store.Session{store.Demo()}}, nil
+		listing := &store.Listing{Sessions: []*store.Session{store.Demo()}}
+		return listing, a.filter.Apply(listing)
 	}
+	a.finder.Filter = a.filter
 	return a.finder.All(args)
 }
 
@@ -97,17 +109,36 @@ func (a *app) withSession(args []string, scope session.Scope, run func(*session.
 	return cmp.Or(run(s, configs), s.Err())
 }
 
-func (a *app) completeSessions(_ *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
-	a.finder.Installation, a.finder.Selector = a.installation(), ""
-	listing, err := a.finder.All(slices.DeleteFunc(args, func(arg string) bool { return arg == "-" }))
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
+// sessionsToOffer lists sessions for a shell's completion, which has no way to show an error.
+func (a *app) sessionsToOffer(args []string) []*store.Session {
+	a.finder.Selector = ""
+	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-" })
+	if a.locate() != nil {
+		return nil
 	}
-	for _, s := range listing.Sessions {
+	listing, err := a.finder.Glance(args)
+	if err != nil {
+		return nil
+	}
+	return listing.Sessions
+}
+
+func (a *app) completeAgents(_ *cobra.Command, args []string, _ string) (offers []string, _ cobra.ShellCompDirective) {
+	for _, s := range a.sessionsToOffer(args) {
+		if s.Agent != "" && s.Agent == render.Inert(s.Agent) && !slices.Contains(offers, s.Agent) {
+			offers = append(offers, s.Agent)
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completeSessions(_ *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+	offered := map[string]bool{"": true}
+	for _, s := range a.sessionsToOffer(args) {
 		about := render.Inert(strings.TrimSpace(s.Model + " " + s.LastUpdate()))
 		for _, name := range []string{s.Key, s.ID} {
-			if name != "" && strings.HasPrefix(name, typed) && name == render.Inert(name) && (s.Current || name == s.ID) {
-				offers = append(offers, cobra.CompletionWithDesc(name, about))
+			if !offered[name] && strings.HasPrefix(name, typed) && name == render.Inert(name) && (s.Current || name == s.ID) {
+				offers, offered[name] = append(offers, cobra.CompletionWithDesc(name, about)), true
 			}
 		}
 	}

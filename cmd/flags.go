@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/config"
+	"prunectl/prune/store"
 )
 
 // flagFunc is a flag whose value goes to a function.
@@ -23,6 +25,19 @@ type flagFunc struct {
 func (f *flagFunc) Set(text string) error { return f.set(text) }
 func (f *flagFunc) String() string        { return f.shownDefault }
 func (f *flagFunc) Type() string          { return f.kind }
+
+var errEmptyValue = errors.New("needs a value; give one, or leave the flag out")
+
+// nonEmpty is a string flag that refuses "", which in a script is a variable that was never set.
+func nonEmpty(value *string) *flagFunc {
+	return &flagFunc{kind: "string", set: func(text string) error {
+		if text == "" {
+			return errEmptyValue
+		}
+		*value = text
+		return nil
+	}}
+}
 
 // completeFlag does nothing unless a shell is asking, as cobra keeps what is registered for the life of the process.
 func (a *app) completeFlag(c *cobra.Command, flag string, complete cobra.CompletionFunc) {
@@ -59,6 +74,28 @@ func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
 	}
 }
 
+// filterFlags adds the flags that narrow down many sessions. Call it before sharedFlags.
+func (a *app) filterFlags(c *cobra.Command) {
+	flags := c.Flags()
+	flags.Var(&flagFunc{kind: "id", set: func(text string) error {
+		if text == "" {
+			return errEmptyValue
+		}
+		a.filter.Agents = append(a.filter.Agents, text)
+		return nil
+	}}, "agent", "only this agent's sessions; may be repeated")
+	a.completeFlag(c, "agent", a.completeAgents)
+	now := time.Now()
+	flags.Var(&flagFunc{kind: "time", set: func(text string) (err error) {
+		a.filter.Since, err = store.ParseTime(text, now)
+		return err
+	}}, "since", "only from this time on: 2026-11-03, 2026-11-03T14:00, or an age such as 7d")
+	flags.Var(&flagFunc{kind: "time", set: func(text string) (err error) {
+		a.filter.Until, err = store.ParseUntil(text, now)
+		return err
+	}}, "until", "only up to this time; a date includes that day")
+}
+
 // sharedFlags adds the flags that every command has, after its own.
 func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	flags := c.Flags()
@@ -66,7 +103,7 @@ func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	a.choiceFlag(c, &a.format, "format", "output", append([]string{formatText, formatJSON}, formats...)...)
 	a.choiceFlag(c, &a.color, "color", "when to colour", "auto", "always", "never")
 	flags.BoolVar(&a.demo, "demo", false, "use the built-in sample session")
-	flags.StringVar(&a.finder.Selector, "session", "", "pick a session in a folder or database by `id`, id prefix or key")
+	flags.Var(nonEmpty(&a.finder.Selector), "session", "pick a session in a folder or database by `id`, id prefix or key")
 	a.completeFlag(c, "session", a.completeSessions)
 	c.ValidArgsFunction = func(c *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		sessions, _ := a.completeSessions(c, nil, typed)
@@ -75,8 +112,9 @@ func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 
 	// The flags from here on decide the figures, so a suggested command repeats them.
 	own := flagNames(flags)
-	flags.StringVar(&a.options.StateDir, "state-dir", "", "the OpenClaw installation's `folder` (default ~/.openclaw)")
-	flags.StringVar(&a.options.ConfigFile, "config", "", "an openclaw.json, a fragment of one, or a YAML `file`")
+	flags.Var(nonEmpty(&a.stateDir), "state-dir", "the OpenClaw installation's `folder` (default ~/.openclaw)")
+	flags.Var(nonEmpty(&a.profile), "profile", "use the installation ~/.openclaw-`NAME`")
+	flags.Var(nonEmpty(&a.options.ConfigFile), "config", "an openclaw.json, a fragment of one, or a YAML `file`")
 	a.optionFlags(c, config.SessionOptions...)
 	defaults := prune.Defaults()
 	for _, setting := range prune.AllSettings {

@@ -10,7 +10,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -40,21 +39,16 @@ func Main() int {
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
 	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
-	catchSignals := sync.OnceFunc(func() {
-		signals := make(chan os.Signal, 1)
-		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		go func() {
-			<-signals
-			interrupt()
-			// A command gets a moment to restore the terminal. One that is blocked on a pipe is left behind.
-			time.Sleep(300 * time.Millisecond)
-			app.finder.Close()
-			os.Exit(exitInterrupted)
-		}()
-	})
-	// Catching signals takes two threads, which a short run would notice. Until then a signal just ends the process.
-	time.AfterFunc(10*time.Millisecond, catchSignals)
-	app.finder.BeforeCopy = catchSignals
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		interrupt()
+		// A command gets a moment to restore the terminal. One that is blocked on a pipe is left behind.
+		time.Sleep(300 * time.Millisecond)
+		app.finder.Close()
+		os.Exit(exitInterrupted)
+	}()
 	return app.run(ctx, os.Args[1:])
 }
 

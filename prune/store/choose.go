@@ -39,28 +39,56 @@ func NewestFirst(sessions []*Session) []*Session {
 }
 
 // choose finds the one session with that key, id or id prefix.
-func choose(listing *Listing, name string) (*Session, error) {
+func (f *Finder) choose(listing *Listing, name string) (*Session, error) {
+	sessions := slices.DeleteFunc(slices.Clone(listing.Sessions), func(s *Session) bool { return !f.Filter.HoldsAgent(s.Agent) })
+	hasKey := func(s *Session) bool {
+		return s.Key == name || strings.Contains(name, "#") && PrivateKey(s.Key) == name
+	}
 	for _, matches := range []func(*Session) bool{
-		func(s *Session) bool { return s.Current && s.Key == name },
-		func(s *Session) bool { return s.ID == name || s.Key == name || filepath.Base(s.Path) == name },
+		func(s *Session) bool { return s.Current && hasKey(s) },
+		func(s *Session) bool { return s.ID == name || hasKey(s) || filepath.Base(s.Path) == name },
 		func(s *Session) bool { return strings.HasPrefix(s.ID, name) },
 		func(s *Session) bool { return s.headerID() == name },
 		func(s *Session) bool { return strings.HasPrefix(s.headerID(), name) },
 	} {
-		found := slices.DeleteFunc(slices.Clone(listing.Sessions), func(s *Session) bool { return !matches(s) })
-		if len(found) == 1 {
-			return found[0], nil
-		} else if len(found) > 1 {
-			return nil, &ChoiceError{fmt.Sprintf("%d sessions match", len(found)), NewestFirst(found)}
+		found := slices.DeleteFunc(slices.Clone(sessions), func(s *Session) bool { return !matches(s) })
+		if len(found) > 1 && !areSuccessors(found) {
+			found = candidates(found)
 		}
+		if len(found) == 1 || len(found) > 1 && areSuccessors(found) {
+			return slices.MinFunc(found, newerFirst), nil
+		} else if len(found) > 1 {
+			return nil, &ChoiceError{fmt.Sprintf("%d sessions match", len(found)), found}
+		}
+	}
+	if err := f.Filter.check(listing); err != nil {
+		return nil, err
 	}
 	if err := Unreadable(listing.Skipped); err != nil {
 		return nil, fmt.Errorf("no session matches, but it may be in %w", err)
 	}
-	if len(listing.Sessions) == 0 {
-		return nil, fmt.Errorf("no such file, and %w to look it up in; %s", ErrNoSessions, tryInstead)
+	if sessions = candidates(sessions); len(sessions) == 0 {
+		return nil, fmt.Errorf("no such file, and %w to look it up in; %s", ErrNoSessions, f.advice())
 	}
-	return nil, &ChoiceError{"no file or session matches", NewestFirst(listing.Sessions)}
+	return nil, &ChoiceError{"no file or session matches", sessions}
+}
+
+// areSuccessors reports whether sessions follow one another under one name, so that the name means the newest.
+// They share an id, or a key that an index left over from before the database still gives to a file.
+func areSuccessors(sessions []*Session) bool {
+	first := sessions[0]
+	return !slices.ContainsFunc(sessions[1:], func(s *Session) bool {
+		if s.home == nil || first.home == nil || s.home.owner() != first.home.owner() {
+			return true
+		}
+		return s.ID != first.ID && (!s.Current || !first.Current || s.Key != first.Key || s.Place == first.Place)
+	})
+}
+
+// candidates returns the sessions that a report on all of them would count, newest first.
+func candidates(sessions []*Session) []*Session {
+	sessions, _ = withoutCopies(sessions)
+	return NewestFirst(slices.DeleteFunc(sessions, (*Session).isOtherLog))
 }
 
 // headerID reads the id inside a file, for one that is not named after its session.
@@ -76,7 +104,7 @@ func (s *Session) headerID() string {
 			return err
 		}
 		defer done()
-		return json.NewDecoder(io.LimitReader(contents, 64<<10)).Decode(&header)
+		return json.NewDecoder(io.LimitReader(transcript.AsUTF8(contents), 64<<10)).Decode(&header)
 	})
 	if header.Type != "session" {
 		return ""
@@ -86,13 +114,20 @@ func (s *Session) headerID() string {
 
 // isOtherLog reports whether a file that is named like a transcript turns out to be none.
 func (s *Session) isOtherLog() bool {
-	if s.Place != InFile || s.headerID() != "" {
-		return false
-	}
-	t, err := s.Read(transcript.Options{})
+	return (s.Place == InFile || s.Place == InArchive) && !s.Current && s.headerID() == "" && isNotASession(s.tryRead())
+}
+
+func (s *Session) isTranscript() bool { return s.tryRead() == nil }
+
+func (s *Session) tryRead() error {
+	t, err := s.Read(transcript.Options{Workers: 1})
 	if err == nil {
 		t.Close()
 	}
-	_, isOther := errors.AsType[*transcript.NotASessionError](err)
-	return isOther
+	return err
+}
+
+func isNotASession(err error) bool {
+	_, is := errors.AsType[*transcript.NotASessionError](err)
+	return is
 }

@@ -1,130 +1,103 @@
 package store
 
 import (
-	"database/sql"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-
-	"prunectl/prune/transcript"
+	"io/fs"
+	"sync"
+	"time"
 )
 
-// newestSchema is the highest user_version that this code has been checked against.
-const newestSchema = 23
+// A database is an agent's SQLite file, which a gateway may be writing to.
+// It also holds credentials, so only the session tables are ever queried.
+type database struct {
+	// path is free of links, as SQLite looks for the sidecars beside the real file.
+	path string
+	info fs.FileInfo
+	// coldFolders are where its cold archives may be.
+	coldFolders []string
+	pool        *pool
 
-// schema says which columns a database has, as "table.column".
-type schema map[string]bool
-
-func readSchema(db *sql.DB) (schema, error) {
-	var version int
-	if err := db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
-		return nil, err
-	}
-	if version > newestSchema {
-		return nil, fmt.Errorf("the database has schema version %d, which is newer than the %d that this prunectl reads; update prunectl",
-			version, newestSchema)
-	}
-	columns := schema{}
-	var column string
-	err := eachRow(db, `SELECT t.column1 || '.' || c.name
-		FROM (VALUES ('session_nodes'), ('session_windows'), ('transcript_events'), ('session_transcript_cold_archives')) t,
-		pragma_table_info(t.column1) c`, nil, []any{&column}, func() error {
-		columns[column] = true
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return columns, nil
+	// mutex is held for reading by queries, and for writing to change the connection.
+	// So there is never a second one, whose opening would drop the locks of the first.
+	mutex      sync.RWMutex
+	connection *connection
 }
 
-func eachRow(db *sql.DB, query string, args, into []any, visit func() error) error {
-	rows, err := db.Query(query, args...)
+// How a read outlasts a writer. A copy is slow, so it waits until the other ways have had both time and a few attempts.
+const (
+	retryAfter         = time.Millisecond
+	copyAfter          = 100 * time.Millisecond
+	attemptsBeforeCopy = 3
+	giveUpAfter        = 10 * time.Second
+)
+
+// read runs queries, and runs them again for as long as a writer gets in their way.
+func (d *database) read(queries func(*connection) error) error {
+	defer d.pool.admit()()
+	start := time.Now()
+	roundStart, attempts := start, 0
+	for {
+		mustCopy := attempts >= attemptsBeforeCopy && time.Since(roundStart) > copyAfter
+		err := d.try(queries, mustCopy)
+		if !errors.Is(err, errChanging) || mustCopy && time.Since(start) > giveUpAfter {
+			return err
+		}
+		attempts++
+		if mustCopy {
+			roundStart, attempts = time.Now(), 0
+		}
+		time.Sleep(retryAfter)
+	}
+}
+
+func (d *database) try(queries func(*connection) error, mustCopy bool) error {
+	c, err := d.hold(mustCopy)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = rows.Close() }() // Err reports what went wrong.
-	for rows.Next() {
-		if err := rows.Scan(into...); err != nil {
-			return err
-		}
-		if err := visit(); err != nil {
-			return err
+	err = c.judge(queries(c))
+	d.mutex.RUnlock()
+	if errors.Is(err, errChanging) {
+		d.mutex.Lock()
+		defer d.mutex.Unlock()
+		if d.connection == c {
+			d.disconnect()
 		}
 	}
-	return rows.Err()
+	return err
 }
 
-// sessionIDs hops from one id to the next in the index, and so does not visit every row.
-const sessionIDs = `WITH RECURSIVE ids(id) AS (
-		SELECT min(session_id) FROM transcript_events
-		UNION ALL
-		SELECT (SELECT min(session_id) FROM transcript_events WHERE session_id > id) FROM ids WHERE id IS NOT NULL
-	) SELECT id FROM ids WHERE id IS NOT NULL`
-
-// sessions lists the sessions that have a transcript, in order of id.
-func (d *database) sessions() (sessions []*Session, err error) {
-	err = d.read(func(c *connection) error {
-		byID, err := d.list(c)
-		sessions = nil
-		for _, id := range slices.Sorted(maps.Keys(byID)) {
-			sessions = append(sessions, byID[id])
+// hold returns the connection with the mutex held for reading.
+func (d *database) hold(mustCopy bool) (*connection, error) {
+	for {
+		d.mutex.RLock()
+		if d.connection != nil {
+			return d.connection, nil
 		}
-		return err
-	})
-	if err != nil {
-		return nil, err
+		d.mutex.RUnlock()
+		if err := d.connect(mustCopy); err != nil {
+			return nil, err
+		}
 	}
-	return sessions, nil
 }
 
-func (d *database) list(c *connection) (map[string]*Session, error) {
-	byID := map[string]*Session{}
-	var id, key, entry string
-	var updated int64
-	indexed := c.schema["session_nodes.entry_json"]
-	add := func() error {
-		id := id
-		read := func(options transcript.Options) (*transcript.Transcript, error) { return d.readSession(id, options) }
-		byID[id] = &Session{ID: id, Place: InDatabase, unindexed: !indexed, read: read}
+func (d *database) connect(mustCopy bool) (err error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.connection != nil {
 		return nil
 	}
-	// Releases that keep transcripts in files have this database too, without these tables.
-	query := func(column, text string, into []any, visit func() error) error {
-		if !c.schema[column] {
-			return nil
-		}
-		return eachRow(c.DB, text, nil, into, visit)
+	if err := d.pool.makeRoomFor(d); err != nil {
+		return err
 	}
-	// Without the index, only the rows tell which session is the latest.
-	rowTimes := "transcript_events.created_at"
-	if indexed {
-		rowTimes = ""
+	d.connection, err = connect(d.path, mustCopy)
+	return err
+}
+
+// disconnect needs the mutex held for writing.
+func (d *database) disconnect() {
+	if d.connection != nil {
+		d.connection.close()
+		d.connection = nil
 	}
-	return byID, errors.Join(
-		query("transcript_events.session_id", sessionIDs, []any{&id}, add),
-		query(rowTimes, "SELECT session_id, coalesce(max(created_at), 0) FROM transcript_events GROUP BY 1", []any{&id, &updated}, func() error {
-			if session := byID[id]; session != nil {
-				session.modified = updated
-			}
-			return nil
-		}),
-		query("session_transcript_cold_archives.session_id", "SELECT session_id FROM session_transcript_cold_archives", []any{&id}, add),
-		query("session_windows.session_key", "SELECT session_id, session_key FROM session_windows", []any{&id, &key}, func() error {
-			if session := byID[id]; session != nil {
-				session.Key = key
-			}
-			return nil
-		}),
-		query("session_nodes.entry_json",
-			"SELECT current_session_id, session_key, entry_json, updated_at FROM session_nodes ORDER BY updated_at, session_key",
-			[]any{&id, &key, &entry, &updated}, func() error {
-				if session := byID[id]; session != nil {
-					parseRecord(key, []byte(entry)).describe(session)
-					session.modified = updated
-				}
-				return nil
-			}),
-	)
 }

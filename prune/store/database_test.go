@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -14,10 +15,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 
-	"prunectl/prune"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/transcript"
 )
@@ -61,6 +62,17 @@ func newDatabase(t *testing.T, script string, fill ...func(*sql.DB)) (path strin
 	return path
 }
 
+func openDatabase(t testing.TB, path string) *database {
+	t.Helper()
+	p := &pool{}
+	t.Cleanup(p.close)
+	info, err := os.Stat(path)
+	must(t, err)
+	d, err := p.database(path, info)
+	must(t, err)
+	return d
+}
+
 // TestMain doubles as a gateway: SQLite's locks tell only between processes.
 func TestMain(m *testing.M) {
 	if os.Getenv("BE_A_WRITER") == "" {
@@ -69,8 +81,24 @@ func TestMain(m *testing.M) {
 	db, _ := sql.Open("sqlite", databaseName)
 	db.SetMaxOpenConns(1)
 	for statements := bufio.NewScanner(os.Stdin); statements.Scan(); {
+		if statement, ok := strings.CutPrefix(statements.Text(), forever); ok {
+			fmt.Println(db.Close())
+			keepReopening(statement)
+		}
 		_, err := db.Exec(statements.Text())
 		fmt.Println(err)
+	}
+}
+
+// forever starts a statement that the writer repeats, each time on a new connection.
+const forever = "FOREVER "
+
+func keepReopening(statement string) {
+	for {
+		db, _ := sql.Open("sqlite", databaseName+"?_pragma=busy_timeout(1000)&_pragma=synchronous(off)")
+		_, _ = db.Exec(statement)
+		_ = db.Close()
+		time.Sleep(3 * time.Millisecond)
 	}
 }
 
@@ -127,15 +155,10 @@ func wantEntries(t *testing.T, path string, want int) {
 	t.Setenv("TMPDIR", temporary)
 	before := snapshot(t, filepath.Dir(path))
 	finder := &Finder{Installation: filepath.Join(path, "..", "..", "..", "..")}
-	announced := 0
-	finder.BeforeCopy = func() { announced++ }
 	s, err := finder.One(nil)
 	must(t, err)
 	if got := len(readSession(t, s).Entries); got != want {
 		t.Errorf("got %d entries, want %d", got, want)
-	}
-	if copies, _ := os.ReadDir(temporary); len(copies) != announced {
-		t.Errorf("%d copies were made and %d announced", len(copies), announced)
 	}
 	finder.Close()
 	if !maps.Equal(before, snapshot(t, filepath.Dir(path))) {
@@ -174,8 +197,7 @@ func TestWriterIsNeverBlocked(t *testing.T) {
 	path := newDatabase(t, currentSchema+headerRow)
 	write, _ := startWriter(t, path)
 	write(userRow(1))
-	d := &database{path: path}
-	defer d.close()
+	d := openDatabase(t, path)
 	seq := 1
 	must(t, d.read(func(c *connection) error {
 		return eachRow(c.DB, "SELECT seq FROM transcript_events", nil, []any{new(int)}, func() error {
@@ -200,23 +222,75 @@ func TestWriterThatArrivesLater(t *testing.T) {
 	}
 }
 
-func TestOtherSchemas(t *testing.T) {
-	wantEntries(t, newDatabase(t, "CREATE TABLE transcript_events (session_id, seq, event_json);"+headerRow+userRow(1)), 1)
+func TestHotJournalIsRolledBack(t *testing.T) {
+	path := newDatabase(t, currentSchema+headerRow+userRow(1)+userRow(2)+"PRAGMA journal_mode = DELETE;")
+	write, kill := startWriter(t, path)
+	write("PRAGMA cache_size = 2; BEGIN; DELETE FROM transcript_events WHERE seq = 2; CREATE TABLE pad (x); INSERT INTO pad VALUES (zeroblob(300000))")
+	wantEntries(t, path, 2)
+	kill()
+	wantEntries(t, path, 2)
+}
 
-	damaged := newDatabase(t, currentSchema)
-	must(t, os.Truncate(damaged, 5000))
-	empty := newDatabase(t, currentSchema)
-	must(t, os.Truncate(empty, 0))
-	for path, want := range map[string]string{
-		empty: "the database is empty",
-		newDatabase(t, currentSchema+"PRAGMA user_version = 24;"): "schema version 24, which is newer than the 23",
-		damaged: "the database is damaged",
-	} {
-		finder := &Finder{}
-		if _, err := finder.One([]string{path}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+func TestWriterThatKeepsReopening(t *testing.T) {
+	for _, mode := range []string{"WAL", "DELETE", "PERSIST"} {
+		path := newDatabase(t, currentSchema+headerRow+userRow(1)+userRow(2)+"PRAGMA journal_mode = "+mode)
+		write, kill := startWriter(t, path)
+		// Each transaction leaves two entries, and has one on its way.
+		write(forever + "PRAGMA journal_mode = " + mode + "; BEGIN; DELETE FROM transcript_events WHERE seq = 2;" + userRow(2) + "COMMIT")
+		for range 8 {
+			finder := &Finder{}
+			s, err := finder.One([]string{path})
+			must(t, err)
+			if got := len(readSession(t, s).Entries); got != 2 {
+				t.Errorf("%s: got %d entries", mode, got)
+			}
+			finder.Close()
 		}
-		finder.Close()
+		kill()
+	}
+}
+
+func TestReadThatAWriterSpoiltIsRepeated(t *testing.T) {
+	path := newDatabase(t, currentSchema+headerRow)
+	write, _ := startWriter(t, path)
+	var ways []way
+	must(t, openDatabase(t, path).read(func(c *connection) error {
+		if ways = append(ways, c.way); len(ways) == 1 {
+			write(userRow(1))
+		}
+		return nil
+	}))
+	if len(ways) != 2 || ways[0] != unlocked || ways[1] != shared {
+		t.Errorf("it was read in the ways %v", ways)
+	}
+}
+
+func TestCopyOfAChangingDatabaseIsRefused(t *testing.T) {
+	path := newDatabase(t, currentSchema+"PRAGMA journal_mode = DELETE;")
+	before, err := inspect(path)
+	must(t, err)
+	write, _ := startWriter(t, path)
+	write("BEGIN;" + headerRow)
+	if _, err := copyInto(t.TempDir(), before); !errors.Is(err, errChanging) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFewDatabasesAndCopiesAreKept(t *testing.T) {
+	contents, err := os.ReadFile(newDatabase(t, currentSchema+headerRow+userRow(1)))
+	must(t, err)
+	root, temporary := t.TempDir(), t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	for i := range 3 * mostIdle {
+		path := put(t, root, fmt.Sprintf("agents/a%d/agent/%s", i, databaseName), string(contents))
+		must(t, os.WriteFile(path+walSuffix, nil, 0o600))
+	}
+	sessions := listAll(t, &Finder{Installation: root}).Sessions
+	for _, s := range sessions {
+		readSession(t, s)
+	}
+	if copies, _ := os.ReadDir(temporary); len(sessions) != 3*mostIdle || len(copies) == 0 || len(copies) > mostIdle {
+		t.Errorf("%d sessions, and %d copies", len(sessions), len(copies))
 	}
 }
 
@@ -248,7 +322,7 @@ func TestRowsAndColdStorageGiveTheLinesOfTheFile(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Join(sessions, "cold"), 0o755))
 	must(t, os.WriteFile(filepath.Join(sessions, "cold", "f.jsonl.zst"), archive, 0o644))
 	must(t, os.WriteFile(filepath.Join(sessions, "plain.jsonl"), b.Bytes(), 0o644))
-	must(t, os.WriteFile(filepath.Join(sessions, "s.jsonl"), []byte("the database wins"), 0o644))
+	must(t, os.WriteFile(filepath.Join(sessions, "s.jsonl"), b.Bytes(), 0o644))
 
 	finder := &Finder{Installation: filepath.Join(sessions, "..", "..", "..")}
 	defer finder.Close()
@@ -258,12 +332,12 @@ func TestRowsAndColdStorageGiveTheLinesOfTheFile(t *testing.T) {
 	for _, s := range listing.Sessions {
 		read, text := readSession(t, s), ""
 		for _, e := range read.Entries {
-			text += fmt.Sprint(e.Line, prune.ReleaseOf(prune.September).Size(e.Message), string(read.AppendJSON(nil, e.Message)))
+			text += fmt.Sprint(e.Line, string(read.AppendJSON(nil, e.Message)))
 		}
 		if contents = append(contents, text); text != contents[0] || len(read.Entries) != 81 {
 			t.Errorf("session %s differs", s.ID)
 		}
-		if s.ID == "s" && (s.Key != "agent:main:main" || s.ContextTokens != 64_000) {
+		if s.ID == "s" && (s.Bytes() == 0 || s.Key != "agent:main:main" || s.ContextTokens != 64_000) {
 			t.Errorf("got %+v", s)
 		}
 	}

@@ -1,14 +1,12 @@
 package store
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -18,180 +16,151 @@ import (
 
 // Finder finds sessions.
 type Finder struct {
-	// Installation is the user's own, where ids and keys are looked up.
+	// Installation is the user's own, where ids and keys are looked up. [Finder.Locate] sets it.
 	Installation string
 	// Selector is --session: an id, id prefix or key.
 	Selector string
-	Stdin    io.Reader
-	// BeforeCopy, if set, is called before a private copy is made, which only Close removes.
-	BeforeCopy func()
+	// Filter applies to [Finder.All].
+	Filter Filter
+	Stdin  io.Reader
+	// StorePath, if set, returns session.store as it stands in an installation's config, or "".
+	StorePath func(installation string) string
 
-	mutex     sync.Mutex
-	databases []*database
-}
-
-// DefaultInstallation returns where OpenClaw keeps its state.
-func DefaultInstallation(getenv func(string) string) string {
-	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
-	expand := func(path string) string {
-		if path == "~" || strings.HasPrefix(path, "~/") {
-			return home + path[1:]
-		}
-		return path
-	}
-	return cmp.Or(expand(getenv("OPENCLAW_STATE_DIR")), filepath.Join(cmp.Or(expand(getenv("OPENCLAW_HOME")), home), ".openclaw"))
+	// home is what ~ stands for, and where profiles are.
+	home        string
+	hasStateDir bool
+	pool        pool
 }
 
 // Close closes databases and removes their private copies. It may be called at any time, from any goroutine.
-func (f *Finder) Close() {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	for _, d := range f.databases {
-		d.close()
-	}
-}
-
-func (f *Finder) database(path string) *database {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	d := &database{path: path, beforeCopy: f.BeforeCopy}
-	f.databases = append(f.databases, d)
-	return d
-}
+func (f *Finder) Close() { f.pool.close() }
 
 // ErrNoSessions is wrapped by the error for a search that found none.
 var ErrNoSessions = errors.New("no sessions")
 
-const tryInstead = "give a transcript, point --state-dir at the installation, or try --demo"
-
 // All returns every session that the arguments lead to, or with none, those of the installation.
 func (f *Finder) All(args []string) (*Listing, error) {
-	s := newScanner(f)
-	s.isOneOfMany = len(args) > 1
-	if len(args) == 0 {
-		if _, err := os.Stat(f.Installation); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%w: there is no OpenClaw installation at %s; %s", ErrNoSessions, f.Installation, tryInstead)
-		}
-		s.scanInstallation(f.Installation, f.Installation)
+	listing, err := f.Glance(args)
+	if err != nil {
+		return nil, err
 	}
-	for _, arg := range args {
-		if err := f.add(s, arg); err != nil && len(args) == 1 {
-			return nil, fmt.Errorf("%s: %w", arg, err)
-		} else if err != nil {
-			s.unreadable(arg, err)
-		}
+	if err := f.Filter.Apply(listing); err != nil {
+		return nil, err
 	}
-	listing := s.finish()
-	if f.Selector != "" {
-		chosen, err := choose(listing, f.Selector)
-		if err != nil {
-			return nil, fmt.Errorf("--session %s: %w", f.Selector, err)
-		}
-		listing.Sessions, listing.Skipped = []*Session{chosen}, nil
+	var copies []*Session
+	listing.Sessions, copies = withoutCopies(listing.Sessions)
+	for _, s := range copies {
+		listing.Skipped = append(listing.Skipped, Skip{Path: s.Location(), Reason: foundTwice})
 	}
+	listing.sortSkipped()
 	return listing, nil
 }
 
-func (f *Finder) add(s *scanner, arg string) error {
+// Glance is All without the filter and the search for copies, which has to read transcripts.
+func (f *Finder) Glance(args []string) (*Listing, error) {
+	listing, err := f.search(args)
+	if err != nil || f.Selector == "" {
+		return listing, err
+	}
+	chosen, err := f.choose(listing, f.Selector)
+	if err != nil {
+		return nil, fmt.Errorf("--session %s: %w", privateName(f.Selector), err)
+	}
+	listing.Sessions, listing.Skipped = []*Session{chosen}, nil
+	return listing, nil
+}
+
+func (f *Finder) search(args []string) (*Listing, error) {
+	if len(args) == 0 {
+		return f.listInstallation()
+	}
+	s, installation := newScanner(f), sync.OnceValues(f.listInstallation)
+	for _, arg := range args {
+		if err := f.add(s, arg, installation, len(args) > 1); err != nil && len(args) == 1 {
+			return nil, fmt.Errorf("%s: %w", privateName(arg), err)
+		} else if err != nil {
+			s.unreadable(privateName(arg), err)
+		}
+	}
+	return s.finish(), nil
+}
+
+func (f *Finder) listInstallation() (*Listing, error) {
+	if !exists(f.Installation) {
+		return nil, fmt.Errorf("%w: there is no OpenClaw installation at %s; %s", ErrNoSessions, f.Installation, f.advice())
+	}
+	s := newScanner(f)
+	if s.hasFolder(f.Installation) {
+		s.scanInstallation(f.Installation, f.Installation)
+	}
+	return s.finish(), nil
+}
+
+func (f *Finder) add(s *scanner, arg string, installation func() (*Listing, error), isOneOfMany bool) error {
 	if arg == "-" {
 		s.addStream(arg, func() (transcript.Source, error) { return transcript.FromReader(f.Stdin) })
 		return nil
 	}
 	info, err := os.Stat(arg)
 	switch {
-	case err != nil && (!errors.Is(err, fs.ErrNotExist) || looksLikePath(arg)):
+	case err != nil && !strings.HasPrefix(arg, "agent:") && (!errors.Is(err, fs.ErrNotExist) || looksLikePath(arg) || exists(arg)):
 		return Explain(err)
 	case err != nil:
-		return f.addNamed(s, arg)
+		listing, err := installation()
+		if err != nil {
+			return fmt.Errorf("no such file, and no OpenClaw installation at %s to look it up in; %s", f.Installation, f.advice())
+		}
+		chosen, err := f.choose(listing, arg)
+		if err != nil {
+			return err
+		}
+		s.addChosen(chosen)
 	case info.IsDir():
 		s.scanFolder(arg, arg)
 	case !info.Mode().IsRegular():
 		s.addStream(arg, func() (transcript.Source, error) { return transcript.Open(arg) })
-	case !s.isOneOfMany && companions[filepath.Base(arg)] != "":
-		return errors.New(companions[filepath.Base(arg)])
-	case isDatabase(arg):
-		s.addDatabase(arg, filepath.Dir(arg), info)
-	case s.isOneOfMany && isCopyOrSidecar(filepath.Base(arg)):
-		// A shell pattern such as *.jsonl takes these in too.
-		s.skip(arg, whyNotASession(filepath.Base(arg)))
 	default:
-		if session := s.addFile(arg, filepath.Dir(arg), info); session != nil {
-			session.Named = true
-		}
+		return s.addNamedFile(arg, info, isOneOfMany)
 	}
 	return nil
 }
 
 func looksLikePath(arg string) bool {
-	return !strings.HasPrefix(arg, "agent:") && (strings.ContainsAny(arg, `/\`) || strings.Contains(arg, ".json"))
-}
-
-// addNamed looks up an id, id prefix or key in the installation.
-func (f *Finder) addNamed(s *scanner, name string) error {
-	if s.installation == nil {
-		own := newScanner(f)
-		if _, err := os.Stat(f.Installation); err != nil {
-			return fmt.Errorf("no such file, and no OpenClaw installation at %s to look it up in; %s", f.Installation, tryInstead)
-		}
-		own.scanInstallation(f.Installation, f.Installation)
-		s.installation = own.finish()
-	}
-	chosen, err := choose(s.installation, name)
-	if err == nil && !slices.Contains(s.listing.Sessions, chosen) {
-		s.listing.Sessions = append(s.listing.Sessions, chosen)
-	}
-	return err
-}
-
-func isDatabase(path string) bool {
-	if strings.HasSuffix(path, ".sqlite") {
-		return true
-	}
-	start := make([]byte, len(transcript.SQLiteMagic))
-	err := withFile(path, func(file *os.File) error {
-		_, err := io.ReadFull(file, start)
-		return err
-	})
-	return err == nil && bytes.Equal(start, []byte(transcript.SQLiteMagic))
-}
-
-func withFile(path string, read func(*os.File) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }() // Nothing was written.
-	return read(file)
+	return strings.ContainsAny(arg, `/\`) || strings.Contains(arg, ".json") || strings.HasSuffix(arg, ".sqlite")
 }
 
 // One returns the session that an argument means, or with none, the installation's latest live one.
 func (f *Finder) One(args []string) (*Session, error) {
-	listing, err := f.All(args)
+	listing, err := f.Glance(args)
 	if err != nil {
 		return nil, err
 	}
-	// A database that cannot be read may hold the session that was meant.
-	if err := Unreadable(listing.Skipped); err != nil {
-		return nil, err
-	}
-	sessions := listing.Sessions
-	where := f.Installation
+	sessions, where := listing.Sessions, f.Installation
 	if len(args) > 0 {
-		where = args[0]
+		where = privateName(args[0])
 	} else if latest := latestLive(sessions); latest != nil {
 		sessions = []*Session{latest}
+		listing.Skipped = slices.DeleteFunc(listing.Skipped, func(skip Skip) bool { return skip.hidesUntil < latest.lastChange() })
 	}
-	const worthReading = 20
-	if len(sessions) > 1 && len(sessions) <= worthReading {
-		sessions = slices.DeleteFunc(sessions, (*Session).isOtherLog)
+	if len(sessions) > 1 {
+		sessions = candidates(sessions)
 	}
-	switch len(sessions) {
-	case 0:
-		return nil, fmt.Errorf("%w in %s; %s", ErrNoSessions, where, tryInstead)
-	case 1:
+	// What cannot be read may hold the session that was meant. Among several, the user picks anyway.
+	mayHide := slices.DeleteFunc(listing.Skipped, func(skip Skip) bool {
+		return skip.hidesUntil == 0 || len(sessions) > 1 && skip.hidesUntil != math.MaxInt64
+	})
+	if err := Unreadable(mayHide); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(sessions) == 1:
 		return sessions[0], nil
+	case len(sessions) > 1:
+		return nil, &ChoiceError{fmt.Sprintf("%s holds %d sessions", where, len(sessions)), sessions}
+	case len(args) > 0:
+		return nil, fmt.Errorf("%w in %s; give a transcript, a folder or database that holds some, or try --demo", ErrNoSessions, where)
 	}
-	return nil, &ChoiceError{fmt.Sprintf("%s holds %d sessions", where, len(sessions)), NewestFirst(sessions)}
+	return nil, fmt.Errorf("%w in %s; %s", ErrNoSessions, where, f.advice())
 }
 
 // latestLive prefers sessions that a key stands for, as only they have an updatedAt.
@@ -199,7 +168,7 @@ func latestLive(sessions []*Session) *Session {
 	sessions = NewestFirst(sessions)
 	for _, isLive := range []func(*Session) bool{
 		func(s *Session) bool { return s.Current || s.unindexed },
-		func(s *Session) bool { return s.Place != InArchive },
+		func(s *Session) bool { return s.Place != InArchive && !s.isOtherLog() },
 	} {
 		if i := slices.IndexFunc(sessions, isLive); i >= 0 {
 			return sessions[i]

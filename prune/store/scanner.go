@@ -4,116 +4,221 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-
-	"prunectl/prune/transcript"
 )
 
-const databaseName = "openclaw-agent.sqlite"
-
-// A scanner gathers the sessions of one search.
+// A scanner gathers the sessions of one search. This file walks folders; add.go takes what they hold.
 type scanner struct {
 	finder  *Finder
 	listing Listing
-	// installation is the user's own, listed when an argument is first looked up.
-	installation *Listing
-	// isOneOfMany: the search has several arguments.
-	isOneOfMany bool
+	// agent is the one whose folders are being scanned, if that is known.
+	agent string
+	// expected are the sessions that a record names.
+	expected []expectation
 
-	seen    map[fileStamp][]fs.FileInfo
-	folders map[string]*folder
+	seen      map[fileStamp][]seenFile
+	isVisited map[string]bool
+	databases map[*database]bool
+	folders   map[string]*folder
+	// moved has the folders that session.store names, by their real paths.
+	moved          map[string]*folder
+	knowsOwnStores bool
 }
 
 // fileStamp narrows down which files can be the same file.
 type fileStamp struct{ size, modified int64 }
 
-func newScanner(f *Finder) *scanner {
-	return &scanner{finder: f, seen: map[fileStamp][]fs.FileInfo{}, folders: map[string]*folder{}}
+type seenFile struct {
+	info    fs.FileInfo
+	session *Session
 }
 
-// firstVisit reports whether a file or folder is new, by whatever path or link it was reached.
-func (s *scanner) firstVisit(info fs.FileInfo) bool {
-	stamp := fileStamp{info.Size(), info.ModTime().UnixNano()}
-	if slices.ContainsFunc(s.seen[stamp], func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
-		return false
+func newScanner(f *Finder) *scanner {
+	return &scanner{
+		finder: f, seen: map[fileStamp][]seenFile{}, isVisited: map[string]bool{}, databases: map[*database]bool{},
+		folders: map[string]*folder{}, moved: map[string]*folder{},
 	}
-	s.seen[stamp] = append(s.seen[stamp], info)
-	return true
+}
+
+// remember returns the session that a file gave first, by whatever path or link it was reached.
+func (s *scanner) remember(info fs.FileInfo, session *Session) (first *Session) {
+	stamp := fileStamp{info.Size(), info.ModTime().UnixNano()}
+	for _, other := range s.seen[stamp] {
+		if os.SameFile(info, other.info) {
+			return other.session
+		}
+	}
+	s.seen[stamp] = append(s.seen[stamp], seenFile{info, session})
+	return session
 }
 
 func (s *scanner) skip(path, reason string) {
-	s.listing.Skipped = append(s.listing.Skipped, Skip{Path: path, Reason: reason})
+	s.listing.Skipped = append(s.listing.Skipped, Skip{Path: path, Reason: reason, agent: s.agent})
 }
 
 func (s *scanner) unreadable(path string, err error) {
-	s.listing.Skipped = append(s.listing.Skipped, Skip{path, Explain(err).Error(), true})
+	skip := Skip{Path: path, Reason: Explain(err).Error(), Unreadable: true, agent: s.agent, hidesUntil: math.MaxInt64}
+	if !slices.Contains(s.listing.Skipped, skip) {
+		s.listing.Skipped = append(s.listing.Skipped, skip)
+	}
+}
+
+var errBrokenLink = errors.New("it is a broken link, and may stand for sessions; mend it, or remove it")
+
+// isBroken reports a path that failed to open as unreadable, unless nothing is there.
+func (s *scanner) isBroken(path string, err error) bool {
+	if errors.Is(err, fs.ErrNotExist) {
+		if !exists(path) {
+			return false
+		}
+		err = errBrokenLink
+	}
+	s.unreadable(path, err)
+	return true
+}
+
+// hasFolder is for a folder that need not be there, but must open if it is.
+func (s *scanner) hasFolder(path string) bool {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		s.isBroken(path, err)
+	case !info.IsDir():
+		s.unreadable(path, errors.New("it is not a folder, and should be one; put the folder back, or remove it"))
+	}
+	return err == nil && info.IsDir()
+}
+
+// list returns nothing for a folder that was listed before.
+func (s *scanner) list(path string) []fs.DirEntry {
+	target := realPath(path)
+	if s.isVisited[target] {
+		return nil
+	}
+	s.isVisited[target] = true
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		s.unreadable(path, err)
+	}
+	return entries
 }
 
 // scanInstallation looks only where sessions are kept, and not in workspaces.
 func (s *scanner) scanInstallation(path, base string) {
-	agents, err := os.ReadDir(filepath.Join(path, "agents"))
-	if err != nil && !os.IsNotExist(err) {
-		s.unreadable(filepath.Join(path, "agents"), err)
-	}
-	for _, agent := range agents {
-		if agent.Type().IsRegular() {
-			continue
-		}
-		for _, kept := range []string{filepath.Join("agent", databaseName), "sessions"} {
-			kept = filepath.Join(path, "agents", agent.Name(), kept)
-			if _, err := os.Lstat(kept); !os.IsNotExist(err) {
-				s.scanEntry(kept, base, true)
+	stores, isMoved := s.finder.movedStores(path)
+	s.adopt(path, stores)
+	s.knowsOwnStores = s.knowsOwnStores || path == s.finder.Installation
+	if agents := filepath.Join(path, "agents"); s.hasFolder(agents) {
+		for _, agent := range s.list(agents) {
+			if !agent.Type().IsRegular() {
+				s.scanAgent(filepath.Join(agents, agent.Name()), base)
 			}
 		}
 	}
+	if isMoved {
+		s.scanMoved(path, stores)
+	}
+}
+
+func (s *scanner) scanAgent(path, base string) {
+	s.agent = filepath.Base(path)
+	defer func() { s.agent = "" }()
+	s.listing.agents = append(s.listing.agents, s.agent)
+	if !s.hasFolder(path) {
+		return
+	}
+	if own := filepath.Join(path, "agent"); s.hasFolder(own) || !exists(own) {
+		s.scanDatabase(filepath.Join(own, databaseName), base)
+	}
+	if sessions := filepath.Join(path, "sessions"); s.hasFolder(sessions) {
+		s.scanFolder(sessions, base)
+	}
+}
+
+// scanDatabase takes the place where a database would be, and reports whether there is or was one.
+func (s *scanner) scanDatabase(path, base string) bool {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.Mode().IsRegular():
+		s.addDatabase(path, base, info, true)
+	case err == nil:
+		s.unreadable(path, errNotAFile)
+	case s.isBroken(path, err):
+	case exists(path+walSuffix) || hasEntries(coldFolder(path)):
+		s.unreadable(path, errors.New("the database is missing, though its -wal file or cold archives are there; put it back, or remove those"))
+	default:
+		return false
+	}
+	return true
+}
+
+func hasEntries(folder string) bool {
+	entries, _ := os.ReadDir(folder) // One that is not there has none.
+	return len(entries) > 0
 }
 
 func (s *scanner) scanFolder(path, base string) {
-	info, err := os.Stat(path)
-	if err == nil && !s.firstVisit(info) {
-		return
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		s.unreadable(path, err)
-		return
-	}
-	has := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
-	}
-	if has("openclaw.json") && has("agents") {
+	entries := s.list(path)
+	if len(entries) > 0 && s.isInstallation(path) {
 		s.scanInstallation(path, base)
 		return
 	}
 	for _, entry := range entries {
-		s.scanEntry(filepath.Join(path, entry.Name()), base, entry.IsDir())
+		s.scanEntry(filepath.Join(path, entry.Name()), base)
 	}
 }
 
-// scanEntry takes one name in a folder. needed says that it is a failure if it cannot be read.
-func (s *scanner) scanEntry(path, base string, needed bool) {
+func (s *scanner) isInstallation(path string) bool {
+	if !hasConfig(path) {
+		return false
+	}
+	_, isMoved := s.finder.movedStores(path)
+	return isMoved || exists(filepath.Join(path, "agents"))
+}
+
+// scanEntry takes one name in a folder.
+func (s *scanner) scanEntry(path, base string) {
 	name := filepath.Base(path)
+	if database, isSidecar := databaseOf(path); isSidecar {
+		if filepath.Base(database) == databaseName && !exists(database) {
+			s.scanDatabase(database, base)
+		}
+		return
+	}
+	switch name {
+	case ".git", "node_modules":
+		return
+	case indexName:
+		s.scanIndex(path)
+		return
+	case databaseName:
+		s.scanDatabase(path, base)
+		return
+	}
 	reason := whyNotASession(name)
 	info, err := os.Stat(path)
 	switch {
-	case err != nil && (needed || reason == ""):
-		s.unreadable(path, err)
+	case err != nil && (reason == "" || mayHoldSessions(path) || !errors.Is(err, fs.ErrNotExist)):
+		// A live file may have been renamed since the folder was listed, and then it is in no list.
+		if !s.isBroken(path, err) {
+			s.unreadable(path, errors.New("it went away while its folder was read; run the command again"))
+		}
 	case err != nil:
 		s.skip(path, "a broken link")
 	case info.IsDir():
-		isCold := name == "cold" && filepath.Base(filepath.Dir(path)) == "sessions"
-		if name != ".git" && name != "node_modules" && !isCold {
+		if name != "cold" || filepath.Base(filepath.Dir(path)) != "sessions" {
 			s.scanFolder(path, base)
 		}
-	case name == indexName || strings.HasPrefix(name, databaseName+"-"):
+	case !info.Mode().IsRegular() && reason == "":
+		s.unreadable(path, errNotAFile)
 	case !info.Mode().IsRegular():
 		s.skip(path, "not a regular file")
-	case name == databaseName:
-		s.addDatabase(path, base, info)
+	case strings.HasSuffix(name, ".sqlite") && s.isDatabase(path, info):
+		s.addDatabase(path, base, info, false)
 	case reason != "":
 		s.skip(path, reason)
 	case info.Size() == 0:
@@ -123,91 +228,32 @@ func (s *scanner) scanEntry(path, base string, needed bool) {
 	}
 }
 
-func relativePath(path, base string) string {
-	if relative, err := filepath.Rel(base, path); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
+// mayHoldSessions judges by its name whether a link that leads nowhere stood for a folder or a database.
+func mayHoldSessions(path string) bool {
+	extension := filepath.Ext(path)
+	return extension == "" || extension == ".sqlite" || filepath.Base(filepath.Dir(path)) == "agents"
 }
 
-const foundTwice = "found twice"
-
-// addFile returns nil for a file that was already found.
-func (s *scanner) addFile(path, base string, info fs.FileInfo) *Session {
-	if !s.firstVisit(info) {
-		s.skip(path, foundTwice)
-		return nil
+// scanIndex expects a transcript for each record of the index at a path.
+func (s *scanner) scanIndex(path string) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		// The transcripts are found without it, so it hides none.
+		s.listing.Skipped = append(s.listing.Skipped, Skip{Path: path, Reason: errNotAFile.Error(), Unreadable: true, agent: s.agent})
 	}
-	home, name := s.homeOf(path)
-	id, suffix, _ := strings.Cut(name, ".jsonl")
-	session := &Session{
-		ID: id, Agent: home.agent, Installation: home.installation, Path: path, RelativePath: relativePath(path, base),
-		Warnings: home.warnings, home: home, Place: InFile, modified: info.ModTime().UnixMilli(),
-		read: readFrom(func() (transcript.Source, error) { return transcript.Open(path) }),
-	}
-	if isArchiveSuffix(suffix) {
-		session.Place = InArchive
-	} else if record, ok := home.index[id]; ok {
-		record.describe(session)
-	}
-	s.listing.Sessions = append(s.listing.Sessions, session)
-	return session
-}
-
-func (s *scanner) addDatabase(path, base string, info fs.FileInfo) {
-	if !s.firstVisit(info) {
-		s.skip(path, foundTwice)
+	home := s.folderAt(filepath.Dir(path))
+	if slices.ContainsFunc(s.expected, func(e expectation) bool { return e.home == home && e.place == InFile }) {
 		return
 	}
-	if info.Size() == 0 && !exists(path+"-wal") {
-		s.unreadable(path, errors.New("the database is empty, so it was damaged or cut short; restore it from a backup"))
-		return
-	}
-	sessions, err := s.finder.database(path).sessions()
-	if err != nil {
-		s.unreadable(path, err)
-	}
-	home, _ := s.homeOf(path)
-	for _, session := range sessions {
-		session.Agent, session.Installation, session.Path = home.agent, home.installation, path
-		session.home = home
-		session.RelativePath = relativePath(path, base) + "#" + session.ID
-	}
-	s.listing.Sessions = append(s.listing.Sessions, sessions...)
+	home.load()
+	s.expected = append(s.expected, expectation{home, path, InFile, home.records})
 }
 
-func (s *scanner) addStream(path string, open func() (transcript.Source, error)) {
-	if slices.ContainsFunc(s.listing.Sessions, func(other *Session) bool { return other.Path == path }) {
-		s.skip(path, foundTwice)
-		return
-	}
-	s.listing.Sessions = append(s.listing.Sessions, &Session{Path: path, RelativePath: path, Place: InStream, Named: true, read: readFrom(sync.OnceValues(open))})
-}
-
-// finish keeps one copy of each id that an agent holds twice.
 func (s *scanner) finish() *Listing {
-	type identity struct{ installation, agent, id string }
-	identify := func(session *Session) identity {
-		return identity{session.home.realInstallation, session.Agent, session.ID}
-	}
-	best := map[identity]*Session{}
-	for _, session := range s.listing.Sessions {
-		if session.Agent == "" {
-			continue
-		}
-		// Archives are named by their time, so the later name is the later copy.
-		other := best[identify(session)]
-		if other == nil || session.Place < other.Place || session.Place == InArchive && other.Place == InArchive && session.Path > other.Path {
-			best[identify(session)] = session
-		}
-	}
-	s.listing.Sessions = slices.DeleteFunc(s.listing.Sessions, func(session *Session) bool {
-		isCopy := session.Agent != "" && best[identify(session)] != session
-		if isCopy {
-			s.skip(session.Path, foundTwice)
-		}
-		return isCopy
-	})
-	slices.SortStableFunc(s.listing.Skipped, func(a, b Skip) int { return cmp.Compare(a.Path, b.Path) })
+	s.reportLost()
+	s.listing.sortSkipped()
 	return &s.listing
+}
+
+func (l *Listing) sortSkipped() {
+	slices.SortStableFunc(l.Skipped, func(a, b Skip) int { return cmp.Compare(a.Path, b.Path) })
 }

@@ -1,17 +1,21 @@
 // Package store finds sessions and opens them, without changing anything on disk.
 //
-// A [Finder] turns arguments into sessions: [Finder.One] for a command that
-// takes one, [Finder.All] for one that takes many. [Session.Read] gives the
-// transcript. Close the finder last.
+// [Finder.Locate] picks the user's installation. The finder then turns arguments
+// into sessions: [Finder.One] for a command that takes one, [Finder.All] for one
+// that takes many. [Session.Read] gives the transcript. Close the finder last.
+//
+// Nothing is passed over in silence. What should have given a session and did not
+// is a [Skip] that is unreadable, and what keeps a session from being measured
+// whole is among its flaws.
 package store
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"prunectl/prune"
 	"prunectl/prune/transcript"
@@ -24,15 +28,19 @@ type Session struct {
 	Path string
 	// RelativePath names the session within the argument that led to it.
 	RelativePath string
-	// Installation is the folder that holds agents/, or "".
+	// Installation is the folder whose config applies, or "".
 	Installation string
 	Place        Place
 	// Current: the session is the one that its key now stands for.
 	Current bool
 	// Named: the user gave this very file, and not a folder that holds it.
 	Named bool
-	// Warnings are about the records beside it.
+	// Ended: it is an archive, or its key in the database now stands for another session.
+	Ended bool
+	// Warnings are about its database, and take nothing from its figures.
 	Warnings []string
+	// Flaws let it be read, but not measured whole. Each names its file, and several sessions may share one.
+	Flaws []string
 
 	// From the installation's records; zero where there are none.
 	Updated       int64 // Unix milliseconds
@@ -40,15 +48,18 @@ type Session struct {
 	Model         string
 	ContextTokens int
 	// Harness is the record's agentHarnessId.
-	Harness string
+	Harness      string
+	SystemPrompt *SystemPromptReport
 	// Written is the release that wrote the session's database, if that tells.
 	Written prune.Version
 
 	modified int64 // of the file, in Unix milliseconds
 	// unindexed: it is from a database that does not say which sessions are current.
-	unindexed bool
-	home      *folder
-	read      readFunc
+	unindexed        bool
+	hasDamagedRecord bool
+	bytes            atomic.Int64
+	home             *folder
+	read             readFunc
 }
 
 // Place is where a session is kept. Of two copies, the lower place counts.
@@ -64,8 +75,23 @@ const (
 
 // Read parses the session's transcript, which the caller closes. It may be called again, even for a pipe.
 func (s *Session) Read(options transcript.Options) (*transcript.Transcript, error) {
-	return s.read(options)
+	t, err := s.read(options)
+	// A scan passes over other logs, but this one is on record as a session.
+	if other, ok := errors.AsType[*transcript.NotASessionError](err); ok && (s.Current || s.Place == InDatabase) {
+		return nil, fmt.Errorf("it should be a transcript, but is %s; restore it from a backup", other.Kind)
+	}
+	return t, err
 }
+
+// Bytes is the size on disk, and 0 for a pipe. In a database it is that of the stored rows or the cold archive,
+// which is known only after Read.
+func (s *Session) Bytes() int64 { return s.bytes.Load() }
+
+// ShortID is the start of the id, which commands accept in its place.
+func (s *Session) ShortID() string { return ShortID(s.ID) }
+
+// ShortID returns the first eight characters of an id.
+func ShortID(id string) string { return fmt.Sprintf("%.8s", id) }
 
 type readFunc func(transcript.Options) (*transcript.Transcript, error)
 
@@ -102,7 +128,7 @@ func (s *Session) Location() string {
 	return s.Path
 }
 
-// Arguments select this session on a command line.
+// Arguments select this session on a command line, even where others share its id.
 func (s *Session) Arguments() []string {
 	path := s.Path
 	switch {
@@ -125,6 +151,11 @@ type Skip struct {
 	Reason string `json:"reason"`
 	// Unreadable: it should have given one.
 	Unreadable bool `json:"unreadable"`
+
+	// agent is the one that it belongs to, if that is known.
+	agent string
+	// hidesUntil is the latest update that a session behind it can have, in Unix milliseconds, or 0 if it hides none.
+	hidesUntil int64
 }
 
 // Unreadable returns an error that names each unreadable path, or nil.
@@ -142,16 +173,10 @@ func Unreadable(skipped []Skip) error {
 type Listing struct {
 	Sessions []*Session
 	Skipped  []Skip
-}
+	// Filtered are the sessions that Filter left out unread. Those in Sessions may still be outside its times.
+	Filtered []*Session
+	Filter   Filter
 
-// Explain rewrites an error from the file system to say what to do, and leaves the path to the caller.
-func Explain(err error) error {
-	pathErr, ok := errors.AsType[*fs.PathError](err)
-	switch {
-	case !ok:
-		return err
-	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("%w; run prunectl as a user who may read it", pathErr.Err)
-	}
-	return fmt.Errorf("%w; check the path", pathErr.Err)
+	// agents have a folder, though maybe no session.
+	agents []string
 }

@@ -1,0 +1,48 @@
+package store
+
+import (
+	"cmp"
+	"math"
+)
+
+// An expectation is some records whose transcripts should turn up in the same search.
+type expectation struct {
+	home *folder
+	// path is the index or database that holds them.
+	path    string
+	place   Place
+	records []record
+}
+
+// reportLost lists as unreadable each session that has had a reply, but has no transcript and no archive.
+func (s *scanner) reportLost() {
+	if len(s.expected) == 0 {
+		return
+	}
+	isFound := map[identity]bool{}
+	hasDatabase := map[owner]bool{}
+	for _, session := range s.listing.Sessions {
+		if session.home != nil {
+			isFound[session.identity()] = true
+			hasDatabase[session.home.owner()] = hasDatabase[session.home.owner()] || session.Place == InDatabase
+		}
+	}
+	for _, e := range s.expected {
+		owner := e.home.owner()
+		if e.place == InFile && hasDatabase[owner] {
+			continue // The index is left over from before the database.
+		}
+		for _, r := range e.records {
+			stems := r.stems()
+			if r.id == "" || !r.needsTranscript() || isFound[identity{owner, stems[0]}] || isFound[identity{owner, stems[1]}] {
+				continue
+			}
+			isFound[identity{owner, r.id}] = true // Two keys may stand for it.
+			s.listing.Skipped = append(s.listing.Skipped, Skip{
+				Path:       e.path + " (session " + r.id + ")",
+				Reason:     "its record shows replies, but its transcript is missing or empty; restore it, or have OpenClaw delete the session",
+				Unreadable: true, agent: e.home.agentFor(r.key), hidesUntil: cmp.Or(r.updated, math.MaxInt64),
+			})
+		}
+	}
+}
