@@ -99,7 +99,8 @@ func (s *scanner) isDatabase(path string, info fs.FileInfo) bool {
 		return true
 	}
 	head, err := readHead(path)
-	if strings.HasSuffix(path, ".sqlite") && (err != nil || head != "" && strings.HasPrefix(transcript.SQLiteMagic, head)) {
+	isCutShort := head != "" && head == transcript.SQLiteMagic[:min(len(head), len(transcript.SQLiteMagic))]
+	if strings.HasSuffix(path, ".sqlite") && (err != nil || isCutShort) {
 		return true // Opening it will say what is wrong.
 	}
 	return strings.HasPrefix(head, transcript.SQLiteMagic)
