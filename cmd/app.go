@@ -1,22 +1,21 @@
 package cmd
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"prunectl/prune/config"
+	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
-	"prunectl/render"
 )
 
 const (
-	formatText = "text"
-	formatJSON = "json"
+	formatText     = "text"
+	formatJSON     = "json"
+	formatCSV      = "csv"
+	formatMarkdown = "markdown"
 )
 
 // app is what the commands share: the streams, and the flags that every command has.
@@ -29,8 +28,8 @@ type app struct {
 	options config.Options
 	// stateDir and profile are the flags that pick an installation.
 	stateDir, profile string
-	// settingFlags are the flags, as given, that decide the figures.
-	settingFlags []string
+	// settingFlags are the flags, as given, that decide the figures, and filterFlagsGiven those that narrow down the sessions.
+	settingFlags, filterFlagsGiven []string
 	// completing: a shell is asking for completions.
 	completing bool
 }
@@ -67,19 +66,19 @@ func (a *app) prepare(args []string) (*config.Loader, error) {
 	if a.profile != "" && (a.stateDir != "" || a.Getenv("OPENCLAW_STATE_DIR") != "") {
 		a.notify("warning", "--profile has no effect beside --state-dir or $OPENCLAW_STATE_DIR; the installation is "+a.finder.Installation)
 	}
-	return config.NewLoader(a.options)
+	configs, err := config.NewLoader(a.options)
+	if err == nil {
+		a.finder.StorePath = configs.SessionStore
+	}
+	return configs, err
 }
 
-// loadOne loads the session that the arguments mean.
-func (a *app) loadOne(args []string, configs *config.Loader, scope session.Scope) (*session.Session, error) {
+// findOne finds the session that the arguments mean.
+func (a *app) findOne(args []string) (*store.Session, error) {
 	if a.demo {
-		return session.Load(store.Demo(), configs, scope)
+		return store.Demo(), nil
 	}
-	found, err := a.finder.One(args)
-	if err != nil {
-		return nil, err
-	}
-	return session.Load(found, configs, scope)
+	return a.finder.One(args)
 }
 
 // findAll lists the sessions that the arguments mean, less those that the filter rules out unread.
@@ -93,54 +92,73 @@ func (a *app) findAll(args []string) (*store.Listing, error) {
 }
 
 // withSession loads the session that the arguments mean, and runs a command on it.
-func (a *app) withSession(args []string, scope session.Scope, run func(*session.Session, *config.Loader) error) error {
+func (a *app) withSession(args []string, run func(*session.Session) error) error {
 	configs, err := a.prepare(args)
 	if err != nil {
 		return err
 	}
-	s, err := a.loadOne(args, configs, scope)
+	found, err := a.findOne(args)
+	if err != nil {
+		return err
+	}
+	s, err := session.Load(found, configs)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	if len(args) == 0 && !a.demo && a.finder.Selector == "" {
+	if a.meansInstallation(args) {
 		a.notify("session", s.Found.ID+", the latest in "+a.finder.Installation)
 	}
-	return cmp.Or(run(s, configs), s.Err())
+	return run(s)
 }
 
-// sessionsToOffer lists sessions for a shell's completion, which has no way to show an error.
-func (a *app) sessionsToOffer(args []string) []*store.Session {
-	a.finder.Selector = ""
-	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-" })
-	if a.locate() != nil {
-		return nil
-	}
-	listing, err := a.finder.Glance(args)
+func (a *app) meansInstallation(args []string) bool {
+	return len(args) == 0 && !a.demo && a.finder.Selector == ""
+}
+
+// many is the sessions that the arguments mean, with what a command on them needs.
+type many struct {
+	session.Many
+	commands report.Commands
+	// erase takes the progress off the screen.
+	erase func()
+}
+
+func (a *app) prepareMany(args []string, doing string) (*many, error) {
+	configs, err := a.prepare(args)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	return listing.Sessions
+	return a.findMany(args, configs, doing)
 }
 
-func (a *app) completeAgents(_ *cobra.Command, args []string, _ string) (offers []string, _ cobra.ShellCompDirective) {
-	for _, s := range a.sessionsToOffer(args) {
-		if s.Agent != "" && s.Agent == render.Inert(s.Agent) && !slices.Contains(offers, s.Agent) {
-			offers = append(offers, s.Agent)
-		}
+func (a *app) findMany(args []string, configs *config.Loader, doing string) (*many, error) {
+	listing, err := a.findAll(args)
+	if err != nil {
+		return nil, err
 	}
-	return offers, cobra.ShellCompDirectiveNoFileComp
+	var installation *store.Listing
+	if a.meansInstallation(args) {
+		installation = listing
+	}
+	progress, erase := a.progress(doing)
+	commands := report.NewCommands(a.settingFlags, a.scope(args), installation)
+	return &many{session.Many{Listing: listing, Configs: configs, Progress: progress}, commands, erase}, nil
 }
 
-func (a *app) completeSessions(_ *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
-	offered := map[string]bool{"": true}
-	for _, s := range a.sessionsToOffer(args) {
-		about := render.Inert(strings.TrimSpace(s.Model + " " + s.LastUpdate()))
-		for _, name := range []string{s.Key, s.ID} {
-			if !offered[name] && strings.HasPrefix(name, typed) && name == render.Inert(name) && (s.Current || name == s.ID) {
-				offers, offered[name] = append(offers, cobra.CompletionWithDesc(name, about)), true
-			}
+// scope is the words that name the same sessions to another command.
+func (a *app) scope(args []string) (words []string) {
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-") && arg != "-" {
+			arg = "./" + arg
 		}
+		words = append(words, arg)
 	}
-	return offers, cobra.ShellCompDirectiveNoFileComp
+	if a.demo {
+		words = append(words, "--demo")
+	}
+	if a.finder.Selector != "" {
+		words = append(words, "--session="+store.PrivateKey(a.finder.Selector))
+	}
+	return append(words, a.filterFlagsGiven...)
 }

@@ -52,10 +52,9 @@ func runConfig(a *app, args []string) error {
 }
 
 func settingsOfSession(a *app, configs *config.Loader, args []string) (*config.Resolved, error) {
-	s, err := a.loadOne(args, configs, session.SettingsOnly)
+	found, err := a.findOne(args)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
-	return s.Config, nil
+	return session.Settings(found, configs)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"prunectl/prune"
 	"prunectl/prune/config"
+	"prunectl/prune/settings"
 	"prunectl/prune/store"
 )
 
@@ -37,17 +37,6 @@ func nonEmpty(value *string) *flagFunc {
 		*value = text
 		return nil
 	}}
-}
-
-// completeFlag does nothing unless a shell is asking, as cobra keeps what is registered for the life of the process.
-func (a *app) completeFlag(c *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	if a.completing {
-		_ = c.RegisterFlagCompletionFunc(flag, complete) // This fails only for a flag that does not exist or already has completions.
-	}
-}
-
-func (a *app) completeFrom(c *cobra.Command, flag string, choices []string) {
-	a.completeFlag(c, flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // choiceFlag adds a flag that takes one of some words. The first is its default.
@@ -77,6 +66,7 @@ func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
 // filterFlags adds the flags that narrow down many sessions. Call it before sharedFlags.
 func (a *app) filterFlags(c *cobra.Command) {
 	flags := c.Flags()
+	own := flagNames(flags)
 	flags.Var(&flagFunc{kind: "id", set: func(text string) error {
 		if text == "" {
 			return errEmptyValue
@@ -94,6 +84,7 @@ func (a *app) filterFlags(c *cobra.Command) {
 		a.filter.Until, err = store.ParseUntil(text, now)
 		return err
 	}}, "until", "only up to this time; a date includes that day")
+	recordFlags(flags, own, &a.filterFlagsGiven)
 }
 
 // sharedFlags adds the flags that every command has, after its own.
@@ -116,27 +107,32 @@ func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	flags.Var(nonEmpty(&a.profile), "profile", "use the installation ~/.openclaw-`NAME`")
 	flags.Var(nonEmpty(&a.options.ConfigFile), "config", "an openclaw.json, a fragment of one, or a YAML `file`")
 	a.optionFlags(c, config.SessionOptions...)
-	defaults := prune.Defaults()
-	for _, setting := range prune.AllSettings {
+	defaults := settings.Defaults()
+	for _, setting := range settings.All {
 		value := setting.In(&defaults)
 		flag := flags.VarPF(&flagFunc{kind: value.Type(), set: func(text string) error {
 			return a.options.Flags.SetPruning(setting, text, config.SourceFlag)
 		}}, setting.Flag, "", setting.Help)
-		if _, isSwitch := value.(*prune.Switch); isSwitch {
+		if _, isSwitch := value.(*settings.Switch); isSwitch {
 			flag.NoOptDefVal = "true"
 		}
 		// The mode and ttl have no one default: smart defaults and previews change them.
-		if setting.Steps != nil && setting.Key != prune.KeyMode && setting.Key != prune.KeyTTL {
+		if setting.Steps != nil && setting.Key != settings.KeyMode && setting.Key != settings.KeyTTL {
 			flag.DefValue = value.String()
 		}
 		if setting.Steps != nil {
 			a.completeFrom(c, setting.Flag, setting.Steps)
 		}
 	}
+	recordFlags(flags, own, &a.settingFlags)
+}
+
+// recordFlags has all flags but some noted down as they are given.
+func recordFlags(flags *pflag.FlagSet, but []string, given *[]string) {
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if inner := flag.Value; !slices.Contains(own, flag.Name) {
+		if inner := flag.Value; !slices.Contains(but, flag.Name) {
 			flag.Value = &flagFunc{kind: inner.Type(), shownDefault: flag.DefValue, set: func(text string) error {
-				a.settingFlags = append(a.settingFlags, "--"+flag.Name+"="+text)
+				*given = append(*given, "--"+flag.Name+"="+text)
 				return inner.Set(text)
 			}}
 		}
@@ -168,7 +164,7 @@ func explainFlagError(c *cobra.Command, err error) error {
 // lineFlag adds a flag that takes a line number.
 func lineFlag(c *cobra.Command, line *int, name, help string) {
 	c.Flags().Var(&flagFunc{kind: "line", set: func(text string) error {
-		if (*prune.Count)(line).Set(text) != nil || *line == 0 {
+		if (*settings.Count)(line).Set(text) != nil || *line == 0 {
 			return errors.New("must be a line number, counted from 1")
 		}
 		return nil

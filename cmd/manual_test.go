@@ -10,6 +10,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/sessiontest"
+	"prunectl/prune/settings"
 )
 
 func page(t *testing.T, name string) string {
@@ -57,8 +58,8 @@ func TestRecipesAndProjectFile(t *testing.T) {
 }
 
 func TestSettingsTable(t *testing.T) {
-	table, defaults := "", prune.Defaults()
-	for _, setting := range prune.AllSettings {
+	table, defaults := "", settings.Defaults()
+	for _, setting := range settings.All {
 		value, later := setting.In(&defaults).String(), "Fixed"
 		if value != "" {
 			value = "`" + value + "`"

@@ -96,11 +96,11 @@ func NewRoot() *cobra.Command {
 func newRoot(app *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "prunectl",
-		Short: "See what OpenClaw's context pruning does to a transcript",
-		Long: "Before each model request, OpenClaw trims or clears old tool results and replaces\n" +
-			"old images. prunectl runs the same rules over a transcript and shows the result.\n" +
-			"It only reads, and uses no network.",
-		Example: "  prunectl simulate --demo\n  prunectl simulate session.jsonl\n  prunectl stats --max-ratio 50% transcripts/",
+		Short: "See what an OpenClaw agent loses from its context, and where its money goes",
+		Long: "Before each model request, OpenClaw trims, clears and caps old tool results and\n" +
+			"replaces old images. prunectl runs the same rules over your sessions and shows\n" +
+			"the result. It only reads, and uses no network.",
+		Example: "  prunectl simulate --demo\n  prunectl cost --since 7d\n  prunectl find \"some words\"\n  prunectl stats --max-ratio 50% transcripts/",
 		Version: versionOfBuild(), SilenceErrors: true, SilenceUsage: true,
 		Args: func(c *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -124,8 +124,19 @@ func newRoot(app *app) *cobra.Command {
 	root.SetOut(app.Out)
 	root.SetErr(app.Err)
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newSimulate(app), newStats(app), newReplay(app), newTune(app), newConfig(app))
+	addGroup(root, "What did my agent lose?", newSimulate(app), newFind(app), newReplay(app))
+	addGroup(root, "Why is my bill high, and what should I change?", newCost(app), newTune(app))
+	addGroup(root, "Are my sessions within budget, and which settings are in force?", newStats(app), newConfig(app))
 	return root
+}
+
+// addGroup lists commands under the question that they answer.
+func addGroup(root *cobra.Command, question string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: question, Title: question})
+	for _, c := range commands {
+		c.GroupID = question
+		root.AddCommand(c)
+	}
 }
 
 func versionOfBuild() string {

@@ -2,13 +2,15 @@ package cmd
 
 import (
 	"errors"
+	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"prunectl/prune"
-	"prunectl/prune/config"
+	"prunectl/prune/report/simulate"
 	"prunectl/prune/session"
-	"prunectl/prune/simulate"
+	"prunectl/prune/store"
 	"prunectl/render"
 )
 
@@ -19,8 +21,6 @@ const sessionHelp = "SESSION is a transcript (plain, gzip or zstd), - for standa
 type simulateOptions struct {
 	simulate.Options
 	detail string
-	line   int
-	find   string
 }
 
 func newSimulate(a *app) *cobra.Command {
@@ -34,16 +34,12 @@ func newSimulate(a *app) *cobra.Command {
 		Args: atMostOneSession,
 		RunE: func(_ *cobra.Command, args []string) error {
 			switch {
-			case o.Idle != nil && o.At != 0:
+			case o.Idle != nil && o.At.IsSet():
 				return errors.New("--at takes the idle time from the transcript; leave out --idle")
-			case o.find != "" && a.format != formatText && a.format != formatJSON, o.line != 0 && a.format == "context":
+			case o.Find != "" && a.format != formatText && a.format != formatJSON, o.Line != 0 && a.format == "context":
 				return errors.New("--find and --line have nothing to add to this format; use --format text or json")
 			}
-			scope := session.NextRequest
-			if o.At != 0 {
-				scope = session.EveryRequest
-			}
-			return a.withSession(args, scope, func(s *session.Session, _ *config.Loader) error { return runSimulate(a, &o, s) })
+			return a.withSession(args, func(s *session.Session) error { return runSimulate(a, &o, s) })
 		},
 	}
 	c.Flags().Var(&flagFunc{kind: "duration", set: func(text string) error {
@@ -51,11 +47,15 @@ func newSimulate(a *app) *cobra.Command {
 		o.Idle = &idle
 		return err
 	}}, "idle", "time since the last request (default: the ttl has run out)")
-	lineFlag(c, &o.At, "at", "show the past request whose reply is on this line")
+	c.Flags().Var(&flagFunc{kind: "line|time", set: func(text string) (err error) {
+		o.At, err = parseAt(text)
+		return err
+	}}, "at", "show a past request: that whose reply is on a line, or the last by a time")
 	a.choiceFlag(c, &o.detail, "diff", "how much of each change to show", string(render.Folded), string(render.Full), string(render.NoDiff))
-	lineFlag(c, &o.line, "line", "show the message on this line whole")
+	lineFlag(c, &o.Line, "line", "show the message on this line whole")
 	c.Flags().Var(&flagFunc{kind: "text", set: func(text string) error {
-		if o.find = text; text == "" {
+		o.Find = text
+		if text == "" {
 			return errors.New("must be the text to look for")
 		}
 		return nil
@@ -64,23 +64,42 @@ func newSimulate(a *app) *cobra.Command {
 	return c
 }
 
-func runSimulate(a *app, o *simulateOptions, s *session.Session) error {
-	o.Settings = s.Config.Settings
-	report, err := simulate.Run(s, o.Options)
-	if err == nil && o.line != 0 {
-		err = report.ShowLine(o.line)
+func parseAt(text string) (at simulate.At, err error) {
+	if line, err := strconv.Atoi(text); err == nil && line > 0 {
+		return simulate.At{Line: line}, nil
 	}
+	// An age would read the clock, and the same input must give the same output.
+	if at.Time, err = store.ParseUntil(text, time.Time{}); err != nil || at.Time.Year() <= 1 {
+		return at, errors.New("must be a line number, counted from 1, or a time such as 2026-11-03T14:00")
+	}
+	return at, nil
+}
+
+// textsFor says which texts a format shows.
+func textsFor(format string, detail render.Detail) simulate.Texts {
+	switch {
+	case format == formatJSON:
+		return simulate.NoTexts
+	case format == "context":
+		return simulate.SentContext
+	case format == "diff":
+		return simulate.EveryChange
+	case detail == render.Full:
+		return simulate.AllTexts
+	case detail == render.NoDiff:
+		return simulate.Headings
+	}
+	return simulate.LargestTexts
+}
+
+func runSimulate(a *app, o *simulateOptions, s *session.Session) error {
+	o.Settings, o.Texts = s.Config.Settings, textsFor(a.format, render.Detail(o.detail))
+	report, err := simulate.Run(s, o.Options)
 	if err != nil {
 		return err
 	}
-	if o.find != "" {
-		report.Find(o.find)
-	}
-	if err := s.Err(); err != nil {
-		return err
-	}
-	if a.format == "context" && report.Caveat != "" && report.Verdict.Pruned() {
-		report.Warnings = append(report.Warnings, report.Caveat+" this is what it would send")
+	if a.format == "context" && report.Caveat != "" && (report.Verdict.Pruned() || report.CompactsFirst) {
+		report.Warnings = append(report.Warnings, report.Caveat+" this is what would be sent")
 	}
 	if a.format == "diff" && len(report.Changes) == 0 {
 		a.notify("note", report.Summary)

@@ -2,18 +2,28 @@ package cmd
 
 import (
 	"context"
+	"errors"
+	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"prunectl/prune/config"
-	"prunectl/prune/stats"
+	"prunectl/prune/report/stats"
+	"prunectl/prune/settings"
 	"prunectl/render"
 )
 
 const pathsHelp = "A PATH is a transcript, a folder, a database, or a session's id or key. With\n" +
 	"none, every session of your installation is used, archives too."
 
+type statsOptions struct {
+	top   int
+	order string
+}
+
 func newStats(a *app) *cobra.Command {
+	o := statsOptions{top: 10}
 	c := &cobra.Command{
 		Use:   "stats [PATH...]",
 		Short: "Show what fills many sessions, and hold them to budgets",
@@ -21,29 +31,40 @@ func newStats(a *app) *cobra.Command {
 			"\n\nThe exit code is 1 when a budget fails, and 2 when something could not be checked.",
 		Example: "  prunectl stats --demo\n  prunectl stats --max-ratio 50% --format junit transcripts/\n" +
 			"  prunectl stats --baseline old.json --max-growth 10% transcripts/",
-		RunE: func(c *cobra.Command, args []string) error { return runStats(c.Context(), a, args) },
+		RunE: func(c *cobra.Command, args []string) error { return runStats(c.Context(), a, &o, args) },
 	}
+	c.Flags().Var(&flagFunc{"N|all", "10", func(text string) error {
+		if text == "all" {
+			o.top = math.MaxInt
+		} else if (*settings.Count)(&o.top).Set(text) != nil || o.top == 0 {
+			return errors.New("must be a number of sessions from 1, or all")
+		}
+		return nil
+	}}, "top", "how many sessions to list")
+	a.choiceFlag(c, &o.order, "sort", "which sessions come first", string(stats.ByRatio), string(stats.ByPeak), string(stats.ByUpdated), string(stats.ByBytes))
 	a.optionFlags(c, config.BudgetOptions...)
-	a.sharedFlags(c, "markdown", "junit")
+	a.filterFlags(c)
+	a.sharedFlags(c, formatMarkdown, "junit")
 	return c
 }
 
-func runStats(ctx context.Context, a *app, args []string) error {
+func runStats(ctx context.Context, a *app, o *statsOptions, args []string) error {
 	configs, err := a.prepare(args)
 	if err != nil {
 		return err
 	}
-	gate, err := stats.NewGate(configs.Budgets(), a.settingFlags)
+	gate, err := stats.NewGate(configs.Budgets())
 	if err != nil {
 		return err
 	}
-	listing, err := a.findAll(args)
+	sessions, err := a.findMany(args, configs, "reading sessions")
 	if err != nil {
 		return err
 	}
-	progress, erase := a.progress("reading sessions")
-	report, err := stats.Run(ctx, stats.Options{Listing: listing, Configs: configs, Gate: gate, Progress: progress})
-	erase()
+	report, err := stats.Run(ctx, stats.Options{
+		Many: sessions.Many, Gate: gate, Commands: sessions.commands, Order: stats.Order(o.order), Top: o.top, OnlyOne: a.finder.Selector != "",
+	})
+	sessions.erase()
 	if err != nil {
 		return err
 	}
@@ -53,18 +74,20 @@ func runStats(ctx context.Context, a *app, args []string) error {
 			return render.JSON(p, report)
 		case "junit":
 			return p.JUnit(report)
-		case "markdown":
-			p.Markdown(report)
+		case formatMarkdown:
+			p.StatsMarkdown(report)
 		default:
 			p.Stats(report)
 		}
 		return nil
 	})
-	if err == nil {
-		err = report.Incomplete()
-	}
-	if err == nil && report.Failed() {
+	switch {
+	case err != nil:
+		return err
+	case len(report.Problems) > 0:
+		return errors.New(strings.Join(report.Problems, "\n"))
+	case report.Failed():
 		return errBudgetFailed
 	}
-	return err
+	return nil
 }

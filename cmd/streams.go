@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -110,13 +111,15 @@ func (s *Streams) progress(what string) (show func(done, total int), erase func(
 	}
 	const firstAfter, every = 300 * time.Millisecond, 100 * time.Millisecond
 	next, shown := time.Now().Add(firstAfter), 0
+	var isErased atomic.Bool
 	show = func(done, total int) {
-		if now := time.Now(); now.After(next) {
+		if now := time.Now(); now.After(next) && !isErased.Load() {
 			next = now.Add(every)
 			shown, _ = fmt.Fprintf(s.Err, "\r%s… %d%%", what, done*100/total)
 		}
 	}
 	erase = func() {
+		isErased.Store(true)
 		if shown > 0 {
 			_, _ = fmt.Fprintf(s.Err, "\r%*s\r", shown+len("^C"), "")
 		}

@@ -7,102 +7,118 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"prunectl/prune"
 	"prunectl/prune/config"
+	"prunectl/prune/phrase"
+	"prunectl/prune/report/tune"
 	"prunectl/prune/session"
-	"prunectl/prune/store"
-	"prunectl/prune/tune"
+	"prunectl/prune/settings"
 	"prunectl/render"
 	"prunectl/render/tui"
 )
 
-type tuneOptions struct {
-	maxLoss     prune.Share
-	interactive bool
-}
+const formatConfig = "config"
 
 func newTune(a *app) *cobra.Command {
-	o := tuneOptions{maxLoss: tune.DefaultMaxLoss}
+	var o tune.Options
+	var interactive bool
 	c := &cobra.Command{
 		Use:   "tune [PATH...]",
-		Short: "Find the settings that suit your sessions, or turn them by hand",
-		Long: "Replay sessions under thousands of settings, and recommend the cheapest that does\n" +
-			"not lose too much. A setting given as a flag is held fixed. Your config is never\nedited.\n\n" + pathsHelp,
-		Example: "  prunectl tune --demo\n  prunectl tune --demo --max-loss 5% --format config\n  prunectl tune --demo --interactive",
+		Short: "Rank what to change, with what each saves and gives up",
+		Long: "Rank what would have lowered the bill, with what each change gives up: heartbeats,\n" +
+			"an idle reset, the window, cache retention and pruning. A pruning setting given\n" +
+			"as a flag is held fixed. Your config is never edited.\n\n" + pathsHelp,
+		Example: "  prunectl tune --demo\n  prunectl tune --demo --option heartbeat-every=4h --format config\n  prunectl tune --demo --interactive",
 		RunE: func(c *cobra.Command, args []string) error {
-			if o.interactive {
-				return runInteractive(c.Context(), a, &o, args)
+			if err := tune.CheckTogether(o.Asked); err != nil && (interactive || a.format == formatConfig) {
+				return err
 			}
-			return runTune(c.Context(), a, &o, args)
+			if interactive {
+				return runInteractive(c.Context(), a, o, args)
+			}
+			return runTune(c.Context(), a, o, args)
 		},
 	}
-	c.Flags().Var(&o.maxLoss, "max-loss", "most tool output that the recommendation may withhold")
-	c.Flags().BoolVarP(&o.interactive, "interactive", "i", false, "open one session and change settings with the arrow keys")
+	c.Flags().Var(&flagFunc{kind: "name[=value]", set: func(text string) error {
+		choice, err := tune.ParseChoice(text)
+		o.Asked = append(o.Asked, choice)
+		return err
+	}}, "option", "try an option, such as idle-reset=2h, and add it to --format config; may be repeated")
+	a.completeFrom(c, "option", tune.Examples())
+	c.Flags().Var(&flagFunc{"share", phrase.Threshold(tune.DefaultMaxLoss), func(text string) error {
+		o.MaxLoss = new(float64)
+		return (*settings.Share)(o.MaxLoss).Set(text)
+	}}, "max-loss", "most tool output that the recommended pruning may withhold")
+	c.Flags().BoolVarP(&interactive, "interactive", "i", false, "change settings and options with the arrow keys")
+	a.filterFlags(c)
 	a.optionFlags(c, config.CacheLifeOption)
-	a.sharedFlags(c, "config")
+	a.sharedFlags(c, formatConfig)
 	return c
 }
 
-func runTune(ctx context.Context, a *app, o *tuneOptions, args []string) error {
-	configs, err := a.prepare(args)
+func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
+	sessions, err := a.prepareMany(args, "trying settings")
 	if err != nil {
 		return err
 	}
-	listing, err := a.findAll(args)
+	var report *tune.Report
+	study, err := tune.Open(ctx, sessions.Many)
+	if err == nil {
+		report, err = study.Report(ctx, o)
+	}
+	sessions.erase()
 	if err != nil {
 		return err
 	}
-	progress, erase := a.progress("trying settings")
-	report, err := tune.Run(ctx, tune.Options{Listing: listing, Configs: configs, MaxLoss: float64(o.maxLoss), Progress: progress})
-	erase()
-	if err != nil {
-		return err
-	}
-	if a.format == "config" {
+	if a.format == formatConfig {
 		// The fragment alone would not say that it rests on little, or changes nothing.
-		a.notify("note", append([]string{report.Summary}, report.Notes...)...)
+		a.notify("pruning", append([]string{report.Summary}, report.Notes...)...)
+		return cmp.Or(a.printPatch(report.Patch, report.Warnings), report.Problem)
 	}
-	err = a.print(report.Warnings, func(p *render.Page) error {
-		switch a.format {
-		case formatJSON:
+	return cmp.Or(a.print(report.Warnings, func(p *render.Page) error {
+		if a.format == formatJSON {
 			return render.JSON(p, report)
-		case "config":
-			return p.Fragment(report.Fragment)
 		}
 		p.Tune(report)
 		return nil
-	})
-	return cmp.Or(err, store.Unreadable(report.Skipped))
+	}), report.Problem)
 }
 
-func runInteractive(ctx context.Context, a *app, o *tuneOptions, args []string) error {
+// printPatch keeps standard output to the fragment, so that it can go into a file.
+func (a *app) printPatch(patch config.Patch, warnings []string) error {
+	err := a.print(warnings, func(p *render.Page) error { return p.Fragment(patch) })
+	a.notify("also run", patch.Commands...)
+	a.notify("note", patch.Notes...)
+	return err
+}
+
+func runInteractive(ctx context.Context, a *app, o tune.Options, args []string) error {
 	// With standard output sent to a file, the screen is drawn on standard error.
 	screen := a.Out
 	if !isTerminal(screen) {
 		screen = a.Err
 	}
-	switch {
-	case !isTerminal(a.In) || !isTerminal(screen):
+	if !isTerminal(a.In) || !isTerminal(screen) {
 		return errors.New("--interactive needs a terminal; run prunectl tune without it for a recommendation, " +
 			"or prunectl simulate with setting flags to try your own")
-	case len(args) > 1:
-		return errors.New("--interactive opens one session; give one, or leave out --interactive")
 	}
-	return a.withSession(args, session.EveryRequest, func(s *session.Session, configs *config.Loader) error {
-		searching, stop := context.WithCancel(ctx)
-		defer stop()
-		model := tui.New(s, a.terminal(screen).Color, func() (*tune.Report, error) {
-			listing := &store.Listing{Sessions: []*store.Session{s.Found}}
-			return tune.Run(searching, tune.Options{Listing: listing, Configs: configs, MaxLoss: float64(o.maxLoss), Progress: func(int, int) {}})
-		})
-		if err := model.Run(ctx, a.In, screen); err != nil {
-			return err
-		}
-		if model.Interrupted {
-			return context.Canceled
-		}
-		return a.print(s.AllWarnings(), func(p *render.Page) error {
-			return p.Fragment(config.Fragment(s.Timeline.Release, s.Config.Settings, model.Settings))
-		})
-	})
+	sessions, err := a.prepareMany(args, "reading sessions")
+	if err != nil {
+		return err
+	}
+	study, err := tune.Open(ctx, sessions.Many)
+	sessions.erase()
+	if err != nil {
+		return err
+	}
+	s, err := session.Load(study.Example(), sessions.Configs)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	model := tui.New(study, s, o, a.terminal(screen).Color)
+	patch, err := model.Run(ctx, a.In, screen)
+	if err != nil || patch == nil {
+		return err
+	}
+	return a.printPatch(*patch, s.Warnings)
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"prunectl/prune/internal/jstext"
 )
 
 const day = 24 * time.Hour
@@ -23,7 +25,7 @@ var ErrDuration = errors.New("must be a duration such as 90s, 5m or 1h30m")
 // ParseDuration reads a duration as OpenClaw does. A bare number is minutes.
 func ParseDuration(text string) (time.Duration, error) {
 	const numeric = "0123456789."
-	text = strings.ToLower(Trim(text))
+	text = strings.ToLower(jstext.Trim(text))
 	if strings.Trim(text, numeric) == "" {
 		text += "m"
 	}

@@ -25,13 +25,11 @@ type Message struct {
 	Line   int   // 0 for a message that OpenClaw makes up
 	Time   int64 // Unix milliseconds; 0 when not recorded
 	Blocks []Block
-	CallID string // of a tool result
-	Tool   string // of a tool result
-	Failed bool   // a tool result has isError
-	// renamed: history cleanup gave this result a new id, because an earlier call had the same.
-	renamed bool
-	Reply   *Reply  // set on every assistant message
-	Origin  *Origin // set on a message that another session sent
+	CallID string  // of a tool result
+	Tool   string  // of a tool result
+	Failed bool    // a tool result has isError
+	Reply  *Reply  // set on every assistant message
+	Origin *Origin // set on a message that has a provenance
 }
 
 // Reply is what an assistant message records about the request that produced it.
@@ -42,7 +40,24 @@ type Reply struct {
 	Unbilled bool
 	Tokens   Usage
 	Dollars  Usage
+	// TotalTokens is usage.totalTokens, or 0.
+	TotalTokens float64
+	// Charged is what the provider itself billed, where the record says so; else 0.
+	Charged float64
+	// WroteShort and WroteLong say that the usage names writes to the 5-minute or the 1-hour cache.
+	WroteShort, WroteLong bool
 }
+
+// PromptTokens is the size of the prompt. Some replies sum the usage of a whole turn, and only their total tells it.
+func (r *Reply) PromptTokens() float64 {
+	if own := r.TotalTokens - r.Tokens.Output; own > 0 && own < r.Tokens.Prompt()/2 {
+		return own
+	}
+	return r.Tokens.Prompt()
+}
+
+// Origin is a message's provenance. Any part may be blank.
+type Origin struct{ Kind, Session, Channel, Tool string }
 
 // Usage splits tokens, or what they cost, by how they are billed.
 type Usage struct{ Input, CacheRead, CacheWrite, Output float64 }
@@ -81,109 +96,19 @@ func (m Model) Is(other Model) bool {
 	return m == other || strings.EqualFold(m.Provider, other.Provider) && strings.EqualFold(m.ID, other.ID)
 }
 
-// BlockKind is the type of a content block.
-type BlockKind uint8
-
-// The kinds of block. A MalformedText block has a text that is not a string.
-const (
-	OtherBlock BlockKind = iota
-	Text
-	MalformedText
-	Image
-	Thinking
-	ToolCall
-)
-
-// Traits are yes-or-no facts about a block.
-type Traits uint16
-
-// Traits that a reader sets, then those that [MeasureText] finds in text.
-const (
-	Unsigned    Traits = 1 << iota // thinking with no signature
-	InvalidCall                    // a call that lacks an id, arguments or a valid name
-	PartialCall                    // a call that carries partialJson
-	Notifies                       // a call whose notify argument is true
-	SignedText                     // text with a textSignature, which no plain copy of it equals
-
-	blank
-	silent
-	surrogatePairs
-	mayHoldMedia
-	mayBeHeartbeat
-	// These spare fetching the text of the commonest turn.
-	julyHeartbeat
-	septemberHeartbeat
-	isBareAck
-	isFailureNotice
-)
-
-// Span is a range of bytes in a transcript's source.
-type Span struct {
-	Offset int64
-	Bytes  int32
-}
-
-// Block is one piece of a message's content.
-type Block struct {
-	Kind   BlockKind
-	Traits Traits
-	Extent
-	// Line and Index give the block's place in the transcript.
-	Line, Index int32
-	// Stored is where the text of a Text block lies. It is empty when a rule wrote the text.
-	Stored  Span
-	written *string
-	Call    *Call
-}
-
-// Call identifies a tool call.
-type Call struct {
-	ID, Tool string
-	// Arguments is equal for equal arguments, within one process.
-	Arguments uint64
-}
-
-// Written returns the text that a rule put in this block, if one did.
-func (b *Block) Written() (text string, ok bool) {
-	if b.written == nil {
-		return "", false
-	}
-	return *b.written, true
-}
-
-func (b *Block) has(t Traits) bool { return b.Traits&t != 0 }
-
-// Texts lends a stored block to use: the text of a Text block, or the JSON of
-// any other. The text is valid only during that call. When ends is above 0, all
-// but that many units at each end may be missing.
-type Texts func(b *Block, ends int, use func(text string))
-
-// Of returns a block's text, stored or written.
-func (lend Texts) Of(b *Block) (text string) {
-	if text, ok := b.Written(); ok {
-		return text
-	}
-	lend(b, 0, func(lent string) { text = strings.Clone(lent) })
-	return text
-}
-
-func writtenBlock(text string) Block {
-	b := MeasureText(text)
-	b.written = &text
-	return b
-}
-
-func (m *Message) withBlocks(blocks []Block) *Message {
+// WithBlocks returns a copy of m that has other content.
+func (m *Message) WithBlocks(blocks []Block) *Message {
 	edited := *m
 	edited.Blocks = blocks
 	return &edited
 }
 
-func (m *Message) withText(text string) *Message { return m.withBlocks([]Block{writtenBlock(text)}) }
+// WithText returns a copy of m whose content is one text.
+func (m *Message) WithText(text string) *Message { return m.WithBlocks([]Block{Written(text)}) }
 
-// without returns m less the blocks that match, or m itself when none does.
-func (m *Message) without(match func(*Block) bool) *Message {
-	if !m.holds(match) {
+// Without returns m less the blocks that match, or m itself when none does.
+func (m *Message) Without(match func(*Block) bool) *Message {
+	if !m.Holds(match) {
 		return m
 	}
 	kept := make([]Block, 0, len(m.Blocks)-1)
@@ -192,10 +117,11 @@ func (m *Message) without(match func(*Block) bool) *Message {
 			kept = append(kept, m.Blocks[i])
 		}
 	}
-	return m.withBlocks(kept)
+	return m.WithBlocks(kept)
 }
 
-func (m *Message) holds(match func(*Block) bool) bool {
+// Holds reports whether any block matches.
+func (m *Message) Holds(match func(*Block) bool) bool {
 	for i := range m.Blocks {
 		if match(&m.Blocks[i]) {
 			return true
@@ -203,8 +129,3 @@ func (m *Message) holds(match func(*Block) bool) bool {
 	}
 	return false
 }
-
-func (m *Message) isOnly(t Traits) bool { return len(m.Blocks) == 1 && m.Blocks[0].has(t) }
-
-func isThinking(b *Block) bool { return b.Kind == Thinking }
-func isToolCall(b *Block) bool { return b.Kind == ToolCall }

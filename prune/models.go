@@ -89,6 +89,9 @@ var (
 	})
 )
 
+// DropsThinking reports whether only the last reply keeps its thinking on a model, under the Anthropic rule.
+func (r *Release) DropsThinking(modelID string) bool { return r.dropsThinking(modelID) }
+
 func isClaudeBefore4(modelID string) bool { return isClaudeOtherThan(claude4AndUp, modelID) }
 
 func isClaudeWithoutKeptThinking(modelID string) bool {

@@ -1,5 +1,7 @@
 package prune
 
+import "prunectl/prune/internal/jstext"
+
 // Release lists the ways in which OpenClaw releases differ. No code outside
 // this file asks which release it has.
 type Release struct {
@@ -9,38 +11,64 @@ type Release struct {
 
 	// FixedThresholds: only mode, ttl, tools and hardClear can be set.
 	FixedThresholds bool
-	// RemembersPrunes: a pruned result is marked and stays pruned.
+	// CapsWindow: agents.defaults.contextTokens caps the window, and toolResultMaxChars sets the cap on results.
+	CapsWindow bool
+	// ResetsDaily: sessions are reset each day unless the config says otherwise.
+	ResetsDaily bool
+	// StoresHeartbeats: heartbeats are stored jobs, with a cadence of their own.
+	StoresHeartbeats bool
+
+	// Scale weighs characters.
+	Scale                 jstext.Scale
+	countsAssistantImages bool
+
+	// Loading history.
+	LimitsLoad        bool
+	HonoursResets     bool
+	HonoursExclusions bool
+	// LimitsHistoryInSteps: a channel's history grows to half as much again before it is cut back.
+	LimitsHistoryInSteps bool
+
+	// History cleanup.
+	KeepsRoutedSpacing    bool
+	DropsEmptyFailures    bool // else they get a notice
+	DropsRepeatedReply    bool
+	DropsSilentThinking   bool
+	DropsAssistantImages  bool
+	KeepsFinishedPartials bool
+	AnswersNearestCall    bool // else the oldest, where ids repeat
+	ThinkingAcknowledges  bool
+	// Heartbeats are whole messages. More lines may follow one of the HeartbeatPrompts.
+	Heartbeats, HeartbeatPrompts []string
+	dropsThinking                func(modelID string) bool
+
+	// Image cleanup.
+	CleansImages bool
+	// CleansImagesFirst: image cleanup and memory also run ahead of pruning.
+	CleansImagesFirst   bool
+	LastTurnCanComplete bool
+
+	// Pruning.
+	KeepsPairsWhole bool
+	// RemembersPrunes: a pruned result is marked and stays pruned, and memory is on record.
 	RemembersPrunes bool
 	// RequestsTouchClock: each request that succeeds restarts the TTL.
 	RequestsTouchClock bool
 	// ClearsServerSide: with an Anthropic API key, clearing is left to the server.
 	ClearsServerSide bool
-	// CapsWindow: agents.defaults.contextTokens caps the window.
-	CapsWindow bool
 
-	scale                 scale
-	countsAssistantImages bool
-	honoursResets         bool
-	honoursExclusions     bool
+	// Caps.
+	// WeighsCuts: the caps go by weighted length, and share a limit out among blocks so that it holds.
+	WeighsCuts       bool
+	GuardKeepsImages bool
+	// TrailsFromLastReply: every result after the last reply is trailing, and not only those that end the context.
+	TrailsFromLastReply bool
+	// CutsTotal: too much tool output is cut. Otherwise OpenClaw compacts.
+	CutsTotal bool
+	// Forgets: history cleanup drops what memory holds on results that have changed or gone.
+	Forgets bool
 
-	dropsEmptyFailures    bool
-	dropsRepeatedReply    bool
-	dropsSilentThinking   bool
-	dropsAssistantImages  bool
-	keepsFinishedPartials bool
-	keepsRoutedSpacing    bool
-	thinkingAcknowledges  bool
-	answersNearestCall    bool // else the oldest, where ids repeat
-	dropsThinking         func(modelID string) bool
-	heartbeats            []string
-	heartbeatPrompts      []string
-	heartbeatTrait        Traits
-
-	cleansImages        bool
-	cleansImagesFirst   bool
-	lastTurnCanComplete bool
-	keepsPairsWhole     bool
-
+	// Models.
 	prunesOpenAI bool
 	// prunesOptedIn: any provider on an OpenAI api is eligible if its model takes a cache key.
 	prunesOptedIn     bool
@@ -48,22 +76,17 @@ type Release struct {
 	windows           []modelWindow
 }
 
-const (
-	heartbeatPoll   = "[OpenClaw heartbeat poll]"
-	heartbeatPrompt = "Read HEARTBEAT.md if it exists (workspace context). Follow it strictly. " +
-		"Do not infer or repeat old tasks from prior chats. If nothing needs attention, reply HEARTBEAT_OK."
-)
-
 var july = Release{
-	cleansImages:        true,
-	Name:                "2026.7",
-	CapsWindow:          true,
-	scale:               julyScale,
+	Name:        "2026.7",
+	CapsWindow:  true,
+	ResetsDaily: true,
+	Scale:       jstext.July,
+	Heartbeats:  []string{"[OpenClaw heartbeat poll]"},
+	HeartbeatPrompts: []string{"Read HEARTBEAT.md if it exists (workspace context). Follow it strictly. " +
+		"Do not infer or repeat old tasks from prior chats. If nothing needs attention, reply HEARTBEAT_OK."},
 	dropsThinking:       isClaudeBefore4,
-	heartbeats:          []string{heartbeatPoll},
-	heartbeatPrompts:    []string{heartbeatPrompt},
-	heartbeatTrait:      julyHeartbeat,
-	lastTurnCanComplete: true,
+	CleansImages:        true,
+	LastTurnCanComplete: true,
 	openRouterVendors:   []string{"anthropic/", "deepseek/", "moonshot/", "moonshotai/", "zai/"},
 	windows: []modelWindow{
 		{claude46To48, 1_048_576},
@@ -74,28 +97,32 @@ var july = Release{
 
 var august = Release{
 	Name:                  "2026.8",
-	cleansImages:          true,
 	FixedThresholds:       true,
-	scale:                 septemberScale,
+	Scale:                 jstext.September,
 	countsAssistantImages: true,
-	honoursResets:         true,
-	honoursExclusions:     true,
-	dropsEmptyFailures:    true,
-	dropsRepeatedReply:    true,
-	dropsSilentThinking:   true,
-	dropsAssistantImages:  true,
-	keepsFinishedPartials: true,
-	keepsRoutedSpacing:    true,
-	thinkingAcknowledges:  true,
-	answersNearestCall:    true,
+	LimitsLoad:            true,
+	HonoursResets:         true,
+	HonoursExclusions:     true,
+	LimitsHistoryInSteps:  true,
+	KeepsRoutedSpacing:    true,
+	DropsEmptyFailures:    true,
+	DropsRepeatedReply:    true,
+	DropsSilentThinking:   true,
+	DropsAssistantImages:  true,
+	KeepsFinishedPartials: true,
+	AnswersNearestCall:    true,
+	ThinkingAcknowledges:  true,
+	Heartbeats:            []string{"[OpenClaw heartbeat poll]", "[OpenClaw cron wake]", "[OpenClaw session event]", "[OpenClaw exec completion]"},
 	dropsThinking:         isClaudeWithoutKeptThinking,
-	heartbeats: []string{
-		heartbeatPoll, "[OpenClaw cron wake]", "[OpenClaw session event]", "[OpenClaw exec completion]",
-	},
-	heartbeatTrait:    septemberHeartbeat,
-	cleansImagesFirst: true,
-	keepsPairsWhole:   true,
-	openRouterVendors: []string{"anthropic/", "deepseek/", "moonshot/", "moonshotai/", "zai/", "z-ai/"},
+	CleansImages:          true,
+	CleansImagesFirst:     true,
+	KeepsPairsWhole:       true,
+	WeighsCuts:            true,
+	GuardKeepsImages:      true,
+	TrailsFromLastReply:   true,
+	CutsTotal:             true,
+	Forgets:               true,
+	openRouterVendors:     []string{"anthropic/", "deepseek/", "moonshot/", "moonshotai/", "zai/", "z-ai/"},
 	windows: []modelWindow{
 		{claude46To48, 1_000_000},
 		{[]string{"gpt-5-4"}, 1_050_000},
@@ -108,7 +135,7 @@ func ReleaseOf(v Version) *Release {
 	r := july
 	from := func(month, number int) bool { return !v.Before(Version{2026, month, number}) }
 	if from(7, 35) {
-		r.keepsPairsWhole = true
+		r.KeepsPairsWhole = true
 	}
 	if from(8, 1) {
 		r = august
@@ -123,7 +150,7 @@ func ReleaseOf(v Version) *Release {
 		r.prunesOpenAI = true
 	}
 	if from(11, 10) {
-		r.Name, r.cleansImages, r.prunesOptedIn = "2026.11", false, true
+		r.Name, r.CleansImages, r.prunesOptedIn, r.StoresHeartbeats = "2026.11", false, true, true
 	}
 	r.Version = v
 	return &r

@@ -1,5 +1,7 @@
 package prune
 
+import "prunectl/prune/internal/jstext"
+
 const (
 	// CharsPerToken is the rate at which OpenClaw decides. It is no use for money.
 	CharsPerToken = 4
@@ -23,11 +25,20 @@ type Amount struct {
 	Tokens float64
 }
 
-func (a Amount) plus(b Amount) Amount  { return Amount{a.Chars + b.Chars, a.Tokens + b.Tokens} }
-func (a Amount) minus(b Amount) Amount { return Amount{a.Chars - b.Chars, a.Tokens - b.Tokens} }
+// Plus adds two amounts.
+func (a Amount) Plus(b Amount) Amount { return Amount{a.Chars + b.Chars, a.Tokens + b.Tokens} }
 
-// Meter estimates the tokens billed for the message on a line, at a given size.
-type Meter func(line int, size Size) float64
+// Minus takes b from a.
+func (a Amount) Minus(b Amount) Amount { return Amount{a.Chars - b.Chars, a.Tokens - b.Tokens} }
+
+// Rate is the tokens billed for a char of some message.
+type Rate float64
+
+// Amount estimates the tokens billed for a size.
+func (r Rate) Amount(size Size) Amount {
+	const imageTokens = 1600
+	return Amount{size.Chars, float64(size.Chars-size.Images*ImageChars)*float64(r) + float64(size.Images*imageTokens)}
+}
 
 // Size measures a message.
 func (r *Release) Size(m *Message) Size {
@@ -50,7 +61,7 @@ func (r *Release) BlockChars(role Role, b *Block) int {
 	assistant := role == RoleAssistant
 	switch {
 	case b.Kind == Text, b.Kind == MalformedText && !assistant, b.Kind == Thinking && assistant:
-		return b.chars(r.scale)
+		return b.Chars(r.Scale)
 	case b.Kind == ToolCall && assistant:
 		return int(b.Length)
 	case b.Kind == Image && (!assistant || r.countsAssistantImages):
@@ -60,21 +71,4 @@ func (r *Release) BlockChars(role Role, b *Block) int {
 }
 
 // TextChars measures a piece of text.
-func (r *Release) TextChars(text string) int { return Measure(text).chars(r.scale) }
-
-// TextLength is the unweighted length of a message's text.
-func (m *Message) TextLength() int { return int(join(m).Length) }
-
-// ResultCaps returns the limits of OpenClaw's separate trimmer, for one result and
-// for all. That trimmer is not modelled; the limits tell when it would matter.
-func ResultCaps(windowTokens int) (each, total int) {
-	switch {
-	case windowTokens >= 200_000:
-		each = 64_000
-	case windowTokens >= 100_000:
-		each = 32_000
-	default:
-		each = 16_000
-	}
-	return each, max(4*each, windowTokens*CharsPerToken/2)
-}
+func (r *Release) TextChars(text string) int { return jstext.Measure(text).Chars(r.Scale) }

@@ -2,13 +2,14 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"prunectl/prune"
 	"prunectl/prune/phrase"
-	"prunectl/prune/simulate"
+	"prunectl/prune/report"
+	"prunectl/prune/report/simulate"
+	"prunectl/prune/request"
 )
 
 // Detail is how much of each change a view shows.
@@ -21,101 +22,59 @@ const (
 	NoDiff Detail = "none"
 )
 
-const (
-	diffsShown = 8
-	rowsShown  = 10
-	showAll    = "; --diff full shows all"
-)
+const showAll = "; --diff full shows all"
 
-func selectChanges(r *simulate.Report, wanted func(*simulate.Change) bool) (changes []*simulate.Change) {
-	for i := range r.Changes {
-		if wanted(&r.Changes[i]) {
-			changes = append(changes, &r.Changes[i])
-		}
-	}
-	return changes
-}
-
-// largestChanges keeps the n that take the most, in their order, and says what the rest take.
-func largestChanges(changes []*simulate.Change, n int, detail Detail) (shown []*simulate.Change, hiddenChars int) {
-	if detail != Folded || len(changes) <= n {
-		return changes, 0
-	}
-	taken := make([]int, len(changes))
-	for i, c := range changes {
-		taken[i] = c.BeforeChars - c.AfterChars
-	}
-	slices.Sort(taken)
-	least := taken[len(taken)-n]
-	firstAbove, _ := slices.BinarySearch(taken, least+1)
-	ties := n - (len(taken) - firstAbove)
-	for _, c := range changes {
-		switch chars := c.BeforeChars - c.AfterChars; {
-		case chars > least:
-			shown = append(shown, c)
-		case chars == least && ties > 0:
-			shown, ties = append(shown, c), ties-1
-		default:
-			hiddenChars += chars
-		}
-	}
-	return shown, hiddenChars
-}
-
-func (p *Page) prunes(r *simulate.Report, detail Detail) {
-	changes := selectChanges(r, func(c *simulate.Change) bool { return c.Actions.Prunes() && !c.AlreadyPruned })
-	shown, hiddenChars := largestChanges(changes, diffsShown, detail)
-	for i, c := range shown {
-		if detail != NoDiff || i == 0 {
+func (p *Page) edits(r *simulate.Report, detail Detail) {
+	for i, shown := range r.Edits.Shown {
+		if shown.HasText || i == 0 {
 			p.Line()
 		}
-		p.Change(r, *c, detail)
+		p.Change(shown, detail)
 	}
-	if len(shown) < len(changes) {
+	if r.Edits.More > 0 {
 		p.Line()
-		p.more(len(changes)-len(shown), "result", fmt.Sprintf(", losing %s chars%s", phrase.Int(hiddenChars), showAll))
+		p.more(r.Edits.More, "result", fmt.Sprintf(", losing %s chars%s", phrase.Int(r.Edits.MoreChars), showAll))
 	}
-
-	changes = selectChanges(r, func(c *simulate.Change) bool { return c.AlreadyPruned })
-	if len(changes) == 0 {
+	if len(r.Earlier.Shown) == 0 {
 		return
 	}
 	p.heading("Already pruned", "by earlier requests")
-	shown, _ = largestChanges(changes, rowsShown, detail)
-	for _, c := range shown {
-		if detail == Full {
-			p.Change(r, *c, Full)
+	for _, shown := range r.Earlier.Shown {
+		p.Change(shown, detail)
+		if shown.HasText {
 			p.Line()
-		} else {
-			p.Change(r, *c, NoDiff)
 		}
 	}
-	p.more(len(changes)-len(shown), "result", showAll)
+	p.more(r.Earlier.More, "result", showAll)
 }
 
-// Change writes one change under its heading.
-func (p *Page) Change(r *simulate.Report, c simulate.Change, detail Detail) {
-	if detail == NoDiff {
-		p.changeHeading(c, r.Argument(c))
-		return
+// Change writes a change's heading, and its diff if the report has its text.
+func (p *Page) Change(shown *simulate.Shown, detail Detail) {
+	place, sizes := "  "+lineName(shown.Line)+"  ", "  "+sizeChange(shown.BeforeChars, shown.AfterChars)
+	room := p.Width - len(shown.Fate) - len(place) - width(sizes)
+	tool, argument := clipEnd(speaker(shown.Role, shown.Tool), room), ""
+	if shown.Argument != "" {
+		argument = clipEnd(" "+oneLine(shown.Argument), room-width(tool))
 	}
-	shown := r.Show(c)
-	p.changeHeading(c, shown.Argument)
-	p.diff(diffAtCuts(shown.Before, shown.After, c.Actions), detail)
+	p.Line(fateSpan(shown.Fate), dim(place), bold(tool), plain(argument), dim(sizes))
+	if shown.HasText && detail != NoDiff {
+		p.diff(diffAtCuts(shown.Before, shown.After, shown.Actions), detail)
+	}
 }
 
-func fateStyle(fate simulate.Fate) Style {
+func fateSpan(fate report.Fate) Span {
+	style := Dim
 	switch fate {
-	case simulate.Kept:
-		return Good
-	case simulate.Trimmed:
-		return Warn
-	case simulate.Replaced:
-		return Accent
-	case simulate.Cleared:
-		return Bad
+	case report.Kept:
+		style = Good
+	case report.Trimmed, report.Capped, report.ServerCleared:
+		style = Warn
+	case report.Replaced:
+		style = Accent
+	case report.Cleared, report.Compacted, report.Unloaded:
+		style = Bad
 	}
-	return Dim
+	return Span{style, string(fate)}
 }
 
 func lineName(line int) string {
@@ -141,41 +100,38 @@ func oneLine(text string) string {
 	return strings.Join(strings.Fields(text[:min(len(text), 4<<10)]), " ")
 }
 
-func (p *Page) changeHeading(c simulate.Change, argument string) {
-	fate := simulate.FateOf(c.Actions)
-	place, sizes := "  "+lineName(c.Line)+"  ", "  "+sizeChange(c.BeforeChars, c.AfterChars)
-	room := p.Width - len(fate) - len(place) - width(sizes)
-	tool := clipEnd(speaker(c.Role, c.Tool), room)
-	if argument != "" {
-		argument = clipEnd(" "+oneLine(argument), room-width(tool))
-	}
-	p.Line(Span{fateStyle(fate), string(fate)}, dim(place), bold(tool), plain(argument), dim(sizes))
-}
-
 func (p *Page) substitutions(r *simulate.Report, detail Detail) {
-	changes := selectChanges(r, func(c *simulate.Change) bool { return c.Actions&(prune.ReplaceImage|prune.ReplaceMedia) != 0 })
-	if len(changes) == 0 {
+	const mostFolded = 20
+	if len(r.Substitutions) == 0 {
 		return
 	}
-	p.heading("Replaced", fmt.Sprintf("images and media references before the last %d turns", prune.RecentTurns))
-	shown, _ := largestChanges(changes, rowsShown, detail)
+	p.heading("Replaced", fmt.Sprintf("images and media references before the last %d turns", request.RecentTurns))
+	shown := r.Substitutions
+	if detail == Folded {
+		shown = top(shown, mostFolded)
+	}
 	var rows [][]Span
-	for _, c := range shown {
-		for _, s := range r.Substitutions(*c) {
-			kind := "media"
-			if s.Action == prune.ReplaceImage {
-				kind = "image"
-			}
-			rows = append(rows, []Span{
-				{Accent, kind}, dim(lineName(c.Line)), bold(speaker(c.Role, c.Tool)), plain(s.What), dim(sizeChange(s.BeforeChars, s.AfterChars)),
-			})
+	var legend []simulate.Substitution
+	for _, s := range shown {
+		m := s.Message
+		rows = append(rows, []Span{
+			substitutionKind(s), dim(lineName(m.Line)), bold(speaker(m.Role, m.Tool)), plain(s.What), dim(sizeChange(s.BeforeChars, s.AfterChars)),
+		})
+		if len(legend) == 0 || len(legend) == 1 && legend[0].Action != s.Action {
+			legend = append(legend, s)
 		}
 	}
-	all := len(rows)
-	if detail == Folded {
-		rows = top(rows, 2*rowsShown)
-	}
 	p.table([]column{{}, {}, {align: text}, {align: text}, {align: right}}, rows)
-	p.more(all-len(rows), "substitution", showAll)
-	p.more(len(changes)-len(shown), "message", showAll)
+	p.more(len(r.Substitutions)-len(shown), "substitution", showAll)
+	p.more(r.MoreSubstitutions, "message", showAll)
+	for _, s := range legend {
+		p.Paragraph(Span{Good, s.With}, indent, substitutionKind(s), dim(" → "))
+	}
+}
+
+func substitutionKind(s simulate.Substitution) Span {
+	if s.Action == prune.ReplaceImage {
+		return Span{Accent, "image"}
+	}
+	return Span{Accent, "media"}
 }

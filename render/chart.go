@@ -2,33 +2,44 @@ package render
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
-	"prunectl/prune"
 	"prunectl/prune/phrase"
-	"prunectl/prune/replay"
+	"prunectl/prune/report/replay"
 )
 
-const chartRows = 10
+const (
+	chartRows = 10
+	// axis is the width of what stands left of the chart.
+	axis = len(replay.RecordedPrune) + 2
+)
 
 // A bucket is the requests that share a column of the chart.
 type bucket struct {
 	// before is their highest ratio, and after that of the deepest round, if they have one.
-	before, after          float64
-	round, miss, compacted bool
+	before, after float64
+	round, miss   bool
+	events        []replay.Kind
 }
 
-func buckets(requests []replay.Request, columns int) []bucket {
-	all := make([]bucket, min(columns, len(requests)))
-	for i := range requests {
-		q, b := &requests[i], &all[i*len(all)/len(requests)]
-		after := prune.Ratio(q.AfterChars, q.WindowTokens)
-		if q.Pruned && (!b.round || after < b.after) || !b.round && after > b.after {
-			b.after = after
+func buckets(r *replay.Report, columns int) []bucket {
+	all := make([]bucket, min(columns, len(r.Requests)))
+	bucketOf := func(request int) *bucket { return &all[request*len(all)/len(r.Requests)] }
+	for i := range r.Requests {
+		q, b := &r.Requests[i], bucketOf(i)
+		if q.Pruned && (!b.round || q.AfterRatio < b.after) || !b.round && q.AfterRatio > b.after {
+			b.after = q.AfterRatio
 		}
-		b.before = max(b.before, prune.Ratio(q.BeforeChars, q.WindowTokens))
-		b.round, b.miss, b.compacted = b.round || q.Pruned, b.miss || q.Cache.IsMiss(), b.compacted || q.Compacted
+		b.before, b.round, b.miss = max(b.before, q.BeforeRatio), b.round || q.Pruned, b.miss || q.Cache.IsMiss()
+	}
+	for _, e := range r.Events {
+		next, _ := slices.BinarySearchFunc(r.Requests, e.Line, func(q replay.Request, line int) int { return q.Line - line })
+		if b := bucketOf(min(next, len(r.Requests)-1)); !slices.Contains(b.events, e.Kind) {
+			b.events = append(b.events, e.Kind)
+		}
 	}
 	return all
 }
@@ -50,9 +61,9 @@ func (c canvas) trimmed() canvas {
 }
 
 func (p *Page) chart(r *replay.Report) {
-	const axis, labels, widestColumn = 10, 11, 5
+	const labels, widestColumn = 11, 5
 	room := min(p.Width, 160) - axis - labels
-	all := buckets(r.Requests, room)
+	all := buckets(r, room)
 	columnWidth := min(widestColumn, room/len(all))
 	peak := r.Settings.SoftTrimRatio
 	for _, b := range all {
@@ -84,29 +95,28 @@ func (p *Page) chart(r *replay.Report) {
 		line.put(Dim, " "+thresholds[row])
 		p.Line(line.trimmed()...)
 	}
-	for _, event := range []struct {
-		name, sign string
-		style      Style
-		happened   func(bucket) bool
-	}{
-		{"round", "▲", Warn, func(b bucket) bool { return b.round }},
-		{"miss", "×", Bad, func(b bucket) bool { return b.miss }},
-		{"compact", "◆", Accent, func(b bucket) bool { return b.compacted }},
-	} {
-		signs := ""
-		for _, b := range all {
-			if event.happened(b) {
-				signs += event.sign + spaces(columnWidth-1)
-			} else {
-				signs += spaces(columnWidth)
-			}
-		}
-		if signs = strings.TrimRight(signs, " "); signs != "" {
-			p.Line(dim(fmt.Sprintf("%*s ", axis-1, event.name)), Span{event.style, signs})
+	p.marks("round", Span{Warn, "▲"}, all, columnWidth, func(b bucket) bool { return b.round })
+	p.marks("cache miss", Span{Bad, "×"}, all, columnWidth, func(b bucket) bool { return b.miss })
+	for _, kind := range slices.Sorted(maps.Keys(eventSigns)) {
+		p.marks(string(kind), eventSigns[kind], all, columnWidth, func(b bucket) bool { return slices.Contains(b.events, kind) })
+	}
+	first, last := clockTime(r.Requests[0].Time), clockTime(r.Requests[len(r.Requests)-1].Time)
+	p.Line(dim(spaces(axis) + first + spaces(max(2, len(all)*columnWidth-len(first)-len(last))) + last))
+}
+
+// marks writes a row of signs under the columns in which something happened, if there are any.
+func (p *Page) marks(name string, sign Span, all []bucket, columnWidth int, happened func(bucket) bool) {
+	signs := ""
+	for _, b := range all {
+		if happened(b) {
+			signs += sign.Text + spaces(columnWidth-1)
+		} else {
+			signs += spaces(columnWidth)
 		}
 	}
-	first, last := clockTime(r.Requests[0].Time), clockTime(r.Requests[len(r.Requests)-1].Time)+" UTC"
-	p.Line(dim(spaces(axis) + first + spaces(max(2, len(all)*columnWidth-len(first)-len(last))) + last))
+	if signs = strings.TrimRight(signs, " "); signs != "" {
+		p.Line(dim(padStart(name, axis-1)+" "), Span{sign.Style, signs})
+	}
 }
 
 // chartCell draws one cell, given how far above its bottom the two levels reach, in rows.

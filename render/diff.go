@@ -8,6 +8,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"prunectl/prune"
+	"prunectl/prune/request"
 )
 
 type operation = diffmatchpatch.Operation
@@ -44,7 +45,7 @@ func splitLines(text string) []string {
 
 // cutNote takes the note off a trimmed text, so that the tail ends both texts.
 func cutNote(after string, actions prune.Actions) (body string, note []string) {
-	if i := strings.LastIndex(after, prune.TrimNoteStart); i >= 0 && actions&prune.SoftTrim != 0 {
+	if i := strings.LastIndex(after, request.TrimNoteStart); i >= 0 && actions&prune.SoftTrim != 0 {
 		return after[:i], splitLines(after[i+1:])
 	}
 	return after, nil
@@ -64,7 +65,7 @@ func diffLines(before, after string, actions prune.Actions) (all runs) {
 		}
 	}
 	all.add(kept, old[:start])
-	all.addMiddle(old[start:len(old)-end], now[start:len(now)-end], note != nil)
+	all.addMiddle(old[start:len(old)-end], now[start:len(now)-end], note != nil || actions&prune.Cap != 0)
 	all.add(kept, old[len(old)-end:])
 	all.add(added, note)
 	return all
@@ -131,32 +132,42 @@ func (r *runs) addCompared(old, now []string, trimmed bool) {
 	}
 }
 
-// diffAtCuts shows a trim where it really cuts, which is usually within a line.
+// diffAtCuts shows a trim or a cap where it really cuts, which is usually within a line.
 // Any other change is compared by lines.
 func diffAtCuts(before, after string, actions prune.Actions) runs {
-	body, note := cutNote(after, actions)
-	for from := 0; note != nil; from++ {
-		i := strings.Index(body[from:], prune.TrimGap)
-		if i < 0 {
-			break
-		}
-		from += i
-		head, tail := withoutHalfPairs(body[:from], body[from+len(prune.TrimGap):])
-		if len(head)+len(tail) >= len(before) || !strings.HasPrefix(before, head) || !strings.HasSuffix(before, tail) {
-			continue
-		}
-		middle := before[len(head) : len(before)-len(tail)]
-		piece := func(operation operation, text, previous, next string) run {
-			openStart := previous != "" && !strings.HasSuffix(previous, "\n") && !strings.HasPrefix(text, "\n")
-			openEnd := next != "" && !strings.HasSuffix(text, "\n") && !strings.HasPrefix(next, "\n")
-			return run{operation, splitLines(strings.TrimSuffix(strings.TrimPrefix(text, "\n"), "\n")), openStart, openEnd}
-		}
-		return runs{
-			piece(kept, head, "", middle), piece(removed, middle, head, tail), {operation: added, lines: []string{"..."}},
-			piece(kept, tail, middle, ""), {operation: added, lines: note[1:]},
+	gap, noteStart := request.TrimGap, request.TrimNoteStart
+	if actions&prune.Cap != 0 {
+		gap, noteStart = request.CutGap, request.CutNoticeStart
+	}
+	noteAt := strings.LastIndex(after, noteStart)
+	if noteAt < 0 || actions&(prune.SoftTrim|prune.Cap) == 0 {
+		return diffLines(before, after, actions)
+	}
+	body, note := after[:noteAt], written(after[noteAt:])
+	for from := 0; strings.Contains(body[from:], gap); from++ {
+		from += strings.Index(body[from:], gap)
+		head, tail := withoutHalfPairs(body[:from], body[from+len(gap):])
+		if len(head)+len(tail) < len(before) && strings.HasPrefix(before, head) && strings.HasSuffix(before, tail) {
+			middle := before[len(head) : len(before)-len(tail)]
+			return runs{piece(kept, "", head, middle), piece(removed, head, middle, tail), written(gap), piece(kept, middle, tail, ""), note}
 		}
 	}
+	if head, _ := withoutHalfPairs(body, ""); strings.HasPrefix(before, head) {
+		return runs{piece(kept, "", head, before[len(head):]), piece(removed, head, before[len(head):], ""), note}
+	}
 	return diffLines(before, after, actions)
+}
+
+// written is the run for what a cut wrote.
+func written(text string) run {
+	return run{operation: added, lines: splitLines(strings.Trim(text, "\n"))}
+}
+
+// piece is the run for a text between two others.
+func piece(operation operation, previous, text, next string) run {
+	openStart := previous != "" && !strings.HasSuffix(previous, "\n") && !strings.HasPrefix(text, "\n")
+	openEnd := next != "" && !strings.HasSuffix(text, "\n") && !strings.HasPrefix(next, "\n")
+	return run{operation, splitLines(strings.TrimSuffix(strings.TrimPrefix(text, "\n"), "\n")), openStart, openEnd}
 }
 
 // withoutHalfPairs drops the half of a surrogate pair that a cut left on either side.

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"prunectl/prune"
+	"prunectl/prune/request"
 )
 
 // Property tests are seeded, unless -rapid.seed says otherwise.
@@ -30,9 +31,9 @@ func TestDiffGivesBackBothTexts(t *testing.T) {
 		after, actions := before, prune.ReplaceMedia
 		if rapid.Bool().Draw(t, "trimmed") {
 			cut := rapid.IntRange(1, len(before)/2+1).Draw(t, "cut")
-			after, actions = before[:cut]+"\n...\n"+before[len(before)-cut:]+prune.TrimNoteStart+"]", actions|prune.SoftTrim
+			after, actions = before[:cut]+"\n...\n"+before[len(before)-cut:]+request.TrimNoteStart+"]", actions|prune.SoftTrim
 		}
-		after, _ = prune.ReplaceMediaReferences(after)
+		after, _ = request.ReplaceMediaReferences(after)
 		all := diffLines(before, after, actions)
 		if !slices.Equal(side(all, added), splitLines(before)) || !slices.Equal(side(all, removed), splitLines(after)) {
 			t.Fatalf("%q → %q gave %v", before, after, all)
@@ -53,7 +54,7 @@ func TestHunks(t *testing.T) {
 func TestTrimIsShownWhereItCuts(t *testing.T) {
 	var out strings.Builder
 	page := NewPage(&out, Terminal{Width: 80})
-	page.diff(diffAtCuts("head, middle, tail", "head\n...\ntail"+prune.TrimNoteStart+"4]", prune.SoftTrim), Folded)
+	page.diff(diffAtCuts("head, middle, tail", "head\n...\ntail"+request.TrimNoteStart+"4]", prune.SoftTrim), Folded)
 	const want = "    head…\n  - …, middle, …\n  + ...\n    …tail\n  + [Tool result trimmed: kept first 4]\n"
 	if err := page.Close(); err != nil || out.String() != want {
 		t.Errorf("got:\n%s", out.String())

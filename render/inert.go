@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/segmentio/asm/ascii"
 
 	"prunectl/prune"
 )
@@ -61,12 +60,7 @@ func showSpecial(text, tab string) (shown string, bytes int) {
 	return shown, bytes
 }
 
-func width(safe string) int {
-	if ascii.ValidPrintString(safe) {
-		return len(safe)
-	}
-	return ansi.StringWidth(safe)
-}
+func width(safe string) int { return ansi.StringWidth(safe) }
 
 // bytesPerColumn bounds how much of a huge line is looked at to fill a column.
 const bytesPerColumn = 16

@@ -6,12 +6,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
-	segmentjson "github.com/segmentio/encoding/json"
-
-	"prunectl/prune"
 	"prunectl/prune/config"
-	"prunectl/prune/simulate"
+	"prunectl/prune/report/simulate"
 )
 
 // SchemaVersion is the version of every JSON report.
@@ -51,16 +47,19 @@ func JSONWithRows[Report, Row any](p *Page, report Report, key string, rows []Ro
 	return nil
 }
 
-// writeRows puts each row on a line. This encoder is quicker than the standard one, but lacks omitzero.
-func writeRows[Row any](p *Page, rows []Row) (err error) {
-	var line []byte
+// writeRows puts each row on a line.
+func writeRows[Row any](p *Page, rows []Row) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
 	separator := "\n    "
 	for i := range rows {
-		if line, err = segmentjson.Append(line[:0], &rows[i], segmentjson.TrustRawMessage); err != nil {
+		line.Reset()
+		if err := encoder.Encode(&rows[i]); err != nil {
 			return err
 		}
 		p.write(separator)
-		p.writeJSON(line)
+		p.writeJSON(line.Bytes()[:line.Len()-1])
 		separator = ",\n    "
 	}
 	return nil
@@ -110,10 +109,6 @@ func (p *Page) layOut(compact []byte) {
 
 // writeJSON escapes what JSON allows raw but a terminal would obey.
 func (p *Page) writeJSON(text []byte) {
-	if ascii.ValidPrint(text) {
-		_, _ = p.out.Write(text) // Flush reports errors.
-		return
-	}
 	start := 0
 	for i := 0; i < len(text); i++ {
 		if !mayBeActive[text[i]] {
@@ -134,23 +129,16 @@ var mayBeActive = [256]bool{'\r': true, 0x7F: true, 0xC2: true, 0xE2: true}
 
 // Context writes the messages as sent, one JSON object a line.
 func (p *Page) Context(r *simulate.Report) {
-	for line := range inOrder(r.Items, func(item prune.Item) []byte { return r.AppendSent(nil, &item) }) {
+	for _, line := range r.Sent {
 		p.writeJSON(line)
 		p.write("\n")
 	}
 }
 
-// Fragment writes settings as a piece of openclaw.json.
-func (p *Page) Fragment(section config.Section) error {
-	var fragment struct {
-		Agents struct {
-			Defaults struct {
-				ContextPruning config.Section `json:"contextPruning"`
-			} `json:"defaults"`
-		} `json:"agents"`
-	}
-	fragment.Agents.Defaults.ContextPruning = section
-	text, err := json.MarshalIndent(fragment, "", "  ")
-	p.writeJSON(append(text, '\n'))
+// Fragment writes a piece of openclaw.json.
+func (p *Page) Fragment(patch config.Patch) error {
+	var text bytes.Buffer
+	err := json.Indent(&text, patch.Config, "", "  ")
+	p.writeJSON(append(text.Bytes(), '\n'))
 	return err
 }

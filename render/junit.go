@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"prunectl/prune/phrase"
-	"prunectl/prune/stats"
+	"prunectl/prune/report/stats"
 )
 
 type junitCounts struct {
@@ -39,9 +39,8 @@ func inertLines(lines []string) string {
 func (p *Page) JUnit(r *stats.Report) error {
 	counts := junitCounts{Name: "prunectl stats"}
 	read := junitCase{Class: "prunectl.sessions", Name: "sessions can be read"}
-	if err := r.Incomplete(); err != nil {
-		problems := strings.Split(err.Error(), "\n")
-		read.Error = &junitProblem{phrase.Count(len(problems), "problem"), inertLines(problems)}
+	if len(r.Problems) > 0 {
+		read.Error = &junitProblem{phrase.Count(len(r.Problems), "problem"), inertLines(r.Problems)}
 		counts.Errors++
 	}
 	cases := []junitCase{read}

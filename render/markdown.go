@@ -2,12 +2,15 @@ package render
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"prunectl/prune/phrase"
-	"prunectl/prune/stats"
+	"prunectl/prune/report/stats"
+	"prunectl/prune/store"
 )
 
 // code shows untrusted text literally. Inside code, forges also make no links or mentions.
@@ -28,6 +31,21 @@ func code(text string) string {
 	}
 	return "<code>" + escaped.String() + "</code>"
 }
+
+// prose shows sentences that may hold a tool's or a model's name.
+func prose(sentences string) string {
+	words := strings.Fields(Inert(sentences))
+	for i, word := range words {
+		if bare := strings.Trim(word, "(),.:;"); !plainWord().MatchString(bare) {
+			words[i] = code(word)
+		} else {
+			words[i] = strings.ReplaceAll(word, "$", `\$`)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\pL\pN]+(['-]\pL+)*|-?\$?[\d,.]+[%kMG]?)$`) })
 
 func (p *Page) markdownTable(title, header, alignments string, rows [][]string, hidden int) {
 	if len(rows) == 0 {
@@ -61,12 +79,10 @@ func rowsOf[T any](all []T, row func(T) []string) (rows [][]string) {
 	return rows
 }
 
-// Markdown writes stats for a job summary or a pull request comment.
-func (p *Page) Markdown(r *stats.Report) {
+// StatsMarkdown writes stats for a job summary or a pull request comment.
+func (p *Page) StatsMarkdown(r *stats.Report) {
 	p.write("## Context size\n\n" + strings.Join(statsFacts(r), " · ") + "\n")
-	if err := r.Incomplete(); err != nil {
-		p.markdownList("Not everything could be checked", strings.Split(err.Error(), "\n"))
-	}
+	p.markdownList("Not everything could be checked", r.Problems)
 	if len(r.Budgets) > 0 {
 		p.markdownTable("Budgets: "+budgetTally(r), "Status | Rule | Limit | Result", "---|---|--:|---", rowsOf(r.Budgets, func(b stats.Budget) []string {
 			return []string{"**" + string(b.Status) + "**", b.Rule, b.LimitText, b.Outcome()}
@@ -77,27 +93,34 @@ func (p *Page) Markdown(r *stats.Report) {
 			return []string{code(f.Name), f.ValueText, code(f.Command)}
 		}), len(b.Sessions)-rowsShown)
 	}
-	p.markdownTable("Fullest sessions", "Session | Before | After | Verdict", "---|--:|--:|---", rowsOf(r.Fullest(), func(s *stats.Session) []string {
-		return []string{code(s.Name), phrase.Percent(s.Before.Ratio), phrase.Percent(s.After.Ratio), strings.ReplaceAll(verdictOf(s), "*", `\*`)}
-	}), len(r.Sessions)-rowsShown)
+	var sessions [][]string
+	for _, s := range r.Listed {
+		sessions = append(sessions, []string{
+			code(store.ShortID(s.ID)), code(s.Name), phrase.Percent(s.Peak.Ratio), phrase.Percent(s.Before.Ratio), phrase.Percent(s.After.Ratio),
+			strings.ReplaceAll(verdictOf(s), "*", `\*`), phrase.Int(s.Overflows),
+		})
+	}
+	p.markdownTable(listTitle(r), "Id | Session | Peak | Before | Sent | Pruning | Overflows", "---|---|--:|--:|--:|---|--:", sessions, len(r.Sessions)-len(r.Listed))
 	if note := hypotheticalNote(r); note != "" {
 		p.write("\n" + strings.ReplaceAll(note, "*", `\*`) + "\n")
 	}
 	var parts [][]string
 	for _, share := range r.Composition.Shares() {
-		if share.Chars > 0 {
-			parts = append(parts, []string{share.Name, phrase.Int(share.Chars), phrase.Percent(shareOf(share.Chars, r.Totals.BeforeChars))})
-		}
+		parts = append(parts, []string{share.Name, phrase.Int(share.Chars), phrase.Percent(share.Share)})
 	}
 	p.markdownTable("What fills the context", "Part | Chars | Share", "---|--:|--:", parts, 0)
 	p.markdownTable("Tools", "Tool | Results | Chars | Pruned", "---|--:|--:|--:", rowsOf(r.Tools, func(t stats.Tool) []string {
 		return []string{code(t.Name), phrase.Int(t.Results), phrase.Int(t.Chars), phrase.Int(t.PrunedChars)}
 	}), len(r.Tools)-rowsShown)
 	p.markdownTable("Largest messages", "Chars | From | Line | Session", "--:|---|--:|---", rowsOf(r.Largest, func(m stats.Message) []string {
-		return []string{phrase.Int(m.Chars), code(speaker(m.Role, m.Tool)), strconv.Itoa(m.Line), code(m.SessionName)}
+		return []string{phrase.Int(m.Chars), code(speaker(m.Role, m.Tool)), strconv.Itoa(m.Line), code(store.ShortID(m.ID))}
 	}), 0)
-	p.markdownList("Warnings", r.Warnings)
-	if len(r.Skipped) > 0 {
-		p.write("\n" + strings.Join(skipCounts(r.Skipped), " · ") + "\n")
+	p.markdownEnd(r.Warnings, r.Skipped)
+}
+
+func (p *Page) markdownEnd(warnings []string, skipped []store.Skip) {
+	p.markdownList("Warnings", warnings)
+	if len(skipped) > 0 {
+		p.write("\n" + prose(strings.Join(skipCounts(skipped), "; ")) + "\n")
 	}
 }

@@ -120,7 +120,7 @@ func (p *Page) Paragraph(text Span, lead ...Span) {
 	for _, span := range lead {
 		indent += width(span.Text)
 	}
-	for _, line := range wrap(Inert(text.Text), min(p.Width, widestProse)-indent) {
+	for _, line := range wrap(Inert(strings.TrimSpace(text.Text)), min(p.Width, widestProse)-indent) {
 		p.wholeLine(append(lead, Span{text.Style, line})...)
 		lead = []Span{plain(spaces(indent))}
 	}
@@ -171,5 +171,21 @@ func (p *Page) facts(facts ...string) {
 	}
 	p.Line(line...)
 }
+
+func (p *Page) notes(style Style, notes []string) {
+	for _, note := range notes {
+		p.Paragraph(Span{style, note}, indent)
+	}
+}
+
+// command suggests a command, if there is one. It is never clipped, so that it can be copied.
+func (p *Page) command(line string) {
+	if line != "" {
+		p.wholeLine(indent, dim("→ "+line))
+	}
+}
+
+func padEnd(safe string, columns int) string   { return safe + spaces(columns-width(safe)) }
+func padStart(safe string, columns int) string { return spaces(columns-width(safe)) + safe }
 
 func spaces(n int) string { return strings.Repeat(" ", max(0, n)) }

@@ -1,25 +1,26 @@
 package render
 
 import (
-	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/phrase"
-	"prunectl/prune/replay"
+	"prunectl/prune/report/replay"
 )
 
-// Replay writes the text view of every request.
+// Replay writes what happened to a session's context, and then what pruning does to its bill.
 func (p *Page) Replay(r *replay.Report) {
 	p.header(&r.Header, phrase.Count(r.Totals.Requests, "request"))
 	p.Line()
-	p.Paragraph(bold(r.Summary), indent)
 	if len(r.Requests) == 0 {
+		p.Paragraph(bold(r.Summary), indent)
 		return
 	}
+	p.story(r.Story)
+	p.Line()
+	p.Paragraph(bold(r.Summary), indent)
 	p.costs(r)
 	if r.Marks != nil {
 		p.Paragraph(plain(r.Marks.String()), indent)
@@ -33,6 +34,23 @@ func (p *Page) Replay(r *replay.Report) {
 	p.chart(r)
 	p.misses(r)
 	p.rounds(r)
+}
+
+var eventSigns = map[replay.Kind]Span{
+	replay.Overflow: {Bad, "!"}, replay.Compaction: {Accent, "◆"}, replay.Reset: {Accent, "◇"}, replay.Unloading: {Warn, "«"},
+	replay.Loop: {Warn, "∞"}, replay.StoredCut: {Warn, "/"}, replay.RecordedPrune: {Warn, "▼"}, replay.ModelChange: {Plain, "≠"},
+}
+
+func (p *Page) story(story replay.Story) {
+	p.Paragraph(bold(story.Gist), indent)
+	for _, e := range story.Events {
+		when := ""
+		if e.Time != nil {
+			when = ", " + clockTime(*e.Time)
+		}
+		p.Paragraph(plain(string(e.Kind)+" ("+lineName(e.Line)+when+"): "+e.Detail), indent, eventSigns[e.Kind], plain(" "))
+	}
+	p.more(story.Left, "event", "; --format json lists them all")
 }
 
 func (p *Page) costs(r *replay.Report) {
@@ -49,7 +67,7 @@ func (p *Page) costs(r *replay.Report) {
 	}
 	recordedKind := "recorded"
 	if t.CostUnit != billing.Dollars {
-		recordedKind = "recorded; no usable prices"
+		recordedKind = "from the recorded tokens"
 	}
 	p.Line()
 	p.table([]column{{}, {align: right}, {align: text}}, [][]Span{
@@ -58,6 +76,7 @@ func (p *Page) costs(r *replay.Report) {
 		{plain("these settings"), bold(estimated(t.CostUnit.Format(*t.Cost), *t.Cost != *t.RecordedCost)), dim(kind)},
 		{plain("cache life"), plain(r.CacheLife.String()), dim(r.CacheLifeSource)},
 	})
+	p.notes(Dim, r.Notes)
 }
 
 func estimated(figure string, isEstimate bool) string {
@@ -65,16 +84,6 @@ func estimated(figure string, isEstimate bool) string {
 		return "~" + figure
 	}
 	return figure
-}
-
-var missCauses = map[billing.CacheState]string{
-	billing.Pruned:      "a round changed the prompt",
-	billing.Restored:    "full text came back after a prune",
-	billing.ModelSwitch: "another model has another cache",
-	billing.Compaction:  "history was rewritten",
-	billing.Expired:     "idle for longer than the cache lives",
-	billing.Images:      "image cleanup moved on",
-	billing.Unexplained: "perhaps the system prompt changed",
 }
 
 func (p *Page) misses(r *replay.Report) {
@@ -85,35 +94,27 @@ func (p *Page) misses(r *replay.Report) {
 	var rows [][]Span
 	for _, m := range r.Misses {
 		rows = append(rows, []Span{
-			plain(string(m.Cause)), plain(phrase.Int(m.Requests)), bold("~" + r.Totals.CostUnit.Format(m.Cost)), dim(missCauses[m.Cause]),
+			plain(string(m.Cause)), plain(phrase.Int(m.Requests)), bold("~" + r.Totals.CostUnit.Format(m.Cost)), dim(m.Cause.Cause()),
 		})
 	}
 	p.table([]column{{}, {align: right}, {align: right}, {align: text}}, rows)
 }
 
-func clockTime(t time.Time) string { return t.Format("Jan 2 15:04") }
+// clockTime writes a moment in the local zone, as --at reads one.
+func clockTime(t time.Time) string { return phrase.Time(t.UnixMilli()) }
 
 func (p *Page) rounds(r *replay.Report) {
-	var rounds []*replay.Request
-	for i := range r.Requests {
-		if r.Requests[i].Pruned {
-			rounds = append(rounds, &r.Requests[i])
-		}
-	}
-	if len(rounds) == 0 {
+	if len(r.LargestRounds) == 0 {
 		return
 	}
 	p.heading("Rounds", "prunectl simulate --at LINE shows one")
-	slices.SortStableFunc(rounds, func(a, b *replay.Request) int { return (b.BeforeChars - b.AfterChars) - (a.BeforeChars - a.AfterChars) })
-	shown := top(rounds, rowsShown)
-	slices.SortFunc(shown, func(a, b *replay.Request) int { return a.Line - b.Line })
 	var rows [][]Span
-	for _, q := range shown {
+	for _, q := range r.LargestRounds {
 		rows = append(rows, []Span{
 			bold(strconv.Itoa(q.Line)), dim(clockTime(q.Time)), plain(prune.FormatGap(q.Idle)), plain(string(q.Verdict)),
-			plain(fmt.Sprintf("%s → %s", phrase.Int(q.BeforeChars), phrase.Int(q.AfterChars))), plain(string(q.Cache)),
+			plain(phrase.Int(q.BeforeChars) + " → " + phrase.Int(q.AfterChars)), plain(string(q.Cache)),
 		})
 	}
-	p.table([]column{{"line", right}, {"time (UTC)", left}, {"idle", right}, {"did", left}, {"chars", right}, {"cache", text}}, rows)
-	p.more(len(rounds)-len(shown), "round", " that took less; --format csv lists them all")
+	p.table([]column{{"line", right}, {"time", left}, {"idle", right}, {"did", left}, {"chars", right}, {"cache", text}}, rows)
+	p.more(r.Totals.Rounds-len(rows), "round", " that took less; --format csv lists them all")
 }

@@ -8,8 +8,8 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/phrase"
-	"prunectl/prune/session"
-	"prunectl/prune/simulate"
+	"prunectl/prune/report"
+	"prunectl/prune/report/simulate"
 )
 
 // Simulate writes the text view of one request.
@@ -27,29 +27,27 @@ func (p *Page) Simulate(r *simulate.Report, detail Detail) {
 	p.Overview(r)
 	p.Line()
 	p.gates(r.Gates)
-	for _, note := range r.Notes {
-		p.Paragraph(plain(note), indent)
-	}
+	p.notes(Plain, r.Notes)
 	if r.ServerSide != nil {
-		p.serverClearing(r, detail)
+		p.serverClearing(r)
 	}
-	p.prunes(r, detail)
+	p.edits(r, detail)
 	p.substitutions(r, detail)
-	if !r.Verdict.Pruned() && r.Before.Chars > 0 {
-		p.composition(r.Composition, r.Before.Chars)
+	if len(r.Largest.Shown) > 0 {
+		p.composition(r.Composition)
 		p.heading("Largest messages", "--line N shows one")
-		p.messages(r, r.Largest(5))
+		p.messages(r.Largest.Shown)
 	}
 }
 
-func (p *Page) header(h *session.Header, more string) {
+func (p *Page) header(h *report.Header, more string) {
 	model := prune.Model{Provider: h.Session.Provider, ID: h.Session.Model}
 	preview := ""
 	if h.Preview {
 		preview = "preview"
 	}
 	p.facts(h.Session.Name, more, model.String(),
-		fmt.Sprintf("window %s tokens (%s)", phrase.Int(h.Window.Tokens), h.Window.Source), "OpenClaw "+h.Engine, preview)
+		fmt.Sprintf("window %s tokens (%s)", phrase.Int(h.Window.Tokens), h.Window.Source), releaseFact(h.Release.Release), preview)
 }
 
 // Overview writes the bars and the answer.
@@ -60,7 +58,7 @@ func (p *Page) Overview(r *simulate.Report) {
 	charsWidth := len(phrase.Int(max(r.Before.Chars, r.After.Chars)))
 	columns := min(widestBar, max(4, p.Width-len(label)-percentWidth-charsWidth-len("     chars")))
 	scale := max(1, r.Before.Ratio, r.After.Ratio)
-	for i, size := range []simulate.Size{r.Before, r.After} {
+	for i, size := range []report.Size{r.Before, r.After} {
 		filled, track := bar(size.Ratio/scale, columns)
 		p.Line(plain([]string{label, "  after   "}[i]), Span{fullnessStyle(size.Ratio, s.SoftTrimRatio, s.HardClearRatio), filled}, dim(track),
 			bold(fmt.Sprintf("  %*s", percentWidth, phrase.Percent(size.Ratio))), plain(fmt.Sprintf("  %*s chars", charsWidth, phrase.Int(size.Chars))))
@@ -120,41 +118,33 @@ func (p *Page) gates(gates []simulate.Gate) {
 	}
 }
 
-func (p *Page) serverClearing(r *simulate.Report, detail Detail) {
+func (p *Page) serverClearing(r *simulate.Report) {
 	s := r.ServerSide
 	p.heading("Left to the server", "")
 	p.Paragraph(plain(fmt.Sprintf(
 		"Once the prompt passes %s tokens, the server may clear all but the last %d tool uses, provided that this frees at least %s tokens. "+
-			"What it then clears is not known. %s open to clearing.",
+			"%s open to clearing.",
 		phrase.Int(s.TriggerTokens), s.KeepToolUses, phrase.Int(s.ClearAtLeastTokens),
 		phrase.Count(len(s.Clearable), "result")+phrase.Agree(len(s.Clearable), " is", " are"))), indent)
-	shown := slices.SortedStableFunc(slices.Values(s.Clearable), func(a, b simulate.Change) int { return b.BeforeChars - a.BeforeChars })
-	if detail == Folded {
-		shown = top(shown, rowsShown)
-	}
-	p.messages(r, shown)
-	p.more(len(s.Clearable)-len(shown), "result", showAll)
+	p.messages(r.OpenToServer.Shown)
+	p.more(r.OpenToServer.More, "result", showAll)
 }
 
-func (p *Page) composition(c simulate.Composition, totalChars int) {
-	p.heading("What fills the context", "")
+func (p *Page) composition(c report.Composition) {
+	p.heading("What fills the messages", "")
 	var rows [][]Span
 	for _, share := range c.Shares() {
-		if share.Chars > 0 {
-			filled, _ := bar(shareOf(share.Chars, totalChars), min(60, max(4, p.Width-46)))
-			rows = append(rows, []Span{
-				plain(share.Name), plain(phrase.Percent(shareOf(share.Chars, totalChars))), dim(phrase.Int(share.Chars) + " chars"), {Accent, filled},
-			})
-		}
+		filled, _ := bar(share.Share, min(60, max(4, p.Width-46)))
+		rows = append(rows, []Span{plain(share.Name), plain(phrase.Percent(share.Share)), dim(phrase.Int(share.Chars) + " chars"), {Accent, filled}})
 	}
 	p.table([]column{{}, {align: right}, {align: right}, {}}, rows)
 }
 
-func (p *Page) messages(r *simulate.Report, messages []simulate.Change) {
+func (p *Page) messages(messages []*simulate.Shown) {
 	var rows [][]Span
 	for _, m := range messages {
 		rows = append(rows, []Span{
-			dim(lineName(m.Line)), plain(phrase.Int(m.BeforeChars) + " chars"), bold(speaker(m.Role, m.Tool)), plain(oneLine(r.Argument(m))),
+			dim(lineName(m.Line)), plain(phrase.Int(m.BeforeChars) + " chars"), bold(speaker(m.Role, m.Tool)), plain(oneLine(m.Argument)),
 		})
 	}
 	p.table([]column{{}, {align: right}, {align: text}, {align: text}}, rows)
@@ -169,22 +159,23 @@ func (p *Page) answers(r *simulate.Report, detail Detail) {
 		p.Paragraph(bold(r.MatchSummary))
 		var rows [][]Span
 		for _, m := range r.Matches {
-			rows = append(rows, []Span{{fateStyle(m.Fate), string(m.Fate)}, dim(lineName(m.Line)), bold(speaker(m.Role, m.Tool)), plain(oneLine(m.Excerpt))})
+			rows = append(rows, []Span{fateSpan(m.Fate), dim(lineName(m.Line)), bold(speaker(m.Role, m.Tool)), plain(oneLine(m.Excerpt))})
 		}
 		p.table([]column{{}, {}, {align: text}, {align: text}}, rows)
 	}
-	m := r.Message
-	if m == nil {
-		return
+	switch m := r.Message; {
+	case m == nil:
+	case m.Actions != 0 && detail == NoDiff:
+		p.Change(m, NoDiff)
+	case m.Actions != 0:
+		p.Change(m, Full)
+	default:
+		p.wholeMessage(m)
 	}
-	if m.Actions != 0 {
-		p.changeHeading(m.Change, m.Argument)
-		if detail != NoDiff {
-			p.diff(diffAtCuts(m.Before, m.After, m.Actions), Full)
-		}
-		return
-	}
-	p.wholeLine(Span{fateStyle(m.Fate), string(m.Fate)}, dim("  "+lineName(m.Line)+"  "), bold(speaker(m.Role, m.Tool)),
+}
+
+func (p *Page) wholeMessage(m *simulate.Shown) {
+	p.wholeLine(fateSpan(m.Fate), dim("  "+lineName(m.Line)+"  "), bold(speaker(m.Role, m.Tool)),
 		plain(clipEnd(" "+oneLine(m.Argument), p.Width/2)), dim(" "+phrase.Count(m.BeforeChars, "char")))
 	if m.Protection != "" {
 		p.Paragraph(dim("Protected "+m.Protection+"."), indent)

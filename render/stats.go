@@ -3,9 +3,10 @@ package render
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"prunectl/prune/phrase"
-	"prunectl/prune/stats"
+	"prunectl/prune/report/stats"
 	"prunectl/prune/store"
 )
 
@@ -16,20 +17,24 @@ func (p *Page) Stats(r *stats.Report) {
 	if len(r.Sessions) > 0 {
 		p.facts(statsFacts(r)...)
 	}
+	if r.Summary != "" {
+		p.Line()
+		p.Paragraph(bold(r.Summary), indent)
+	}
 	if note := hypotheticalNote(r); note != "" {
-		p.Paragraph(plain(note))
+		p.Paragraph(plain(note), indent)
 	}
 	p.budgets(r)
-	if len(r.Sessions) > 0 {
+	if len(r.Listed) > 0 {
 		p.sessions(r)
 	}
 	if r.Totals.BeforeChars > 0 {
-		p.composition(r.Composition, r.Totals.BeforeChars)
+		p.composition(r.Composition)
 		p.tools(r)
 		p.largest(r)
 	}
 	if len(r.Sessions) > 1 {
-		p.heading("Verdicts", "the gate that stopped a round, or what it did")
+		p.heading("Pruning on the next request", "what a round does, or the gate that stops it")
 		var rows [][]Span
 		for _, v := range r.Verdicts {
 			rows = append(rows, []Span{plain(string(v.Verdict)), plain(phrase.Int(v.Sessions)), dim(phrase.Agree(v.Sessions, "session", "sessions"))})
@@ -41,7 +46,7 @@ func (p *Page) Stats(r *stats.Report) {
 
 func statsFacts(r *stats.Report) []string {
 	t := r.Totals
-	return []string{phrase.Count(t.Sessions, "session"), phrase.Int(t.BeforeChars) + " chars before pruning", phrase.Int(t.AfterChars) + " after"}
+	return []string{phrase.Count(t.Sessions, "session"), phrase.Int(t.BeforeChars) + " chars of context", phrase.Int(t.AfterChars) + " sent"}
 }
 
 func hypotheticalNote(r *stats.Report) string {
@@ -52,9 +57,13 @@ func hypotheticalNote(r *stats.Report) string {
 	return fmt.Sprintf("OpenClaw never prunes the provider of %s marked *; %s shown as if it did.", phrase.Count(n, "session"), phrase.Agree(n, "it is", "they are"))
 }
 
+// verdictOf also names the other stages where they alone take something, as the sizes would else seem to contradict it.
 func verdictOf(s *stats.Session) string {
-	if s.IsHypothetical() {
+	switch {
+	case s.IsHypothetical():
 		return string(s.Verdict) + "*"
+	case !s.Verdict.Pruned() && s.ShrunkBy != "":
+		return s.ShrunkBy
 	}
 	return string(s.Verdict)
 }
@@ -88,18 +97,57 @@ func budgetTally(r *stats.Report) string {
 	return fmt.Sprintf("%d of %d passed, measured %s pruning", passed, len(r.Budgets), r.Budgets[0].Measure)
 }
 
-func (p *Page) sessions(r *stats.Report) {
-	p.heading(phrase.Agree(len(r.Sessions), "Session", "Fullest sessions"), "share of the window")
-	var rows [][]Span
-	for _, s := range top(r.Fullest(), rowsShown) {
-		filled, track := bar(s.Before.Ratio, min(40, p.Width/6))
-		rows = append(rows, []Span{
-			plain(s.Name), {fullnessStyle(s.Before.Ratio, s.SoftTrimRatio, s.HardClearRatio), filled + track},
-			bold(phrase.Percent(s.Before.Ratio)), plain(phrase.Percent(s.After.Ratio)), plain(verdictOf(s)),
-		})
+func listTitle(r *stats.Report) string {
+	titles := map[stats.Order]string{
+		stats.ByRatio: "Fullest sessions", stats.ByPeak: "Sessions that were fullest", stats.ByUpdated: "Latest sessions", stats.ByBytes: "Largest sessions on disk",
 	}
-	p.table([]column{{"session", path}, {}, {"before", right}, {"after", right}, {"verdict", left}}, rows)
-	p.more(len(r.Sessions)-len(rows), "session", "")
+	return phrase.Agree(len(r.Sessions), "Session", titles[r.Order])
+}
+
+// sessionColumns are in the order shown. from is the least width that has room for one, and order the one that needs it at any width.
+var sessionColumns = []struct {
+	column
+	from  int
+	order stats.Order
+	cell  func(*stats.Session) Span
+}{
+	{column{"id", left}, 0, "", func(s *stats.Session) Span { return bold(store.ShortID(s.ID)) }},
+	{column{}, 0, "", func(s *stats.Session) Span { return Span{Bad, strings.Repeat("!", min(1, s.Overflows))} }},
+	{column{"session", path}, 70, "", func(s *stats.Session) Span { return plain(s.Name) }},
+	{column{"agent", text}, 130, "", func(s *stats.Session) Span { return plain(s.Agent) }},
+	{column{"model", path}, 115, "", func(s *stats.Session) Span { return plain(s.Model) }},
+	{column{"updated", left}, 95, stats.ByUpdated, updatedCell},
+	{column{"on disk", right}, 105, stats.ByBytes, func(s *stats.Session) Span { return plain(phrase.Bytes(int(s.Bytes))) }},
+	{column{"peak", right}, 60, stats.ByPeak, func(s *stats.Session) Span { return plain(phrase.Percent(s.Peak.Ratio)) }},
+	{column{"now", right}, 0, "", func(s *stats.Session) Span {
+		return Span{fullnessStyle(s.Before.Ratio, s.SoftTrimRatio, s.HardClearRatio), phrase.Percent(s.Before.Ratio)}
+	}},
+	{column{"sent", right}, 0, "", func(s *stats.Session) Span { return plain(phrase.Percent(s.After.Ratio)) }},
+	{column{"why", left}, 0, "", func(s *stats.Session) Span { return plain(verdictOf(s)) }},
+}
+
+func updatedCell(s *stats.Session) Span {
+	if s.Updated == nil {
+		return Span{}
+	}
+	return plain(clockTime(*s.Updated))
+}
+
+func (p *Page) sessions(r *stats.Report) {
+	p.heading(listTitle(r), "as shares of the window")
+	var columns []column
+	rows := make([][]Span, len(r.Listed))
+	for _, c := range sessionColumns {
+		if p.Width < c.from && r.Order != c.order {
+			continue
+		}
+		columns = append(columns, c.column)
+		for i, s := range r.Listed {
+			rows[i] = append(rows[i], c.cell(s))
+		}
+	}
+	p.table(columns, rows)
+	p.more(len(r.Sessions)-len(rows), "session", "; --top all lists them")
 }
 
 func (p *Page) tools(r *stats.Report) {
@@ -111,10 +159,10 @@ func (p *Page) tools(r *stats.Report) {
 	for _, t := range top(r.Tools, rowsShown) {
 		rows = append(rows, []Span{
 			plain(t.Name), plain(phrase.Int(t.Results)), bold(phrase.Int(t.Chars)),
-			plain(phrase.Int(t.PrunedChars)), dim(phrase.Percent(shareOf(t.PrunedChars, t.Chars))),
+			plain(phrase.Int(t.PrunedChars)), dim(phrase.Percent(t.PrunedShare)),
 		})
 	}
-	p.table([]column{{"tool", text}, {"results", right}, {"chars", right}, {"pruned", right}, {"", right}}, rows)
+	p.table([]column{{"tool", text}, {"results", right}, {"chars", right}, {"not sent", right}, {"", right}}, rows)
 	p.more(len(r.Tools)-len(rows), "tool", "")
 }
 
@@ -122,9 +170,9 @@ func (p *Page) largest(r *stats.Report) {
 	p.heading("Largest messages", "")
 	var rows [][]Span
 	for _, m := range r.Largest {
-		rows = append(rows, []Span{bold(phrase.Int(m.Chars)), plain(speaker(m.Role, m.Tool)), plain(strconv.Itoa(m.Line)), plain(m.SessionName)})
+		rows = append(rows, []Span{bold(phrase.Int(m.Chars)), plain(speaker(m.Role, m.Tool)), plain(strconv.Itoa(m.Line)), plain(store.ShortID(m.ID))})
 	}
-	p.table([]column{{"chars", right}, {"from", text}, {"line", right}, {"session", path}}, rows)
+	p.table([]column{{"chars", right}, {"from", text}, {"line", right}, {"session", left}}, rows)
 }
 
 // skipCounts says how many paths were skipped for each reason.

@@ -115,11 +115,6 @@ func fullnessStyle(ratio, trimAt, clearAt float64) Style {
 	return Good
 }
 
-func shareOf(part, whole int) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return float64(part) / float64(whole)
-}
+const rowsShown = 10
 
 func top[T any](all []T, n int) []T { return all[:min(n, len(all))] }

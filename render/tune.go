@@ -7,24 +7,31 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/phrase"
-	"prunectl/prune/tune"
+	"prunectl/prune/report/tune"
 )
 
-// Tune writes the text view of a search.
+// Tune writes the ranked list of what to change, and below it the search for pruning settings.
 func (p *Page) Tune(r *tune.Report) {
-	p.facts(phrase.Count(r.Sessions, "session"), phrase.Count(r.Requests, "request"), phrase.Count(r.Candidates, "candidate"), "OpenClaw "+r.Engine)
+	p.facts(phrase.Count(r.AllSessions, "session"), releaseFact(r.Release.Release))
 	p.Line()
-	p.Paragraph(bold(r.Summary), indent)
+	p.Paragraph(bold(r.Headline), indent)
+	p.notes(Plain, r.PricingNotes)
+	p.ranked(r)
+
+	tried := ""
+	if r.Sessions > 0 {
+		tried = fmt.Sprintf("%s on %s", phrase.Count(r.Candidates, "candidate"), phrase.Count(r.Sessions, "session"))
+	}
+	p.heading("Pruning", tried)
+	p.Paragraph(plain(r.Summary), indent)
 	for _, change := range r.Changes {
-		p.Paragraph(Span{Accent, change}, plain("    "))
+		p.Paragraph(Span{Accent, change}, indent, indent)
 	}
-	for _, note := range r.Notes {
-		p.Paragraph(plain(note), indent)
-	}
+	p.notes(Plain, r.Notes)
 	if r.Advice != tune.Keep {
 		p.Paragraph(dim("--format config prints this for openclaw.json."), indent)
 	}
-	if r.Off.Cost != nil {
+	if r.Off.Cost != nil && len(r.TTLs)+r.Current.Rounds > 0 {
 		p.choices(r)
 	}
 	if len(r.Frontier) > 1 {
@@ -33,11 +40,37 @@ func (p *Page) Tune(r *tune.Report) {
 	p.skipped(r.Skipped)
 }
 
+func (p *Page) ranked(r *tune.Report) {
+	if len(r.Ranked) == 0 {
+		return
+	}
+	p.heading("What to change", "estimates on these sessions' bills")
+	labelColumns := 0
+	for _, o := range r.Ranked {
+		labelColumns = max(labelColumns, len(o.Label))
+	}
+	for _, o := range r.Ranked {
+		effect := Span{Good, fmt.Sprintf("saves %s (%s)", r.CostUnit.Format(o.Saving), phrase.Share(o.Share))}
+		if o.Saving < 0 {
+			effect = Span{Bad, fmt.Sprintf("costs %s (%s) more", r.CostUnit.Format(-o.Saving), phrase.Share(-o.Share))}
+		}
+		label, givesUp := bold(padEnd(o.Label, labelColumns+gutter)), "gives up: "+o.GivesUp
+		if gutter+width(label.Text+effect.Text+"  "+Inert(o.Certainty)) <= p.Width {
+			p.Line(indent, label, effect, dim("  "+o.Certainty))
+		} else {
+			p.Line(indent, label, effect)
+			givesUp += " (" + o.Certainty + ")"
+		}
+		p.Paragraph(plain(givesUp), indent, indent)
+	}
+	p.Paragraph(dim("--option NAME[=VALUE] tries any value; with --format config it prints it."), indent)
+}
+
 func (p *Page) choices(r *tune.Report) {
-	p.heading("Choices", "costs are estimates; loss is tool output withheld")
+	p.heading("Pruning compared", "costs are estimates; loss is tool output withheld")
 	row := func(name Span, point tune.Point) []Span {
 		against := Span{Dim, "–"}
-		if change := *point.Cost / *r.Off.Cost - 1; change < 0 {
+		if change := point.AgainstOff; change < 0 {
 			against = Span{Good, phrase.Percent(change)}
 		} else if change > 0 {
 			against = Span{Bad, "+" + phrase.Percent(change)}
@@ -48,14 +81,14 @@ func (p *Page) choices(r *tune.Report) {
 		}
 		return []Span{
 			name, plain(r.CostUnit.Format(*point.Cost)), against, plain(phrase.Percent(point.Loss)),
-			plain(phrase.Percent(point.PeakLoss)), plain(phrase.Int(point.Rounds)), {Bad, overflows},
+			plain(phrase.Percent(point.PeakLoss)), plain(phrase.Int(point.Rounds)), plain(phrase.Int(point.Refetches)), {Bad, overflows},
 		}
 	}
 	rows := [][]Span{row(plain("off"), r.Off), row(plain("current"), r.Current), row(bold("recommended"), r.Recommended)}
 	for _, point := range r.TTLs {
 		rows = append(rows, row(plain("ttl "+prune.FormatDuration(point.ContextPruning.Settings.TTL)), point))
 	}
-	p.table([]column{{}, {"cost", right}, {"vs off", right}, {"loss", right}, {"peak", right}, {"rounds", right}, {align: text}}, rows)
+	p.table([]column{{}, {"cost", right}, {"vs off", right}, {"loss", right}, {"peak", right}, {"rounds", right}, {"refetches", right}, {align: text}}, rows)
 }
 
 func (p *Page) frontier(r *tune.Report) {
@@ -67,8 +100,8 @@ func (p *Page) frontier(r *tune.Report) {
 	for _, point := range append(r.Frontier[:len(r.Frontier):len(r.Frontier)], r.Recommended) {
 		highest, mostLoss = max(highest, *point.Cost), max(mostLoss, point.Loss)
 	}
-	label := func(cost float64) string { return strings.TrimSuffix(r.CostUnit.Format(cost), " input tokens") }
-	axis := len(label(highest)) + 2
+	label := r.CostUnit.Format
+	axis := max(len(label(highest)), len(label(lowest))) + 2
 	columns := max(10, min(p.Width, widestProse)-axis-6)
 
 	var grid [chartRows][]Span

@@ -3,7 +3,7 @@ package render
 import (
 	"fmt"
 
-	"prunectl/prune/simulate"
+	"prunectl/prune/report/simulate"
 )
 
 const contextLines = 3
@@ -13,8 +13,7 @@ func (p *Page) UnifiedDiff(r *simulate.Report) {
 	if r.Caveat != "" && len(r.Changes) > 0 {
 		p.wholeLine(plain("# " + r.Caveat))
 	}
-	changes := selectChanges(r, func(c *simulate.Change) bool { return r.Message == nil || c.Line == r.Message.Line })
-	for shown := range inOrder(changes, func(c *simulate.Change) *simulate.Shown { return r.Show(*c) }) {
+	for _, shown := range r.Edits.Shown {
 		name := lineName(shown.Line) + " " + speaker(shown.Role, shown.Tool)
 		if shown.Argument != "" {
 			name += " " + clipEnd(oneLine(shown.Argument), widestProse)

@@ -1,60 +1,132 @@
 package billing
 
 import (
-	"fmt"
-	"math"
-	"strconv"
+	"cmp"
+	"strings"
 	"time"
 
 	"prunectl/prune"
-	"prunectl/prune/phrase"
 )
 
-// Unit is what costs are counted in.
-type Unit string
-
-// The units. They are never added together.
+// The two lives that a provider's cache can have.
 const (
-	Dollars     Unit = "usd"
-	InputTokens Unit = "input-tokens"
+	ShortLife = 5 * time.Minute
+	LongLife  = time.Hour
 )
 
-// Format writes an amount of the unit for people.
-func (u Unit) Format(amount float64) string {
-	switch {
-	case u == InputTokens:
-		return phrase.Estimate(amount) + " input tokens"
-	case amount > 0 && amount < 0.005:
-		return "$" + strconv.FormatFloat(amount, 'f', 4, 64)
-	}
-	cents := int(math.Round(amount * 100))
-	return fmt.Sprintf("$%s.%02d", phrase.Int(cents/100), cents%100)
-}
-
-// Cost is one cost in both units. Its dollars mean something only when every model has prices.
-type Cost struct{ dollars, inputTokens float64 }
-
-// In returns the cost in a unit.
-func (c Cost) In(unit Unit) float64 {
-	if unit == Dollars {
-		return c.dollars
-	}
-	return c.inputTokens
-}
-
-// Plus adds two costs.
-func (c Cost) Plus(d Cost) Cost { return Cost{c.dollars + d.dollars, c.inputTokens + d.inputTokens} }
+// What each kind of token costs, in input tokens.
+const (
+	readFactor       = 0.1
+	shortWriteFactor = 1.25
+	longWriteFactor  = 2
+	outputFactor     = 5
+)
 
 // lowestInputPrice is $0.001 a million tokens. Some releases recorded dollars a million times too small.
 const lowestInputPrice = 1e-9
 
-// equivalents are prices in input tokens.
-func equivalents(life time.Duration) prune.Usage {
-	prices := prune.Usage{Input: 1, CacheRead: 0.1, CacheWrite: 1.25, Output: 5}
-	if life >= longLife {
-		prices.CacheWrite = 2
+func writeFactor(life time.Duration) float64 {
+	if life >= LongLife {
+		return longWriteFactor
 	}
-	return prices
+	return shortWriteFactor
+}
+
+// Model is what a session's bills tell about one model.
+type Model struct {
+	prune.Model
+	// Life is how long its cache lives.
+	Life       time.Duration
+	LifeSource string
+	// Caches: some request to it read or wrote the cache. Writes: some request recorded a write.
+	Caches, Writes bool
+
+	// billedLife is the life that the bills themselves show, or 0.
+	billedLife time.Duration
+	// After a gap that only a long life survives, alive requests found the cache and dead ones did not.
+	alive, dead int
+	// tokens and dollars are summed over the requests that have prices.
+	tokens, dollars prune.Usage
+}
+
+// IsExplicit reports whether the model's cache is written on request, and has a life that can be chosen.
+func (m *Model) IsExplicit() bool {
+	return m.Writes && strings.Contains(strings.ToLower(m.ID), "claude")
+}
+
+func (m *Model) observe(reply *prune.Reply) {
+	m.Caches = m.Caches || reply.Tokens.CacheRead+reply.Tokens.CacheWrite > 0
+	m.Writes = m.Writes || reply.Tokens.CacheWrite > 0
+	if reply.WroteLong {
+		m.billedLife = LongLife
+	} else if reply.WroteShort {
+		m.billedLife = ShortLife
+	}
+	if dollars := chargedDollars(reply); hasPrices(dollars, reply.Tokens) {
+		m.tokens, m.dollars = plus(m.tokens, reply.Tokens), plus(m.dollars, dollars)
+	}
+}
+
+func (m *Model) observeGap(gap time.Duration, wasAlive bool) {
+	const margin = 30 * time.Second
+	switch {
+	case gap < ShortLife+margin || gap > LongLife:
+	case wasAlive:
+		m.alive++
+	default:
+		m.dead++
+	}
+}
+
+// Life is a cache's life and what says so. The zero value says nothing.
+type Life struct {
+	Duration time.Duration
+	Source   string
+}
+
+// settleLife takes the first that tells: the user, the usage, the gaps, the config.
+func (m *Model) settleLife(given, configured Life) {
+	const fewestAlive = 3
+	switch {
+	case m.billedLife != 0:
+	case m.alive > m.dead && m.alive >= fewestAlive:
+		m.billedLife = LongLife
+	case m.dead > m.alive && m.Caches:
+		m.billedLife = ShortLife
+	}
+	billed, assumed := Life{}, Life{ShortLife, "assumed"}
+	if m.billedLife != 0 {
+		billed = Life{m.billedLife, "read from the bills"}
+	}
+	if !m.Caches {
+		assumed.Source = "assumed; no caching on record"
+	}
+	life := cmp.Or(given, billed, configured, assumed)
+	m.Life, m.LifeSource = life.Duration, life.Source
+}
+
+// chargedDollars returns the recorded dollars, scaled to what the provider itself charged where that is on record.
+func chargedDollars(reply *prune.Reply) prune.Usage {
+	parts := reply.Dollars
+	if reply.Charged == 0 {
+		return parts
+	}
+	if sum(parts) == 0 {
+		t := reply.Tokens
+		parts = prune.Usage{Input: t.Input, CacheRead: t.CacheRead * readFactor, CacheWrite: t.CacheWrite * shortWriteFactor, Output: t.Output * outputFactor}
+	}
+	scale := reply.Charged / sum(parts)
+	return prune.Usage{Input: parts.Input * scale, CacheRead: parts.CacheRead * scale, CacheWrite: parts.CacheWrite * scale, Output: parts.Output * scale}
+}
+
+// inputPrice is the price of an input token, or where there was none, what the other prices suggest.
+func inputPrice(dollars, tokens prune.Usage) float64 {
+	p := pricesOf(dollars, tokens, prune.Usage{})
+	return cmp.Or(p.Input, p.CacheRead/readFactor, p.CacheWrite/shortWriteFactor)
+}
+
+func hasPrices(dollars, tokens prune.Usage) bool {
+	return inputPrice(dollars, tokens) >= lowestInputPrice
 }
 
 // pricesOf divides dollars by tokens, key by key, and falls back where there were no tokens.
@@ -73,26 +145,41 @@ func pricesOf(dollars, tokens, fallback prune.Usage) prune.Usage {
 	}
 }
 
-// setPrices fills in what a model never billed from what it did, at the usual ratios.
-func (m *Model) setPrices() {
-	m.equivalents = equivalents(m.Life)
-	known := pricesOf(m.dollars, m.tokens, prune.Usage{})
-	input := known.Input
-	if m.tokens.Input == 0 {
-		input = max(known.CacheWrite/m.equivalents.CacheWrite, known.CacheRead/m.equivalents.CacheRead)
-	}
-	m.priced = input >= lowestInputPrice
-	m.prices = pricesOf(m.dollars, m.tokens, prune.Usage{
-		Input: input, CacheRead: input * m.equivalents.CacheRead, CacheWrite: input * m.equivalents.CacheWrite,
+// usualPrices are the model's own, and the usual ratios for what it never billed.
+func (m *Model) usualPrices() prune.Usage {
+	input := inputPrice(m.dollars, m.tokens)
+	return pricesOf(m.dollars, m.tokens, prune.Usage{
+		Input: input, CacheRead: input * readFactor, CacheWrite: input * writeFactor(m.Life), Output: input * outputFactor,
 	})
 }
 
-func (b *bill) cost(tokens prune.Usage) Cost {
-	at := func(prices *prune.Usage) float64 {
-		return tokens.Input*prices.Input + tokens.CacheRead*prices.CacheRead +
-			tokens.CacheWrite*prices.CacheWrite + tokens.Output*prices.Output
+// price gives a bill the prices of its own record, corrected.
+func (b *Bill) price(reply *prune.Reply) {
+	var own prune.Usage
+	if dollars := chargedDollars(reply); hasPrices(dollars, reply.Tokens) {
+		own = pricesOf(dollars, reply.Tokens, b.Model.usualPrices())
+		own.Input = max(own.Input, lowestInputPrice)
+		b.Correction.Charged = sum(dollars) - sum(reply.Dollars)
+		if b.Model.underpricesWrites(reply, own) {
+			b.Correction.LongWrites = (longWriteFactor*own.Input - own.CacheWrite) * reply.Tokens.CacheWrite
+			own.CacheWrite = longWriteFactor * own.Input
+		}
 	}
-	return Cost{at(&b.prices), at(&b.model.equivalents)}
+	prompts := reply.Tokens.Prompt() / b.Usage.Prompt()
+	b.prices = prices{
+		input:  Cost{own.Input, 1}.times(prompts),
+		read:   Cost{own.CacheRead, readFactor}.times(prompts),
+		write:  Cost{own.CacheWrite, writeFactor(b.Model.Life)}.times(prompts),
+		output: Cost{own.Output, outputFactor},
+	}
+}
+
+// underpricesWrites reports whether a write to Claude's one-hour cache was recorded at the five-minute price.
+// It goes by the bills alone, since today's config may not be the one that they ran under.
+func (m *Model) underpricesWrites(reply *prune.Reply, prices prune.Usage) bool {
+	const between = (shortWriteFactor + longWriteFactor) / 2
+	wroteLong := reply.WroteLong || !reply.WroteShort && m.billedLife == LongLife
+	return wroteLong && reply.Charged == 0 && prices.CacheWrite < between*prices.Input && m.IsExplicit()
 }
 
 func plus(a, b prune.Usage) prune.Usage {
@@ -100,3 +187,5 @@ func plus(a, b prune.Usage) prune.Usage {
 		Input: a.Input + b.Input, CacheRead: a.CacheRead + b.CacheRead, CacheWrite: a.CacheWrite + b.CacheWrite, Output: a.Output + b.Output,
 	}
 }
+
+func sum(u prune.Usage) float64 { return u.Prompt() + u.Output }

@@ -3,138 +3,95 @@ package billing
 import (
 	"cmp"
 	"slices"
-	"time"
 
-	"prunectl/prune"
+	"prunectl/prune/history"
 )
 
 // This file reads the record: which requests were pruned, and how long the cache lived.
 
-// findPrunes gives each bill its unpruned prompt.
-func (l *Ledger) findPrunes() {
-	t, marked := l.timeline, l.record.Marked
-	previous, lastWhole := -1, -1
+// readRecord gives each billed request its row, with its unpruned prompt.
+func (l *Ledger) readRecord() {
+	c := l.conversation
+	lastWhole := -1
 	var standing float64 // what remembered prunes still withhold
-	var bills prune.Slab[bill]
-	for i, context := range t.Past {
-		if context == nil || l.recorded(i).Prompt() == 0 {
+	for i := range c.Requests {
+		asked, previous := &c.Requests[i], l.last
+		if asked.Reply.Reply.Tokens.Prompt() == 0 {
 			continue
 		}
-		reply := t.Requests[i].Reply.Reply
-		b, prompt := bills.Keep(bill{model: &l.Models[t.Requests[i].ModelIndex], previous: previous}), reply.Tokens.Prompt()
-		l.bills[i] = b
-		b.model.tokens, b.model.dollars = plus(b.model.tokens, reply.Tokens), plus(b.model.dollars, reply.Dollars)
+		r := &l.rows[i]
+		*r = row{Bill: newBill(asked.Reply, asked.End, &l.Models[asked.ModelIndex]), previous: previous}
+		r.Model.observe(asked.Reply.Reply)
+		prompt := r.Usage.Prompt()
 		if previous < 0 {
-			l.systemTokens = max(0, prompt-context.Before.Tokens+context.Cleanup.Tokens)
-		} else if t.Requests[i].Epoch != t.Requests[previous].Epoch {
+			first := l.known.Sizes(i)
+			l.SystemTokens = max(0, prompt-first.Before.Tokens+first.Cleanup.Tokens)
+		} else if asked.Epoch != c.Requests[previous].Epoch {
 			standing = 0
 		}
 
 		withheld := standing
-		if b.pruned = l.wasPruned(i); b.pruned {
-			expected := l.expectedPrompt(previous, t.Requests[previous+1:i+1], context)
-			withheld = max(standing, expected-prompt)
+		if expected, wasPruned := l.findPrune(i); wasPruned {
+			r.pruned, withheld = true, max(standing, expected-prompt)
 			l.RecordedPrunes++
 		}
-		if marked {
+		if c.HasRecord {
 			standing = withheld
 		}
-		b.off = withPrompt(reply.Tokens, prompt+withheld, reply.Tokens.CacheRead)
-		b.scale = l.fit(b.off.Prompt(), context)
+		r.off = r.withPrompt(prompt+withheld, r.Usage.CacheRead).Usage
 
 		// A round may miss a live cache, so it can show only that the cache was alive.
-		if !b.pruned && l.continues(i, lastWhole) {
-			b.model.observeGap(l.gap(i, lastWhole), l.readsMostOf(i, lastWhole))
-		} else if b.pruned && l.readsMostOf(i, previous) {
-			b.model.observeGap(l.gap(i, previous), true)
+		if !r.pruned && l.continues(i, lastWhole) {
+			r.Model.observeGap(l.gap(i, lastWhole), l.readsMostOf(i, lastWhole))
+		} else if r.pruned && l.readsMostOf(i, previous) {
+			r.Model.observeGap(l.gap(i, previous), true)
 		}
-		if !b.pruned || marked {
+		if !r.pruned || c.HasRecord {
 			lastWhole = i
 		}
-		previous, l.LastPrompt = i, prompt
+		l.last = i
 		l.Billed++
 	}
-	l.judgeRoughness()
+	if l.last >= 0 {
+		l.lastCleanup = l.known.Sizes(l.last).Cleanup.Tokens
+	}
 }
 
-// wasPruned goes by the marks where a release keeps them, and otherwise by a
-// fall in the prompt. Looser tests misfire on one real session in five.
-func (l *Ledger) wasPruned(i int) bool {
-	t, previous := l.timeline, l.bills[i].previous
-	switch {
-	case !t.Tracked || !l.continues(i, previous):
-		return false
-	case l.record.Marked:
-		return slices.ContainsFunc(t.Requests[previous+1:i+1], func(r prune.Request) bool { return r.Marked })
-	}
+// findPrune goes by the marks where a release keeps them, and otherwise by a fall in the prompt.
+// Looser tests misfire on one real session in five. expected is the prompt without the prune.
+func (l *Ledger) findPrune(i int) (expected float64, wasPruned bool) {
 	const clearFall = 0.95
-	unpruned := l.bills[previous].off.Prompt() - (t.Past[i].Cleanup.Tokens - t.Past[previous].Cleanup.Tokens)
-	prompt := l.recorded(i).Prompt()
-	return l.gap(i, previous) >= min(shortLife, cmp.Or(l.record.TTL, shortLife)) && prompt < clearFall*unpruned && unpruned-prompt <= t.Past[i].Results.Tokens
-}
-
-func (m *Model) setLife(given time.Duration) {
-	switch {
-	case given != 0:
-		m.Life, m.LifeSource = given, "flag"
-	case m.alive > m.dead:
-		m.Life, m.LifeSource = longLife, "read from the bills"
-	case !m.Caches:
-		m.Life, m.LifeSource = shortLife, "assumed; no caching on record"
-	case m.dead > 0:
-		m.Life, m.LifeSource = shortLife, "read from the bills"
-	default:
-		m.Life, m.LifeSource = shortLife, "assumed"
+	c, previous, prompt := l.conversation, l.rows[i].previous, l.rows[i].Usage.Prompt()
+	if !c.Tracked || !l.continues(i, previous) {
+		return 0, false
 	}
+	unpruned := l.rows[previous].off.Prompt()
+	isMarked := slices.ContainsFunc(c.Requests[previous+1:i+1], func(r history.Request) bool { return r.Marked })
+	fell := !c.HasRecord && prompt < clearFall*unpruned && l.gap(i, previous) >= min(ShortLife, cmp.Or(l.known.TTL, ShortLife))
+	if !isMarked && !fell {
+		return 0, false
+	}
+	before, now := l.known.Sizes(previous), l.known.Sizes(i)
+	cleaned := now.Cleanup.Tokens - before.Cleanup.Tokens
+	unpruned -= cleaned
+	return max(0, l.grownPrompt(previous, i)-cleaned), isMarked || prompt < clearFall*unpruned && unpruned-prompt <= now.Results.Tokens
 }
 
 func (l *Ledger) readsMostOf(i, earlier int) bool {
-	return l.recorded(i).CacheRead > 0.8*l.recorded(earlier).Prompt()
-}
-
-func (m *Model) observeGap(gap time.Duration, alive bool) {
-	const margin = 30 * time.Second
-	switch {
-	case gap < shortLife+margin || gap > longLife:
-	case alive:
-		m.alive++
-	default:
-		m.dead++
-	}
-}
-
-// fit returns the share of a context's results that a prompt of that size can have held.
-func (l *Ledger) fit(prompt float64, context *prune.Context) float64 {
-	room := prompt - min(l.systemTokens, prompt/2)
-	if context.Results.Tokens <= room {
-		return 1
-	}
-	return room / context.Results.Tokens
-}
-
-// judgeRoughness ignores the odd request, whose usage may be only partly recorded.
-func (l *Ledger) judgeRoughness() {
-	const toleratedShare = 0.05
-	overfull := 0
-	for i, b := range l.bills {
-		if b != nil && l.timeline.Past[i].Results.Tokens > b.off.Prompt() {
-			overfull++
-		}
-	}
-	l.Rough = float64(overfull) > toleratedShare*float64(l.Billed)
+	return l.rows[i].Usage.CacheRead > 0.8*l.rows[earlier].Usage.Prompt()
 }
 
 // undoPrune gives back the cache reads that a recorded prune cost.
 func (l *Ledger) undoPrune(i int) {
-	b := l.bills[i]
-	if !l.continues(i, b.previous) || !b.model.Caches {
+	r := &l.rows[i]
+	if !l.continues(i, r.previous) || !r.Model.Caches {
 		return
 	}
-	before, recorded := l.bills[b.previous], l.recorded(i)
-	switch withheld := before.off.Prompt() - l.recorded(b.previous).Prompt(); {
-	case (b.pruned || before.pruned) && l.gap(i, b.previous) <= b.model.Life:
-		b.off = withPrompt(recorded, b.off.Prompt(), before.off.Prompt())
-	case withheld > 0 && !b.pruned && recorded.CacheRead > l.systemTokens:
-		b.off = withPrompt(recorded, b.off.Prompt(), recorded.CacheRead+withheld*min(1, recorded.CacheRead/l.recorded(b.previous).Prompt()))
+	before, read := &l.rows[r.previous], r.Usage.CacheRead
+	switch withheld := before.off.Prompt() - before.Usage.Prompt(); {
+	case (r.pruned || before.pruned) && l.gap(i, r.previous) <= r.Model.Life:
+		r.off = r.withPrompt(r.off.Prompt(), before.off.Prompt()).Usage
+	case withheld > 0 && !r.pruned && read > l.SystemTokens:
+		r.off = r.withPrompt(r.off.Prompt(), read+withheld*min(1, read/before.Usage.Prompt())).Usage
 	}
 }

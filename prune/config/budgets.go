@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"prunectl/prune"
 	"prunectl/prune/phrase"
+	"prunectl/prune/settings"
 )
 
 const keyBudgets = "budgets"
@@ -48,7 +48,7 @@ var BudgetOptions = []Option{
 	{
 		Key: "budgets.maxResultChars", Flag: "max-result-chars", Type: "int", Help: "fail when one tool result is larger",
 		Set: func(l *Layer, text, source string) error {
-			var chars prune.Count
+			var chars settings.Count
 			err := chars.Set(text)
 			l.Budgets.MaxResultChars = Sourced[int]{int(chars), source}
 			return err
@@ -57,7 +57,7 @@ var BudgetOptions = []Option{
 	{
 		Key: "budgets.maxPromptTokens", Flag: "max-prompt-tokens", Type: "tokens", Help: "fail when a recorded prompt is larger",
 		Set: func(l *Layer, text, source string) error {
-			var tokens prune.Count
+			var tokens settings.Count
 			err := tokens.Set(text)
 			l.Budgets.MaxPromptTokens = Sourced[int]{int(tokens), source}
 			return err
@@ -101,7 +101,7 @@ var BudgetOptions = []Option{
 // Files with one below 10 are in use, so there it keeps its meaning and gets a warning.
 func (l *Layer) readBudgetRatio(key, text, source string) (float64, error) {
 	const surelyPercent = 10
-	ratio, err := prune.ParseRatio(text)
+	ratio, err := settings.ParseRatio(text)
 	if err != nil || ratio <= 1 || strings.Contains(text, "%") {
 		return ratio, err
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // Config is every source of settings, merged.
@@ -21,8 +22,8 @@ type Config struct {
 	*Layer
 	// File is the installation's openclaw.json, if one was found.
 	File string
-	// InstalledTTL is the ttl in that file, or 0.
-	InstalledTTL time.Duration
+	// installedTTL is the ttl in that file, or 0.
+	installedTTL time.Duration
 
 	installation string
 	// known: there is enough to say what OpenClaw really does, so nothing is previewed unasked.
@@ -49,8 +50,8 @@ func newConfig(installation, file string, layers []*Layer, env *environment) *Co
 	if len(rootsOf(layers)) > 1 {
 		c.installed = readGateway(layers[:1], env)
 	}
-	if ttl := layers[0].pruning[prune.KeyTTL]; ttl.IsSet() {
-		c.InstalledTTL, _ = prune.ParseDuration(ttl.Value[0]) // The layer holds only valid text.
+	if ttl := layers[0].pruning[settings.KeyTTL]; ttl.IsSet() {
+		c.installedTTL, _ = prune.ParseDuration(ttl.Value[0]) // The layer holds only valid text.
 	}
 	return c
 }

@@ -4,14 +4,15 @@ import (
 	"fmt"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // conflicts finds settings that are valid but defeat each other.
-func (r *Resolved) conflicts(s *prune.Settings) (warnings []string) {
+func (r *Resolved) conflicts(s *settings.Pruning) (warnings []string) {
 	const leftToServer = "with an Anthropic API key this release leaves clearing to the server, and ignores ttl and hardClear"
 	serverSide := r.Route(r.Model).ServerSide
 	switch {
-	case s.Mode == prune.ModeOff:
+	case s.Mode == settings.ModeOff:
 		return nil
 	case s.TTL == 0:
 		return []string{"pruning is on, but a ttl of 0 never prunes; set contextPruning.ttl to 5m or more"}

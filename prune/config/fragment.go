@@ -4,31 +4,36 @@ import (
 	"strings"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // Section is a contextPruning object. It marshals with nested keys, as openclaw.json has them.
 type Section struct {
-	Settings prune.Settings
-	Keys     []prune.Setting
+	Settings settings.Pruning
+	Keys     []settings.Setting
 }
 
-// SectionOf returns every setting that a release accepts.
-func SectionOf(release *prune.Release, settings prune.Settings) Section {
-	section := Section{Settings: settings}
-	for _, setting := range prune.AllSettings {
-		if release.Has(setting) {
+// Section returns some settings as a report may show them: every one that the release accepts.
+func (r *Resolved) Section(pruning settings.Pruning) Section {
+	return sectionOf(r.Release.Value, r.asWritten(pruning))
+}
+
+func sectionOf(release *prune.Release, pruning settings.Pruning) Section {
+	section := Section{Settings: pruning}
+	for _, setting := range settings.All {
+		if setting.IsIn(release) {
 			section.Keys = append(section.Keys, setting)
 		}
 	}
 	return section
 }
 
-// Fragment returns what to merge into openclaw.json to get from current to
+// fragment returns what to merge into openclaw.json to get from current to
 // chosen: the mode, the ttl, and all that either has away from its default.
-func Fragment(release *prune.Release, current, chosen prune.Settings) Section {
-	section, defaults := Section{Settings: chosen}, prune.Defaults()
-	for _, setting := range SectionOf(release, chosen).Keys {
-		if setting.Key == prune.KeyMode || setting.Key == prune.KeyTTL ||
+func fragment(release *prune.Release, current, chosen settings.Pruning) Section {
+	section, defaults := Section{Settings: chosen}, settings.Defaults()
+	for _, setting := range sectionOf(release, chosen).Keys {
+		if setting.Key == settings.KeyMode || setting.Key == settings.KeyTTL ||
 			setting.Differs(&chosen, &defaults) || setting.Differs(&current, &defaults) {
 			section.Keys = append(section.Keys, setting)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // A gateway is what openclaw.json says besides contextPruning, with each ${NAME} replaced.
@@ -90,7 +91,7 @@ func (r *gatewayReader) text(t *tree) string { return strings.TrimSpace(r.env.ex
 func (r *gatewayReader) name(t *tree) string { return strings.ToLower(r.text(t)) }
 
 func (r *gatewayReader) count(t *tree) Sourced[int] {
-	var n prune.Count
+	var n settings.Count
 	if t == nil || n.Set(r.text(t)) != nil {
 		return Sourced[int]{}
 	}

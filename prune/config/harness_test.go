@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 const (
@@ -52,7 +53,7 @@ func (s setup) loader(t *testing.T) (*Loader, error) {
 			}
 		}
 	}
-	for _, setting := range prune.AllSettings {
+	for _, setting := range settings.All {
 		if text, given := s.flags[setting.Flag]; given {
 			must(t, s.options.Flags.SetPruning(setting, text, SourceFlag))
 		}

@@ -18,8 +18,10 @@ const (
 // Heartbeat is that of a session's agent.
 type Heartbeat struct {
 	// Every is 0 for an agent that does not beat.
-	Every    Sourced[time.Duration]
-	Isolated Sourced[bool]
+	Every Sourced[time.Duration]
+	// IsWritten: the config itself gives Every.
+	IsWritten bool
+	Isolated  Sourced[bool]
 	// Model is as the config has it, or unset.
 	Model Sourced[string]
 
@@ -101,10 +103,11 @@ func (r *Resolved) heartbeat(sessionKey string) Heartbeat {
 	g := r.config.gateway
 	block := g.agents.heartbeatOf(r.agent)
 	h := Heartbeat{
-		Every:    cmp.Or(block.every, r.defaultHeartbeat()),
-		Isolated: cmp.Or(block.isolated, Sourced[bool]{false, SourceDefault}),
-		Model:    block.model.written,
-		runsHere: strings.EqualFold(sessionKey, g.heartbeatSession(r.agent)),
+		Every:     cmp.Or(block.every, r.defaultHeartbeat()),
+		Isolated:  cmp.Or(block.isolated, Sourced[bool]{false, SourceDefault}),
+		Model:     block.model.written,
+		IsWritten: block.every.IsSet(),
+		runsHere:  strings.EqualFold(sessionKey, g.heartbeatSession(r.agent)),
 	}
 	// Without the config there is no telling which agents beat.
 	if !g.agents.beats(r.agent) && (r.config.File != "" || g.agents.someHaveHeartbeats) {

@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // PruningKey is the section that holds the pruning settings.
@@ -28,7 +29,7 @@ const mostMistakes = 20
 
 func newKeyReader(layer *Layer, typed bool, options ...Option) *keyReader {
 	r := &keyReader{layer: layer, typed: typed}
-	for _, setting := range prune.AllSettings {
+	for _, setting := range settings.All {
 		r.known = append(r.known, PruningKey+"."+setting.Key)
 		r.read = append(r.read, func(t *tree) error { return r.readPruning(setting, t) })
 	}
@@ -132,8 +133,8 @@ func (r *keyReader) nearest(prefix, name string) (nearest string) {
 
 var yamlSwitches = map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}
 
-func (r *keyReader) readPruning(setting prune.Setting, t *tree) error {
-	if _, isList := setting.In(new(prune.Settings)).(*prune.Patterns); isList {
+func (r *keyReader) readPruning(setting settings.Setting, t *tree) error {
+	if _, isList := setting.In(new(settings.Pruning)).(*settings.Patterns); isList {
 		return r.readPatterns(setting, t)
 	}
 	if setting.Key != keyPlaceholder && firstVariable(t.text) != "" {
@@ -143,15 +144,15 @@ func (r *keyReader) readPruning(setting prune.Setting, t *tree) error {
 	return r.readValue(setting, t)
 }
 
-func defaultText(setting prune.Setting) string {
-	defaults := prune.Defaults()
+func defaultText(setting settings.Setting) string {
+	defaults := settings.Defaults()
 	return setting.In(&defaults).String()
 }
 
-func (r *keyReader) readValue(setting prune.Setting, t *tree) error {
+func (r *keyReader) readValue(setting settings.Setting, t *tree) error {
 	want, text := stringKind, t.text
-	switch setting.In(new(prune.Settings)).(type) {
-	case *prune.Duration:
+	switch setting.In(new(settings.Pruning)).(type) {
+	case *settings.Duration:
 		if _, err := prune.ParseDuration(text); err != nil {
 			text = defaultText(setting)
 			r.layer.warn("%s: %s.%s %v; OpenClaw silently uses %s instead", t.file, PruningKey, setting.Key, err, text)
@@ -159,9 +160,9 @@ func (r *keyReader) readValue(setting prune.Setting, t *tree) error {
 			r.layer.warn(`%s: %s.%s is a bare number, which means minutes; write it with its unit, as in "5m"`, t.file, PruningKey, setting.Key)
 		}
 		return r.layer.SetPruning(setting, text, t.file)
-	case *prune.Count, *prune.Share:
+	case *settings.Count, *settings.Share:
 		want = numberKind
-	case *prune.Switch:
+	case *settings.Switch:
 		want = boolKind
 		if spelled, ok := yamlSwitches[strings.ToLower(text)]; ok {
 			text = spelled
@@ -175,7 +176,7 @@ func (r *keyReader) readValue(setting prune.Setting, t *tree) error {
 
 const mostPatterns = 10_000
 
-func (r *keyReader) readPatterns(setting prune.Setting, t *tree) error {
+func (r *keyReader) readPatterns(setting settings.Setting, t *tree) error {
 	if len(t.items) > mostPatterns {
 		return errors.New("has more than the limit of 10,000 tool names; use * to match many at once")
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // Sourced is a value and where it came from. Its source is empty while it is unset.
@@ -75,13 +76,13 @@ func (l *Layer) isEmpty() bool {
 }
 
 // SetPruning sets a pruning setting, or adds to it if it is a list.
-func (l *Layer) SetPruning(setting prune.Setting, text, source string) error {
-	value := setting.In(new(prune.Settings))
+func (l *Layer) SetPruning(setting settings.Setting, text, source string) error {
+	value := setting.In(new(settings.Pruning))
 	if err := value.Set(text); err != nil {
 		return err
 	}
 	texts := []string{text}
-	if _, isList := value.(*prune.Patterns); isList {
+	if _, isList := value.(*settings.Patterns); isList {
 		texts = slices.Concat(l.pruning[setting.Key].Value, texts)
 	}
 	l.pruning[setting.Key] = Sourced[[]string]{texts, source}
@@ -93,7 +94,7 @@ func merge(layers []*Layer) *Layer {
 	all := NewLayer()
 	for _, l := range layers {
 		maps.Copy(all.pruning, l.pruning)
-		if l.pruning[prune.KeyTTL].IsSet() {
+		if l.pruning[settings.KeyTTL].IsSet() {
 			all.ttlAssumed = l.ttlAssumed
 		}
 		all.engine.overrideWith(l.engine)

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 func withTTL(ttl string) string { return "{" + defaults(`contextPruning: {ttl: "`+ttl+`"}`) + "}" }
@@ -175,5 +175,5 @@ func TestLimits(t *testing.T) {
 		config: "$include: [" + strings.Repeat(`"a.json",`, 990) + "]", files: texts{"home/a.json": "{}" + strings.Repeat(" ", 100_000)},
 	}.failure(t), "limit of 1 MiB")
 	doubling := setup{config: defaults(`contextPruning: {ttl: "${A}"}`), files: texts{"home/.env": "A=1\n" + strings.Repeat("A=${A}${A}\n", 60)}}
-	same(t, "ttl", doubling.resolve(t).Settings.TTL, prune.Defaults().TTL)
+	same(t, "ttl", doubling.resolve(t).Settings.TTL, settings.Defaults().TTL)
 }

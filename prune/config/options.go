@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 const (
@@ -65,7 +66,7 @@ var SessionOptions = []Option{
 	{
 		Key: keyWindow, Flag: "window", Type: "tokens", Help: "context window in tokens, in place of the model's",
 		Set: func(l *Layer, text, source string) error {
-			var tokens prune.Count
+			var tokens settings.Count
 			if tokens.Set(text) != nil || tokens == 0 {
 				return errors.New("must be a whole number of tokens above 0, such as 200000")
 			}
@@ -106,7 +107,7 @@ var CacheLifeOption = Option{
 }
 
 func parseResultMaxChars(text string) (int, error) {
-	var chars prune.Count
+	var chars settings.Count
 	if chars.Set(text) != nil || chars < 1 || chars > 1_000_000 {
 		return 0, errors.New("must be a whole number from 1 to 1000000")
 	}

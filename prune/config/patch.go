@@ -6,13 +6,13 @@ import (
 	"math"
 	"time"
 
-	"prunectl/prune"
 	"prunectl/prune/phrase"
+	"prunectl/prune/settings"
 )
 
 // Edits are changes to an installation's settings. The zero value changes nothing.
 type Edits struct {
-	Pruning *prune.Settings
+	Pruning *settings.Pruning
 	// HeartbeatEvery of 0 switches heartbeats off.
 	HeartbeatEvery    *time.Duration
 	HeartbeatIsolated bool
@@ -102,8 +102,8 @@ func (p *patcher) restateOwnership() {
 	}
 }
 
-func (p *patcher) editPruning(chosen prune.Settings) {
-	section := Fragment(p.Release.Value, p.asWritten(p.Settings), p.asWritten(chosen))
+func (p *patcher) editPruning(chosen settings.Pruning) {
+	section := fragment(p.Release.Value, p.asWritten(p.Settings), p.asWritten(chosen))
 	p.write(keys("agents", "defaults", PruningKey), section)
 	for _, setting := range section.Keys {
 		if setting.Threshold {
@@ -115,7 +115,7 @@ func (p *patcher) editPruning(chosen prune.Settings) {
 // editIdleReset always names the mode, since a reset block without one may start or end the daily reset.
 func (p *patcher) editIdleReset(idle time.Duration) {
 	mode, inForce := resetIdle, p.installed.sessions.resetMode
-	if inForce == resetDaily || inForce == "" && resetsDaily(p.Release.Value) {
+	if inForce == resetDaily || inForce == "" && p.Release.Value.ResetsDaily {
 		mode = resetDaily
 	}
 	p.write(keys("session", "reset", "mode"), mode)

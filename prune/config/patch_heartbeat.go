@@ -59,7 +59,7 @@ func (p *patcher) editHeartbeatEvery(every time.Duration) {
 	for _, block := range blocks {
 		p.write(block.place.then("every"), text)
 	}
-	if len(blocks) > 0 && storesHeartbeats(p.Release.Value) {
+	if len(blocks) > 0 && p.Release.Value.StoresHeartbeats {
 		p.commands = append(p.commands, "openclaw automations edit JOB --every "+text)
 		p.note("This release keeps each heartbeat as a stored job. In the command, put that job's id for JOB.")
 	}

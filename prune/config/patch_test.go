@@ -5,15 +5,15 @@ import (
 	"testing"
 	"time"
 
-	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 func TestPatch(t *testing.T) {
 	const set = "openclaw config set "
 	rarer, off := Edits{HeartbeatEvery: new(2 * time.Hour)}, Edits{HeartbeatEvery: new(time.Duration(0))}
 	idle, window, long := Edits{IdleReset: 4 * time.Hour}, Edits{WindowTokens: 100_000}, Edits{CacheRetention: time.Hour}
-	pruning := prune.Defaults()
-	pruning.Mode, pruning.TTL, pruning.MaxChars = prune.ModeCacheTTL, time.Hour, 8000
+	pruning := settings.Defaults()
+	pruning.Mode, pruning.TTL, pruning.MaxChars = settings.ModeCacheTTL, time.Hour, 8000
 	for name, c := range map[string]struct {
 		config                   string
 		edits                    Edits

@@ -65,13 +65,3 @@ func (i ReleaseInfo) String() string {
 	}
 	return "OpenClaw " + i.Version
 }
-
-// storesHeartbeats reports whether heartbeats are stored jobs, with a cadence of their own.
-func storesHeartbeats(release *prune.Release) bool {
-	return !release.Version.Before(prune.Version{2026, 11, 10})
-}
-
-// resetsDaily reports whether sessions are reset each day unless the config says otherwise.
-func resetsDaily(release *prune.Release) bool {
-	return release.Version.Before(prune.Version{2026, 8, 1})
-}

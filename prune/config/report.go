@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // Report lists the settings in force, and the mistakes among them.
@@ -25,9 +25,9 @@ type Report struct {
 
 // Row is one setting. Its value is nil when nothing sets it.
 type Row struct {
-	Name   string      `json:"-"`
-	Value  prune.Value `json:"value"`
-	Source string      `json:"source"`
+	Name   string         `json:"-"`
+	Value  settings.Value `json:"value"`
+	Source string         `json:"source"`
 	// Assumed: the value is a guess. The source says so too.
 	Assumed bool `json:"assumed,omitempty"`
 	// Given: a file or flag set it.
@@ -48,30 +48,30 @@ func (rows Rows) MarshalJSON() ([]byte, error) {
 
 // Report describes what OpenClaw would really use, which is never a preview.
 func (r *Resolved) Report() *Report {
-	settings := r.asWritten(r.Settings)
-	if r.Sources[prune.KeyMode] == SourcePreview {
-		settings.Mode = prune.ModeOff
+	pruning := r.asWritten(r.Settings)
+	if r.Sources[settings.KeyMode] == SourcePreview {
+		pruning.Mode = settings.ModeOff
 	}
 	return &Report{
 		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, Release: r.ReleaseInfo(),
 		File: r.config.File, Installation: r.config.installation, Agent: r.agentName, Model: r.Model.String(), Runtime: r.Runtime,
-		Settings: slices.Concat(r.pruningRows(&settings), r.otherRows()),
-		Warnings: append([]string{}, slices.Concat(r.Warnings, r.conflicts(&settings))...),
+		Settings: slices.Concat(r.pruningRows(&pruning), r.otherRows()),
+		Warnings: append([]string{}, slices.Concat(r.Warnings, r.conflicts(&pruning))...),
 	}
 }
 
-func (r *Resolved) pruningRows(settings *prune.Settings) (rows Rows) {
-	for _, setting := range prune.AllSettings {
+func (r *Resolved) pruningRows(pruning *settings.Pruning) (rows Rows) {
+	for _, setting := range settings.All {
 		source := r.Sources[setting.Key]
 		if source == SourcePreview {
 			source = SourceDefault
 		}
-		row := newRow(PruningKey+"."+setting.Key, setting.In(settings), source)
+		row := newRow(PruningKey+"."+setting.Key, setting.In(pruning), source)
 		switch {
-		case !r.Release.Value.Has(setting):
+		case !setting.IsIn(r.Release.Value):
 			row.Source = r.fixedSource()
-		case setting.Key == prune.KeyMode && r.ModeAssumed,
-			setting.Key == prune.KeyTTL && (r.config.ttlAssumed || r.ModeAssumed && source == SourceSmart):
+		case setting.Key == settings.KeyMode && r.ModeAssumed,
+			setting.Key == settings.KeyTTL && (r.config.ttlAssumed || r.ModeAssumed && source == SourceSmart):
 			row.markAssumed()
 		}
 		rows = append(rows, row)
@@ -88,8 +88,8 @@ func (r *Resolved) otherRows() Rows {
 	return Rows{
 		resultMax,
 		countRow("historyLimit", r.HistoryLimit),
-		newRow("heartbeat.every", new(prune.Duration(beat.Every.Value)), beat.Every.Source),
-		newRow("heartbeat.isolatedSession", new(prune.Switch(beat.Isolated.Value)), beat.Isolated.Source),
+		newRow("heartbeat.every", new(settings.Duration(beat.Every.Value)), beat.Every.Source),
+		newRow("heartbeat.isolatedSession", new(settings.Switch(beat.Isolated.Value)), beat.Isolated.Source),
 		newRow("heartbeat.model", new(word(beat.Model.Value)), beat.Model.Source),
 		newRow("cacheRetention", new(word(retentionName(retention.Value))), retention.Source),
 		newRow("auth", new(r.Auth.Value), r.Auth.Source),
@@ -104,7 +104,7 @@ var inferredSources = []string{
 	"", SourceDefault, SourceSmart, SourceAssumed, SourceTranscript, SourceRecord, SourceModel, SourceBills, sourceOthersBeat,
 }
 
-func newRow(name string, value prune.Value, source string) Row {
+func newRow(name string, value settings.Value, source string) Row {
 	row := Row{Name: name, Source: cmp.Or(source, SourceDefault), Given: !slices.Contains(inferredSources, source)}
 	if source != "" {
 		row.Value = value
@@ -116,7 +116,7 @@ func newRow(name string, value prune.Value, source string) Row {
 }
 
 func countRow(name string, count Sourced[int]) Row {
-	return newRow(name, new(prune.Count(count.Value)), count.Source)
+	return newRow(name, new(settings.Count(count.Value)), count.Source)
 }
 
 func (row *Row) markAssumed() {

@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // Resolved is the settings in force for one session.
 type Resolved struct {
 	Release Sourced[*prune.Release]
 	// Settings are what the engine runs with. Sources has the source of each, by key.
-	Settings prune.Settings
+	Settings settings.Pruning
 	Sources  map[string]string
 	// Known: the installation's config was found, a config has auth, or --auth was given.
 	Known bool
@@ -33,7 +34,8 @@ type Resolved struct {
 	// HistoryLimit, above 0, is how many user messages the session's channel keeps.
 	HistoryLimit Sourced[int]
 	CacheLife    time.Duration // 0 leaves it to the bills
-	Warnings     []string
+	// Flaws are those of the Warnings which mean that some of the settings could not be read.
+	Warnings, Flaws []string
 
 	config         *Config
 	agent          *agent
@@ -56,7 +58,7 @@ func (c *Config) Resolve(release Sourced[*prune.Release], s Session) (*Resolved,
 	if err != nil {
 		return nil, err
 	}
-	r.Warnings = slices.Concat(c.warnings, retired)
+	r.Warnings, r.Flaws = slices.Concat(c.warnings, retired), c.env.warnings
 	if release.Value.CapsWindow {
 		r.ResultMaxChars = r.givenResultMaxChars()
 	}
@@ -74,17 +76,17 @@ func (r *Resolved) givenResultMaxChars() Sourced[int] {
 }
 
 func (r *Resolved) applyPruning(s *Session) {
-	r.Settings, r.Sources = prune.Defaults(), make(map[string]string, len(prune.AllSettings))
+	r.Settings, r.Sources = settings.Defaults(), make(map[string]string, len(settings.All))
 	r.toolsBehind = map[string][]string{}
-	for _, setting := range prune.AllSettings {
+	for _, setting := range settings.All {
 		given := r.config.pruning[setting.Key]
-		if !given.IsSet() || !r.Release.Value.Has(setting) {
+		if !given.IsSet() || !setting.IsIn(r.Release.Value) {
 			r.Sources[setting.Key] = SourceDefault
 			continue
 		}
 		r.Sources[setting.Key] = given.Source
 		value := setting.In(&r.Settings)
-		if patterns, isList := value.(*prune.Patterns); isList {
+		if patterns, isList := value.(*settings.Patterns); isList {
 			r.toolsBehind[setting.Key] = r.config.toolsBehind(setting.Key, s)
 			*patterns = slices.Concat(given.Value, r.toolsBehind[setting.Key])
 		} else {
@@ -94,13 +96,16 @@ func (r *Resolved) applyPruning(s *Session) {
 }
 
 func (r *Resolved) applyPreview() {
-	mode := r.config.pruning[prune.KeyMode]
-	explicitlyOff := mode.IsSet() && r.Settings.Mode == prune.ModeOff
+	mode := r.config.pruning[settings.KeyMode]
+	explicitlyOff := mode.IsSet() && r.Settings.Mode == settings.ModeOff
 	r.Preview = !explicitlyOff && (!r.Known || mode.Source == SourceFlag)
-	if r.Preview && r.Settings.Mode == prune.ModeOff {
-		r.Settings.Mode, r.Sources[prune.KeyMode] = prune.ModeCacheTTL, SourcePreview
+	if r.Preview && r.Settings.Mode == settings.ModeOff {
+		r.Settings.Mode, r.Sources[settings.KeyMode] = settings.ModeCacheTTL, SourcePreview
 	}
 }
 
 // IsFlag reports whether a pruning setting was given on the command line.
 func (r *Resolved) IsFlag(key string) bool { return r.Sources[key] == SourceFlag }
+
+// InstalledTTL is the ttl in the installation's own config, or 0.
+func (r *Resolved) InstalledTTL() time.Duration { return r.config.installedTTL }

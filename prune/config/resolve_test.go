@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 func dotEnv(text string) texts { return texts{"home/.env": text} }
@@ -71,7 +72,7 @@ func TestServerSide(t *testing.T) {
 		r := c.resolve(t)
 		same(t, name, [...]bool{r.Route(r.Model).ServerSide, r.AuthAssumed}, [...]bool{c.serverSide, c.assumed})
 	}
-	same(t, "a provider's key switches nothing on", setup{config: provider(`apiKey: "x"`)}.resolve(t).Settings.Mode, prune.ModeOff)
+	same(t, "a provider's key switches nothing on", setup{config: provider(`apiKey: "x"`)}.resolve(t).Settings.Mode, settings.ModeOff)
 }
 
 func TestEligibility(t *testing.T) {

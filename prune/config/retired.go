@@ -7,6 +7,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/phrase"
+	"prunectl/prune/settings"
 )
 
 const keyContextTokens = "agents.defaults.contextTokens"
@@ -18,8 +19,8 @@ type retiredKey struct{ key, flag, source string }
 func (r *Resolved) retiredKeys() (warnings []string, err error) {
 	release := r.Release.Value
 	var retired []retiredKey
-	for _, setting := range prune.AllSettings {
-		if given := r.config.pruning[setting.Key]; given.IsSet() && !release.Has(setting) {
+	for _, setting := range settings.All {
+		if given := r.config.pruning[setting.Key]; given.IsSet() && !setting.IsIn(release) {
 			retired = append(retired, retiredKey{PruningKey + "." + setting.Key, setting.Flag, given.Source})
 		}
 	}

@@ -24,9 +24,11 @@ func (r *Resolved) Eligible(model prune.Model) bool {
 func (r *Resolved) Route(model prune.Model) prune.Route {
 	serverSide, _ := r.clearsServerSide(model)
 	return prune.Route{
-		WindowTokens: r.Window(model).Value,
-		Eligible:     r.Runtime == "" && (r.Preview || r.Eligible(model)),
-		ServerSide:   serverSide,
+		WindowTokens:   r.Window(model).Value,
+		Eligible:       r.Runtime == "" && (r.Preview || r.Eligible(model)),
+		ServerSide:     serverSide,
+		ResultMaxChars: r.ResultMaxChars.Value,
+		OtherRuntime:   r.Runtime != "",
 	}
 }
 

@@ -5,18 +5,18 @@ import (
 	"strings"
 	"time"
 
-	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // applySmartDefaults settles the auth, and with it a mode and ttl that nothing sets.
 func (r *Resolved) applySmartDefaults(s *Session) {
-	modeIsUnset := r.Sources[prune.KeyMode] == SourceDefault
+	modeIsUnset := r.Sources[settings.KeyMode] == SourceDefault
 	r.Auth = cmp.Or(r.config.auth, r.config.gateway.auth)
 	switch {
 	case r.Auth.IsSet():
 	case r.Known && modeIsUnset:
 		r.Auth = r.witness(s)
-		r.Sources[prune.KeyMode] = r.Auth.Source
+		r.Sources[settings.KeyMode] = r.Auth.Source
 	case strings.EqualFold(r.Model.Provider, anthropic):
 		r.Auth = Sourced[Auth]{UnknownAnthropic, SourceAssumed}
 	default:
@@ -26,9 +26,9 @@ func (r *Resolved) applySmartDefaults(s *Session) {
 	if !modeIsUnset || r.Auth.Value == OtherAuth {
 		return
 	}
-	r.Settings.Mode, r.Sources[prune.KeyMode] = prune.ModeCacheTTL, SourceSmart
-	if r.Sources[prune.KeyTTL] == SourceDefault {
-		r.Settings.TTL, r.Sources[prune.KeyTTL] = time.Hour, SourceSmart
+	r.Settings.Mode, r.Sources[settings.KeyMode] = settings.ModeCacheTTL, SourceSmart
+	if r.Sources[settings.KeyTTL] == SourceDefault {
+		r.Settings.TTL, r.Sources[settings.KeyTTL] = time.Hour, SourceSmart
 	}
 }
 

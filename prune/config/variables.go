@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"prunectl/prune"
+	"prunectl/prune/settings"
 )
 
 // A value that came out of a ${NAME} may be a secret, and the settings reach every report. So they take one only
@@ -19,7 +19,7 @@ const (
 
 // A pendingValue is a pruning setting that holds a ${NAME}, and waits for an installation's environment.
 type pendingValue struct {
-	setting prune.Setting
+	setting settings.Setting
 	written *tree
 }
 
@@ -37,7 +37,7 @@ func (l *Layer) withVariables(env *environment) (*Layer, error) {
 		variable := firstVariable(p.written.text)
 		isUnset := env.expand(variable) == variable
 		switch {
-		case isUnset && p.setting.Key == prune.KeyTTL:
+		case isUnset && p.setting.Key == settings.KeyTTL:
 			expanded.warn("%s: %s is %s, which is not set, so %s is assumed; set it as the gateway has it, or give --ttl",
 				value.file, key, variable, defaultText(p.setting))
 			expanded.pruning[p.setting.Key], expanded.ttlAssumed = Sourced[[]string]{[]string{defaultText(p.setting)}, value.file}, true
@@ -60,7 +60,7 @@ func (c *Config) hideVariables() {
 	}
 	c.hiddenTools = map[string][]string{}
 	onlyStarIsSpecial := strings.NewReplacer(`\`, `\\`, "[", `\[`, "?", `\?`)
-	for _, key := range []string{keyAllow, prune.KeyDeny} {
+	for _, key := range []string{keyAllow, settings.KeyDeny} {
 		seen := map[string]bool{}
 		for _, written := range c.pruning[key].Value {
 			if seen[written] {
@@ -93,11 +93,11 @@ func (c *Config) toolsBehind(key string, s *Session) (tools []string) {
 }
 
 // asWritten takes the names from toolsBehind out of settings again.
-func (r *Resolved) asWritten(s prune.Settings) prune.Settings {
+func (r *Resolved) asWritten(s settings.Pruning) settings.Pruning {
 	without := func(key string, patterns []string) []string {
 		return slices.DeleteFunc(slices.Clone(patterns), func(name string) bool { return slices.Contains(r.toolsBehind[key], name) })
 	}
-	s.Allow, s.Deny = without(keyAllow, s.Allow), without(prune.KeyDeny, s.Deny)
+	s.Allow, s.Deny = without(keyAllow, s.Allow), without(settings.KeyDeny, s.Deny)
 	return s
 }
 

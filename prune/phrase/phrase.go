@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Int writes a number with commas.
@@ -26,6 +27,37 @@ func Estimate(n float64) string {
 		n = math.Round(n/100) * 100
 	}
 	return Int(int(math.Round(n)))
+}
+
+// Rounded writes a number to three figures, as in 950, 35.6k or 1.20M.
+func Rounded(n float64) string {
+	suffix := ""
+	for _, larger := range []string{"k", "M", "G"} {
+		if math.Abs(n) >= 999.5 {
+			n, suffix = n/1000, larger
+		}
+	}
+	decimals := 0
+	for limit := 99.95; suffix != "" && decimals < 2 && math.Abs(n) < limit; limit /= 10 {
+		decimals++
+	}
+	return strconv.FormatFloat(n, 'f', decimals, 64) + suffix
+}
+
+// Share writes a fraction as a whole percentage, for a sentence.
+func Share(fraction float64) string {
+	if fraction > 0 && fraction < 0.005 {
+		return "under 1%"
+	}
+	return strconv.FormatFloat(fraction*100, 'f', 0, 64) + "%"
+}
+
+// Time writes a moment, given in Unix milliseconds, in the local zone.
+func Time(millis int64) string {
+	if millis == 0 {
+		return ""
+	}
+	return time.UnixMilli(millis).Format("2006-01-02 15:04")
 }
 
 // Count writes "1 result" or "2 results".

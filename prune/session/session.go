@@ -1,35 +1,41 @@
 // Package session brings a found session to the point where requests can be made.
 //
-// [Load] reads its transcript, picks the release and settings, builds every
-// context and reads the bills. [Each] does that for many sessions on all cores.
+// [Load] reads its transcript, picks the release and settings, and reads the bills.
+// [Collect] does that for many sessions on all cores. [Session.Next] then makes the
+// next request, and a [Player] makes every past one.
 package session
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
+	"iter"
 	"runtime"
-	"slices"
-	"sync"
+	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/config"
-	"prunectl/prune/phrase"
+	"prunectl/prune/history"
+	"prunectl/prune/request"
 	"prunectl/prune/store"
 	"prunectl/prune/transcript"
 )
 
-// Session is a loaded session. Close it when its reports have been written.
+// Session is a loaded session. Close it when its report is made.
 type Session struct {
-	Found      *store.Session
-	Transcript *transcript.Transcript
-	Config     *config.Resolved
-	Timeline   *prune.Timeline
-	Ledger     *billing.Ledger
-	// Routes has the route to each of the timeline's models.
+	Found        *store.Session
+	Transcript   *transcript.Transcript
+	Config       *config.Resolved
+	Conversation *history.Conversation
+	Rates        *billing.Rates
+	Ledger       *billing.Ledger
+	// Routes has the route to each of the conversation's models.
 	Routes []prune.Route
-	// Warnings are about this session. Those about the settings are in Config.
-	Warnings []string
+	// Warnings are about the session and its settings. Flaws are those which mean that it cannot be measured whole.
+	Warnings, Flaws []string
+
+	statedWindows bool
+	next          *history.Context
+	askedAgain    func() []int32
 }
 
 // Error is a failure to read one session.
@@ -41,83 +47,99 @@ type Error struct {
 func (e *Error) Error() string { return e.Found.Location() + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// Skip lists the failure in a report. A folder may hold other logs; a file that the user named must be a session.
-func (e *Error) Skip() store.Skip {
-	if other, ok := errors.AsType[*transcript.NotASessionError](e.Err); ok && !e.Found.Named {
-		return store.Skip{Path: e.Found.Location(), Reason: other.Kind}
-	}
-	return store.Skip{Path: e.Found.Location(), Reason: e.Err.Error(), Unreadable: true}
-}
-
-// Scope is what a session is loaded for.
-type Scope uint8
-
-// The scopes, quickest first.
-const (
-	// SettingsOnly stops once Config is known. Such a session has no timeline, ledger or warnings.
-	SettingsOnly Scope = iota
-	// NextRequest leaves out costs and most past contexts. Such a session cannot be replayed.
-	NextRequest
-	EveryRequest
-)
-
 // Load reads a session on all cores.
-func Load(found *store.Session, configs *config.Loader, scope Scope) (*Session, error) {
-	return load(found, configs, scope, runtime.GOMAXPROCS(0))
+func Load(found *store.Session, configs *config.Loader) (*Session, error) {
+	return load(found, configs, transcript.Options{Workers: runtime.GOMAXPROCS(0)}, false)
 }
 
-func load(found *store.Session, configs *config.Loader, scope Scope, workers int) (*Session, error) {
-	settings, err := configs.For(found.Installation)
+// Settings returns the settings in force for a session.
+func Settings(found *store.Session, configs *config.Loader) (*config.Resolved, error) {
+	t, _, resolved, err := open(found, configs, transcript.Options{Workers: runtime.GOMAXPROCS(0)})
+	if err == nil {
+		t.Close()
+	}
+	return resolved, err
+}
+
+func open(found *store.Session, configs *config.Loader, options transcript.Options) (*transcript.Transcript, *history.Conversation, *config.Resolved, error) {
+	installed, err := configs.For(found.Installation)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	t, err := found.Read(options)
+	if err != nil {
+		return nil, nil, nil, &Error{found, store.Explain(err)}
+	}
+	release := releaseOf(installed, found, t)
+	conversation := converse(t, release.Value)
+	resolved, err := resolve(installed, release, found, conversation)
+	if err != nil {
+		t.Close()
+	}
+	return t, conversation, resolved, err
+}
+
+func converse(t *transcript.Transcript, release *prune.Release) *history.Conversation {
+	return history.NewConversation(history.ActiveBranch(t.Entries), release, history.Source{Texts: t.Text, Records: t.Record, HeaderBytes: t.HeaderBytes})
+}
+
+func load(found *store.Session, configs *config.Loader, options transcript.Options, statedWindows bool) (*Session, error) {
+	t, conversation, resolved, err := open(found, configs, options)
 	if err != nil {
 		return nil, err
 	}
-	t, err := found.Read(transcript.Options{Workers: workers, Costs: scope == EveryRequest})
-	if err != nil {
-		return nil, &Error{found, store.Explain(err)}
+	s := &Session{
+		Found: found, Transcript: t, Config: resolved, Conversation: conversation, Rates: billing.NewRates(conversation),
+		statedWindows: statedWindows, askedAgain: findRepeatedCalls(conversation),
 	}
-	s := &Session{Found: found, Transcript: t}
-	release := releaseOf(settings, found, t)
-	conversation := prune.NewConversation(prune.ActiveBranch(t.Entries), release.Value, t.Text)
-	if s.Config, err = resolve(settings, release, found, conversation); err != nil {
-		s.Close()
-		return nil, err
-	}
-	if scope == SettingsOnly {
-		return s, nil
-	}
-	s.buildTimeline(conversation, scope, workers, billing.Record{Marked: t.HasMarks, TTL: settings.InstalledTTL, CacheLife: s.Config.CacheLife})
 	for _, model := range conversation.Models {
-		s.Routes = append(s.Routes, s.Config.Route(model))
+		s.Routes = append(s.Routes, s.Route(model))
 	}
-	s.warn()
+	builder, engine := s.newBuilder(), s.NewEngine()
+	s.Ledger = billing.NewLedger(conversation, s.Rates, billing.Known{
+		TTL: resolved.InstalledTTL(), Life: life(resolved.CacheLife, config.SourceFlag), Retention: s.retention,
+		Sizes: func(i int) request.Sizes { return engine.Measure(builder.Past(i, s.RouteOf(i)), s.RouteOf(i)) },
+	})
+	s.next = builder.Next(resolved.Model, s.Route(resolved.Model))
+	s.Warnings, s.Flaws = s.warnings()
 	return s, nil
 }
 
-func (s *Session) buildTimeline(conversation *prune.Conversation, scope Scope, workers int, record billing.Record) {
-	var cuts prune.Cuts
-	var group sync.WaitGroup
-	if route := s.Config.Route(conversation.Model); workers > 1 {
-		group.Go(func() { cuts = conversation.MeasureCuts(&s.Config.Settings, route) })
+// Window returns a model's window.
+func (s *Session) Window(model prune.Model) config.Sourced[int] {
+	if s.statedWindows {
+		return s.Config.StatedWindow(model)
 	}
-	rates, isAnchor := billing.NewRates(conversation), billing.Anchors(conversation)
-	s.Timeline = conversation.Contexts(rates.Tokens, func(i int) bool { return scope == EveryRequest || isAnchor(i) })
-	s.Ledger = billing.NewLedger(s.Timeline, rates, record)
-	group.Wait()
-	s.Timeline.Cuts = cuts
+	return s.Config.Window(model)
 }
 
-// Describe fills in the model and last update of a session that has no record of them. One that cannot be read stays as it is.
-func Describe(found *store.Session) {
-	if found.Current {
-		return
-	}
-	t, err := found.Read(transcript.Options{Workers: runtime.GOMAXPROCS(0)})
-	if err != nil {
-		return
-	}
-	defer t.Close()
-	found.Updated = (&Session{Found: found, Transcript: t}).Updated()
-	found.Model = prune.NewConversation(prune.ActiveBranch(t.Entries), prune.Releases[0], t.Text).Model.ID
+// Route returns what the stages need to know about a model.
+func (s *Session) Route(model prune.Model) prune.Route {
+	route := s.Config.Route(model)
+	route.WindowTokens = s.Window(model).Value
+	return route
+}
+
+// RouteOf returns the route of a past request.
+func (s *Session) RouteOf(request int) prune.Route {
+	return s.Routes[s.Conversation.Requests[request].ModelIndex]
+}
+
+func (s *Session) newBuilder() *history.Builder {
+	return s.Conversation.NewBuilder(s.Config.HistoryLimit.Value)
+}
+
+// Contexts yields the context of every past request.
+func (s *Session) Contexts() iter.Seq2[int, *history.Context] { return s.newBuilder().All(s.Routes) }
+
+// NewEngine returns an engine for the session's requests, with pruning off.
+func (s *Session) NewEngine() *request.Engine { return request.New(s.Conversation, s.Rates.Of) }
+
+// Statement returns the session's bills, with what led to each.
+func (s *Session) Statement() *billing.Statement {
+	return billing.NewStatement(s.Ledger, billing.Session{
+		Key: s.Found.Key, Agent: s.Found.Agent, Began: s.Transcript.Began, Entries: s.Transcript.Entries, PathOf: s.Transcript.TellingArgument,
+	})
 }
 
 // Close releases the transcript.
@@ -131,54 +153,48 @@ func (s *Session) Err() error {
 	return nil
 }
 
-// Warning words a warning so that it names the session.
-func (s *Session) Warning(format string, args ...any) string {
-	return s.Found.Location() + ": " + fmt.Sprintf(format, args...)
-}
-
-func (s *Session) warn() {
-	add := func(format string, args ...any) { s.Warnings = append(s.Warnings, s.Warning(format, args...)) }
-	for _, warning := range s.Transcript.Warnings {
-		add("%s", warning)
+// ID returns the session's id: the database's, else the header's, else the file's name.
+func (s *Session) ID() string {
+	if s.Found.Place == store.InDatabase {
+		return s.Found.ID
 	}
-	t := s.Timeline
-	if t.Branch.BrokenAt > 0 {
-		add("the branch breaks off at line %d, whose parent is unknown; as in OpenClaw, %s %s out of the context",
-			t.Branch.BrokenAt, phrase.Int(t.Branch.FellOut), phrase.Agree(t.Branch.FellOut, "entry falls", "entries fall"))
-	}
-	if t.Next.IsEmpty() {
-		add("the context is empty: no message on the active branch would be sent")
-	}
-	for i := range slices.Backward(t.Requests) {
-		r := &t.Requests[i]
-		if prompt, window := int(r.Reply.Reply.Tokens.Prompt()), s.Routes[r.ModelIndex].WindowTokens; prompt > window {
-			add("line %d was billed for %s tokens, more than the window of %s in use; give the real one with --window",
-				r.Reply.Line, phrase.Int(prompt), phrase.Int(window))
-			break
-		}
-	}
+	return cmp.Or(s.Transcript.ID, s.Found.ID)
 }
 
 // Updated is when the session last changed, in Unix milliseconds, or 0.
-func (s *Session) Updated() int64 {
-	if entries := s.Transcript.Entries; s.Found.Updated == 0 && len(entries) > 0 {
-		return entries[len(entries)-1].Time
+func (s *Session) Updated() int64 { return updated(s.Found, s.Transcript) }
+
+func updated(found *store.Session, t *transcript.Transcript) int64 {
+	if found.Updated == 0 && len(t.Entries) > 0 {
+		return t.Entries[len(t.Entries)-1].Time
 	}
-	return s.Found.Updated
+	return found.Updated
 }
 
-// Distinct joins lists of warnings, keeping the first of each.
-func Distinct(lists ...[]string) []string {
-	distinct, seen := []string{}, map[string]bool{}
-	for _, warning := range slices.Concat(lists...) {
-		if !seen[warning] {
-			distinct, seen[warning] = append(distinct, warning), true
-		}
+// Describe fills in the model and last update of a session that has no record of them. One that cannot be read stays as it is.
+func Describe(found *store.Session) {
+	if found.Current {
+		return
 	}
-	return distinct
+	t, err := found.Read(transcript.Options{Workers: runtime.GOMAXPROCS(0)})
+	if err != nil {
+		return
+	}
+	defer t.Close()
+	found.Updated, found.Model = updated(found, t), converse(t, prune.ReleaseOf(prune.July)).Model.ID
 }
 
-// AllWarnings returns the warnings about the settings and about the session.
-func (s *Session) AllWarnings() []string {
-	return Distinct(s.Config.Warnings, s.Found.Warnings, s.Warnings)
+func life(duration time.Duration, source string) billing.Life {
+	if duration == 0 {
+		return billing.Life{}
+	}
+	return billing.Life{Duration: duration, Source: source}
+}
+
+func (s *Session) retention(model prune.Model) billing.Life {
+	configured := s.Config.CacheRetention(model)
+	if configured.Source == config.SourceDefault {
+		return billing.Life{}
+	}
+	return life(configured.Value, "cacheRetention in the config")
 }

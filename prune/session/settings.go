@@ -6,6 +6,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/config"
+	"prunectl/prune/history"
 	"prunectl/prune/store"
 	"prunectl/prune/transcript"
 )
@@ -16,7 +17,7 @@ func releaseOf(c *config.Config, found *store.Session, t *transcript.Transcript)
 }
 
 // resolve gives the config what the session's record and transcript can settle.
-func resolve(c *config.Config, release config.Sourced[*prune.Release], found *store.Session, conversation *prune.Conversation) (*config.Resolved, error) {
+func resolve(c *config.Config, release config.Sourced[*prune.Release], found *store.Session, conversation *history.Conversation) (*config.Resolved, error) {
 	return c.Resolve(release, config.Session{
 		Agent: found.Agent, Key: found.Key,
 		Recorded: prune.Model{Provider: found.Provider, ID: found.Model}, RecordedWindow: found.ContextTokens, Harness: found.Harness,
@@ -25,7 +26,7 @@ func resolve(c *config.Config, release config.Sourced[*prune.Release], found *st
 }
 
 // modelUses lists the models that were asked, the latest last.
-func modelUses(conversation *prune.Conversation) (uses []config.Use) {
+func modelUses(conversation *history.Conversation) (uses []config.Use) {
 	places, at := map[prune.Model]int{}, 0
 	for i := range slices.Backward(conversation.Requests) {
 		reply := conversation.Requests[i].Reply.Reply
@@ -36,15 +37,14 @@ func modelUses(conversation *prune.Conversation) (uses []config.Use) {
 			}
 			at = places[*reply.Model]
 		}
-		const largestBelievable = 1e9
-		uses[at].LargestPromptTokens = max(uses[at].LargestPromptTokens, int(min(reply.Tokens.Prompt(), largestBelievable)))
+		uses[at].LargestPromptTokens = max(uses[at].LargestPromptTokens, int(reply.PromptTokens()))
 	}
 	slices.Reverse(uses)
 	return uses
 }
 
 // completedTurns yields the turns that ended in an answer, newest first.
-func completedTurns(conversation *prune.Conversation) iter.Seq[config.Turn] {
+func completedTurns(conversation *history.Conversation) iter.Seq[config.Turn] {
 	return func(yield func(config.Turn) bool) {
 		requests := conversation.Requests
 		var lastReply *prune.Reply
@@ -70,7 +70,7 @@ func completedTurns(conversation *prune.Conversation) iter.Seq[config.Turn] {
 	}
 }
 
-func resultTools(conversation *prune.Conversation) iter.Seq[string] {
+func resultTools(conversation *history.Conversation) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, e := range conversation.Branch.Entries {
 			if e.Message != nil && e.Message.Role == prune.RoleToolResult && !yield(e.Message.Tool) {

@@ -41,7 +41,7 @@ func (s *scanner) reportLost() {
 			s.listing.Skipped = append(s.listing.Skipped, Skip{
 				Path:       e.path + " (session " + r.id + ")",
 				Reason:     "its record shows replies, but its transcript is missing or empty; restore it, or have OpenClaw delete the session",
-				Unreadable: true, agent: e.home.agentFor(r.key), hidesUntil: cmp.Or(r.updated, math.MaxInt64),
+				Unreadable: true, IsLost: true, agent: e.home.agentFor(r.key), hidesUntil: cmp.Or(r.updated, math.MaxInt64),
 			})
 		}
 	}

@@ -151,6 +151,8 @@ type Skip struct {
 	Reason string `json:"reason"`
 	// Unreadable: it should have given one.
 	Unreadable bool `json:"unreadable"`
+	// IsLost: only its record is left, as when old transcripts are cleared away by hand.
+	IsLost bool `json:"-"`
 
 	// agent is the one that it belongs to, if that is known.
 	agent string

@@ -12,14 +12,23 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// largestWindow is the most that the zstd program itself unpacks unasked.
+const largestWindow = 128 << 20
+
 var (
 	gzipMagic = []byte{0x1F, 0x8B}
 	zstdMagic = []byte{0x28, 0xB5, 0x2F, 0xFD}
 )
 
-func isPlainStart(first byte) bool {
+// isPlain reports whether bytes begin neither an archive nor a byte order mark.
+func isPlain(start []byte) bool {
 	const lowestMarkByte = 0xEF
-	return first != gzipMagic[0] && first != zstdMagic[0] && first < lowestMarkByte
+	return len(start) == 0 || start[0] < lowestMarkByte && !bytes.HasPrefix(start, gzipMagic) && !isZstd(start)
+}
+
+// isZstd also knows a skippable frame, with which some tools begin an archive.
+func isZstd(start []byte) bool {
+	return bytes.HasPrefix(start, zstdMagic) || len(start) >= 4 && start[0]&0xF0 == 0x50 && string(start[1:4]) == "\x2A\x4D\x18"
 }
 
 // AsUTF8 drops a byte order mark, and decodes UTF-16 that has one.
@@ -33,11 +42,11 @@ func Unpack(r io.Reader) (contents io.Reader, done func(), err error) {
 	case bytes.HasPrefix(magic, gzipMagic):
 		unzipped, err := gzip.NewReader(buffered)
 		return archiveReader{unzipped}, func() {}, damagedArchive(err)
-	case bytes.HasPrefix(magic, zstdMagic):
+	case isZstd(magic):
 		if frame := (zstd.Header{}); frame.Decode(magic) == nil && frame.HasFCS && frame.FrameContentSize > MaxMemoryBytes {
 			return nil, nil, ErrTooLarge
 		}
-		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderLowmem(false))
+		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(largestWindow))
 		if err != nil {
 			return nil, nil, damagedArchive(err)
 		}

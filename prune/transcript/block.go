@@ -6,6 +6,7 @@ import (
 	"github.com/go-faster/jx"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/jstext"
 )
 
 // readContent fills p.blocks.
@@ -49,15 +50,13 @@ func (p *parser) readText() prune.Block {
 	return b
 }
 
-var commonBlocks = []string{"text", "toolCall", "thinking"}
-
 // blockFields gathers a block's keys, which may come in any order.
 type blockFields struct {
 	kind                      string
 	text                      prune.Block
 	thinking, signature, data []byte
 	call                      prune.Call
-	arguments                 prune.Extent
+	arguments                 jstext.Extent
 	hasArguments, hasInput    bool
 	signedOtherwise           bool
 	traits                    prune.Traits
@@ -68,7 +67,7 @@ func (p *parser) readBlock() prune.Block {
 	for key := range p.object() {
 		switch string(key) {
 		case "type":
-			f.kind = p.name(commonBlocks...)
+			f.kind = p.name()
 		case "text":
 			f.text = p.readText()
 		case "thinking":
@@ -76,19 +75,18 @@ func (p *parser) readBlock() prune.Block {
 		case "thinkingSignature":
 			f.signature, _ = p.escaped()
 		case "signature", "thought_signature", "textSignature":
-			f.signedOtherwise = prune.Trim(p.text()) != "" || f.signedOtherwise
+			f.signedOtherwise = jstext.Trim(p.text()) != "" || f.signedOtherwise
 		case "data":
 			f.data, _ = p.escaped()
 		case "id":
 			f.call.ID = p.id()
 		case "name":
-			f.call.Tool = p.name(p.lastTool)
-			p.lastTool = f.call.Tool
+			f.call.Tool = p.name()
 		case "arguments":
-			f.hasArguments, p.notifies = p.next() != jx.Null, false
+			f.hasArguments = p.next() != jx.Null
 			arguments := p.stringify()
 			f.arguments, f.call.Arguments = arguments.Extent, arguments.hash
-			if p.notifies {
+			if arguments.notifies {
 				f.traits |= prune.Notifies
 			}
 		case "input":
@@ -129,7 +127,7 @@ func (p *parser) thinkingBlock(f *blockFields) prune.Block {
 	signed := f.signedOtherwise
 	for _, escaped := range [...][]byte{f.signature, f.data} {
 		signature := p.decode(escaped)
-		b.Extent, signed = b.Plus(prune.Measure(signature)), signed || prune.Trim(signature) != ""
+		b.Extent, signed = b.Plus(jstext.Measure(signature)), signed || jstext.Trim(signature) != ""
 	}
 	if !signed {
 		b.Traits = prune.Unsigned
@@ -142,8 +140,8 @@ func (p *parser) callBlock(f *blockFields) prune.Block {
 	if !f.hasArguments {
 		b.Length = int32(len("{}"))
 	}
-	if !f.hasArguments && !f.hasInput || prune.Trim(f.call.ID) == "" || !prune.ValidToolName(f.call.Tool) {
-		b.Traits |= prune.InvalidCall
+	if !f.hasArguments && !f.hasInput {
+		b.Traits |= prune.NoArguments
 	}
 	return b
 }

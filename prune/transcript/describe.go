@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-faster/jx"
-
 	"prunectl/prune"
 )
 
@@ -88,33 +86,36 @@ func describeBlock(block []byte, kind prune.BlockKind) Part {
 	return part
 }
 
-// Strings returns every string that a message shows the model, unescaped, for searching.
+// Strings returns every text that a message shows the model, unescaped, for searching.
 func (t *Transcript) Strings(m *prune.Message) (texts []string) {
-	p := newParser()
 	for _, part := range t.Parts(m) {
-		texts = append(texts, part.Text)
-		if _, arguments, _ := strings.Cut(part.Text, " "); part.Kind == prune.ToolCall && strings.Contains(arguments, `\`) {
-			p.reset([]byte(arguments))
-			texts = p.appendStrings(texts)
+		if part.Kind != prune.ToolCall {
+			texts = append(texts, part.Text)
+			continue
 		}
+		tool, arguments, _ := strings.Cut(part.Text, " ")
+		texts = append(texts, tool, unescape(new([]byte), []byte(arguments)))
 	}
 	return texts
 }
 
-func (p *parser) appendStrings(texts []string) []string {
-	switch p.next() {
-	case jx.Array:
-		for range p.array() {
-			texts = p.appendStrings(texts)
-		}
-	case jx.Object:
-		for range p.object() {
-			texts = p.appendStrings(texts)
-		}
-	default:
-		texts = append(texts, strings.Clone(p.text()))
+// ErrorMessage returns why a reply failed.
+func (t *Transcript) ErrorMessage(reply *prune.Message) string {
+	return stringAt(t.fetchLine(reply.Line), "message", "errorMessage")
+}
+
+// Summary returns the text of a compaction's summary.
+func (t *Transcript) Summary(summary *prune.Message) string {
+	return stringAt(t.fetchLine(summary.Line), "summary")
+}
+
+func stringAt(json []byte, path ...string) (text string) {
+	p := new(parser)
+	p.reset(json)
+	for range p.within(path...) {
+		text = strings.Clone(p.text())
 	}
-	return texts
+	return text
 }
 
 // tellingKeys name the argument that best says what a call did, best first.
@@ -123,7 +124,7 @@ var tellingKeys = []string{"path", "file_path", "filePath", "file", "command", "
 // TellingArgument returns a call's path, command, URL or the like, or "".
 func (t *Transcript) TellingArgument(call *prune.Block) (argument string) {
 	best := len(tellingKeys)
-	p := newParser()
+	p := new(parser)
 	p.reset(t.storedBlock(call))
 	for range p.within("arguments") {
 		for key := range p.object() {

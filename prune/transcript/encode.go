@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/jstext"
 )
 
 // unsentKeys are the keys that place an entry in the transcript, and a result's details.
@@ -12,17 +13,17 @@ var unsentKeys = []string{"role", "type", "id", "parentId", "appendMode", "first
 // AppendJSON appends a message as one JSON object. What no rule changed is copied as it is stored.
 func (t *Transcript) AppendJSON(dst []byte, m *prune.Message) []byte {
 	start := len(dst)
-	dst = appendString(append(dst, `{"role":`...), string(m.Role))
+	dst = jstext.AppendQuoted(append(dst, `{"role":`...), string(m.Role))
 	lines := lineCache{t: t}
 	stored := lines.message(m.Line)
-	if m.Line == 0 {
-		dst = appendString(append(dst, `,"toolCallId":`...), m.CallID)
-		dst = appendString(append(dst, `,"toolName":`...), m.Tool)
+	if m.Line == 0 && m.Role == prune.RoleToolResult {
+		dst = jstext.AppendQuoted(append(dst, `,"toolCallId":`...), m.CallID)
+		dst = jstext.AppendQuoted(append(dst, `,"toolName":`...), m.Tool)
 		dst = append(dst, `,"isError":true`...)
 	}
 	for _, f := range stored.fields {
 		if !slices.Contains(unsentKeys, f.key) {
-			dst = append(append(appendString(append(dst, ','), f.key), ':'), f.value...)
+			dst = append(append(jstext.AppendQuoted(append(dst, ','), f.key), ':'), f.value...)
 		}
 	}
 	if m.Role.HasContent() {
@@ -39,10 +40,10 @@ func appendBlocks(dst []byte, blocks []prune.Block, lines *lineCache) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		if text, ok := blocks[i].Written(); ok {
-			dst = append(appendString(append(dst, textBlockStart...), text), '}')
+		if b := &blocks[i]; b.IsStored() {
+			dst = append(dst, lines.block(b)...)
 		} else {
-			dst = append(dst, lines.block(&blocks[i])...)
+			dst = append(jstext.AppendQuoted(append(dst, textBlockStart...), prune.Texts(lines.t.Text).Of(b)), '}')
 		}
 	}
 	return append(dst, ']')

@@ -1,8 +1,6 @@
 package transcript
 
 import (
-	"bytes"
-	"strings"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -13,22 +11,24 @@ import (
 // entryFields gathers an entry's keys, which may come in any order.
 type entryFields struct {
 	prune.Entry
-	strength                int
-	kind, customType        string
-	hasParent               bool
-	provider, modelID       string
-	targetID, firstKeptID   string
-	version                 int
-	firstKeptIndex          int
-	hasFirstKeptIndex       bool
-	hasSummary, listsPrunes bool
+	data                       entryData
+	tokensBefore               int
+	isPromptUpdate, isExcluded bool
+	kind, customType           string
+	hasParent                  bool
+	provider, modelID          string
+	targetID, firstKeptID      string
+	version                    int
+	firstKeptIndex             int
+	hasFirstKeptIndex          bool
+	hasSummary                 bool
 }
 
 func (p *parser) readEntry(f *entryFields) {
 	for key := range p.object() {
 		switch string(key) {
 		case "type":
-			f.kind = p.name("message")
+			f.kind = p.name()
 		case "id":
 			f.ID = p.id()
 		case "parentId":
@@ -42,15 +42,15 @@ func (p *parser) readEntry(f *entryFields) {
 		case "customType":
 			f.customType = p.name()
 		case "data":
-			for key := range p.object() {
-				if string(key) == "timestamp" {
-					f.SetsClock = p.next() == jx.Number
-				}
-				if value := p.raw(); string(key) == marksKey && bytes.HasPrefix(value, []byte("[")) {
-					f.listsPrunes = true
-					f.strength = bytes.Count(value, []byte(`"mode"`)) + bytes.Count(value, []byte(`"hard"`))
-				}
+			p.readData(&f.data)
+		case "details":
+			for range p.within("kind") {
+				f.isPromptUpdate = p.text() == "prompt-update"
 			}
+		case "excludeFromContext":
+			f.isExcluded = p.isTrue()
+		case "tokensBefore":
+			f.tokensBefore = int(plausible(p.number()))
 		case "provider":
 			f.provider = p.name()
 		case "modelId":
@@ -73,7 +73,32 @@ func (p *parser) readEntry(f *entryFields) {
 	}
 }
 
-const marksKey = "prunedToolResults"
+// entryData is what the data of a custom entry holds, of the fields that the rules need.
+type entryData struct {
+	record                               prune.Control
+	listsResults, hasTimestamp, restarts bool
+}
+
+func (p *parser) readData(d *entryData) {
+	for key := range p.object() {
+		switch string(key) {
+		case "timestamp":
+			d.hasTimestamp = p.next() == jx.Number
+			p.skip()
+		case "restart":
+			d.restarts = p.isTrue()
+		case "resultEntryIds":
+			for range p.array() {
+				d.record.Placed = append(d.record.Placed, p.id())
+			}
+		case deltaKey, marksKey, frozenKey, ambiguousKey:
+			d.listsResults, d.record.IsDelta = true, d.record.IsDelta || string(key) == deltaKey
+			countItems(&d.record, p.raw())
+		default:
+			p.skip()
+		}
+	}
+}
 
 // time reads Unix milliseconds or an ISO time. It returns 0 for anything else.
 func (p *parser) time() int64 {
@@ -94,13 +119,11 @@ func plausibleTime(millis float64) int64 {
 
 func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 	if f.kind == "session" {
-		c.headers = append(c.headers, header{p.line, strings.Clone(f.ID), f.version})
+		c.headers = append(c.headers, header{p.line, f.ID, f.version, int(f.Bytes), f.Time})
 		return
 	}
 	e := p.entries.Keep(f.Entry)
 	e.Line, e.Adrift, e.Message = p.line, !f.hasParent, nil
-	e.SetsClock = e.SetsClock && f.kind == "custom" && strings.HasSuffix(f.customType, ".cache-ttl")
-	p.lastID = e.ID
 	gives := func(kind prune.EntryKind, role prune.Role) {
 		e.Kind, e.Message = kind, p.messages.Keep(prune.Message{Role: role, Line: int(p.line), Time: e.Time})
 	}
@@ -112,13 +135,14 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 		}
 	case "custom_message":
 		gives(prune.MessageEntry, prune.RoleCustom)
+		e.Excluded, e.PromptUpdate = f.isExcluded, f.isPromptUpdate && f.customType == "openclaw.system-update"
 	case "branch_summary":
 		if f.hasSummary {
 			gives(prune.MessageEntry, prune.RoleBranchSummary)
 		}
 	case "compaction":
 		gives(prune.CompactionEntry, prune.RoleCompaction)
-		e.Control = &prune.Control{Target: f.firstKeptID}
+		e.Control = &prune.Control{Target: f.firstKeptID, TokensBefore: f.tokensBefore}
 		if f.hasFirstKeptIndex {
 			c.keptIndexes = append(c.keptIndexes, keptIndex{e, f.firstKeptIndex})
 		}
@@ -129,12 +153,7 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 	case "model_change":
 		e.Kind, e.Control = prune.ModelChangeEntry, &prune.Control{Model: &prune.Model{Provider: f.provider, ID: f.modelID}}
 	case "custom":
-		switch {
-		case f.customType == "openclaw.cache-ttl" && f.listsPrunes:
-			e.Kind, e.Control = prune.MarksEntry, &prune.Control{Strength: f.strength}
-		case f.customType == "openclaw.cache-ttl", f.customType == "clawdbot.cache-ttl":
-			e.Kind = prune.ClockEntry
-		}
+		describeCustom(e, f.customType, &f.data)
 	}
 	c.entries, c.spans = append(c.entries, e), append(c.spans, p.spanOf(line))
 }
@@ -147,4 +166,20 @@ func (p *parser) internModel(model prune.Model) *prune.Model {
 		}
 	}
 	return p.model
+}
+
+func describeCustom(e *prune.Entry, customType string, data *entryData) {
+	switch customType {
+	case "openclaw.cache-ttl", "clawdbot.cache-ttl":
+		e.Kind, e.SetsClock = prune.ClockEntry, data.hasTimestamp
+		if data.listsResults {
+			e.Kind, e.Control = prune.RecordEntry, new(data.record)
+		}
+	case "openclaw.system-prompt":
+		if data.restarts {
+			e.Kind = prune.PromptRestartEntry
+		}
+	case "openclaw.background-result-placement":
+		e.Kind, e.Control = prune.PlacementEntry, new(data.record)
+	}
 }

@@ -37,8 +37,7 @@ type NotASessionError struct {
 
 func (e *NotASessionError) Error() string { return "it is " + e.Kind + "; " + e.advice }
 
-const whereToLook = "run prunectl with no argument to use your OpenClaw installation, " +
-	"or give a file from agents/<agent>/sessions/ inside it"
+const whereToLook = "leave out the path to use your OpenClaw installation, or give a file from agents/<agent>/sessions/ inside it"
 
 var (
 	arrayStart  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[\s*[{\]]`) })

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"sync"
@@ -41,34 +40,31 @@ func (t *Transcript) fetchLine(line int) []byte {
 var textBuffers = sync.Pool{New: func() any { return new(make([]byte, roomyBytes)) }}
 
 // Text implements [prune.Texts].
-func (t *Transcript) Text(b *prune.Block, ends int, use func(string)) {
+func (t *Transcript) Text(b *prune.Block, use func(string)) {
 	if b.Kind != prune.Text {
 		use(compact(t.storedBlock(b)))
 		return
 	}
-	buffer := textBuffers.Get().(*[]byte)
-	defer textBuffers.Put(buffer)
-	*buffer = t.fetch(*buffer, b.Stored)
-	// Unescaping never lengthens text, so it can work in place.
-	escaped := validUTF8(withoutMiddle(*buffer, int(b.Length), ends))
-	use(unescape(&escaped, escaped))
+	t.lend(b.Stored, func(escaped []byte) {
+		// Unescaping never lengthens text, so it can work in place.
+		escaped = validUTF8(escaped)
+		use(unescape(&escaped, escaped))
+	})
 }
 
-// withoutMiddle shortens an escaped string of that length, keeping at least so many units at each end.
-func withoutMiddle(escaped []byte, length, ends int) []byte {
-	// No unit takes more than an escape, and all of them together take only so many extra bytes.
-	const margin = 2 * unicodeEscapeBytes
-	window := min(ends*unicodeEscapeBytes, ends+len(escaped)-length) + margin
-	if ends == 0 || 2*window >= len(escaped) {
-		return escaped
+func (t *Transcript) lend(span prune.Span, use func([]byte)) {
+	buffer := textBuffers.Get().(*[]byte)
+	defer textBuffers.Put(buffer)
+	stored := t.fetch(*buffer, span)
+	if cap(stored) > cap(*buffer) {
+		*buffer = stored
 	}
-	// A space is never part of an escape or of a longer character.
-	middle := escaped[window : len(escaped)-window]
-	first, last := bytes.IndexByte(middle, ' '), bytes.LastIndexByte(middle, ' ')
-	if first < 0 {
-		return escaped
-	}
-	return append(escaped[:window+first], escaped[window+last:]...)
+	use(stored)
+}
+
+// Spelt lends the text of a stored Text block as it is written, escapes and all. That is quicker than Text.
+func (t *Transcript) Spelt(b *prune.Block, use func(string)) {
+	t.lend(b.Stored, func(escaped []byte) { use(view(escaped)) })
 }
 
 func (t *Transcript) storedBlock(b *prune.Block) []byte {
@@ -132,58 +128,5 @@ func (m *storedMessage) add(key, value []byte) {
 		m.content = value
 	} else {
 		m.fields = append(m.fields, field{string(key), value})
-	}
-}
-
-// Marks returns the marks that the entry on a line lists.
-func (t *Transcript) Marks(line int) (marks []prune.Mark) {
-	p := newParser()
-	p.reset(t.fetchLine(line))
-	for range p.within("data", marksKey) {
-		for range p.array() {
-			if mark := p.readMark(); mark.Key != "" && mark.Action != 0 {
-				marks = append(marks, mark)
-			}
-		}
-	}
-	return marks
-}
-
-func (p *parser) readMark() prune.Mark {
-	mark := prune.Mark{Placeholder: prune.DefaultPlaceholder}
-	for key := range p.object() {
-		switch string(key) {
-		case "key":
-			mark.Key = p.id()
-		case "placeholder":
-			mark.Placeholder = p.name()
-		case "mode":
-			switch p.text() {
-			case "soft":
-				mark.Action = prune.SoftTrim
-			case "hard":
-				mark.Action = prune.HardClear
-			}
-		default:
-			p.skip()
-		}
-	}
-	return mark
-}
-
-// within yields at each value under a path of keys, and skips all else.
-func (p *parser) within(path ...string) func(yield func() bool) {
-	return func(yield func() bool) {
-		if len(path) == 0 {
-			yield()
-			return
-		}
-		for key := range p.object() {
-			if string(key) == path[0] {
-				p.within(path[1:]...)(yield)
-			} else {
-				p.skip()
-			}
-		}
 	}
 }

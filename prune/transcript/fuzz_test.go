@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/jstext"
 )
 
 // Property tests are seeded, unless -rapid.seed says otherwise.
@@ -60,7 +61,7 @@ func checkString(t failer, escaped string) {
 		}
 	})
 	var back string
-	if err := json.Unmarshal(appendString(nil, want), &back); err != nil || back != want {
+	if err := json.Unmarshal(jstext.AppendQuoted(nil, want), &back); err != nil || back != want {
 		t.Fatalf("%q came back as %q: %v", want, back, err)
 	}
 }

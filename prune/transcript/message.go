@@ -6,8 +6,6 @@ import (
 	"prunectl/prune"
 )
 
-var commonRoles = []string{string(prune.RoleAssistant), string(prune.RoleToolResult), string(prune.RoleUser)}
-
 // readMessage returns nil for a value that is not a message.
 func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	m := prune.Message{Line: int(p.line)}
@@ -18,7 +16,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	for key := range p.object() {
 		switch string(key) {
 		case "role":
-			m.Role = prune.Role(p.name(commonRoles...))
+			m.Role = prune.Role(p.name())
 		case "content":
 			singleObject = p.next() == jx.Object
 			p.readContent()
@@ -27,17 +25,17 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		case "toolCallId":
 			m.CallID = p.id()
 		case "toolName":
-			m.Tool = p.name(p.lastTool)
+			m.Tool = p.name()
 		case "isError":
 			m.Failed = p.isTrue()
 		case "provenance":
 			m.Origin = p.readOrigin()
 		case "provider":
-			model.Provider = p.name(p.model.Provider)
+			model.Provider = p.name()
 		case "model":
-			model.ID = p.name(p.model.ID)
+			model.ID = p.name()
 		case "api":
-			model.API = p.name(p.model.API)
+			model.API = p.name()
 		case "stopReason":
 			reply.Stop = stopReason(p.text())
 		case "usage":
@@ -62,14 +60,12 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	return p.messages.Keep(m), excluded
 }
 
-// readOrigin returns nil for a message that did not come from another session.
 func (p *parser) readOrigin() *prune.Origin {
 	var origin prune.Origin
-	routed := false
 	for key := range p.object() {
 		switch string(key) {
 		case "kind":
-			routed = p.text() == "inter_session"
+			origin.Kind = p.name()
 		case "sourceSessionKey":
 			origin.Session = p.id()
 		case "sourceChannel":
@@ -80,10 +76,7 @@ func (p *parser) readOrigin() *prune.Origin {
 			p.skip()
 		}
 	}
-	if !routed {
-		return nil
-	}
-	return new(origin)
+	return &origin
 }
 
 func stopReason(text string) prune.StopReason {
@@ -100,42 +93,4 @@ func stopReason(text string) prune.StopReason {
 		return prune.StopAborted
 	}
 	return prune.StopOther
-}
-
-func (p *parser) readUsage(reply *prune.Reply) {
-	counted, nonZero := false, false
-	for key := range p.object() {
-		if p.costs && string(key) == "cost" {
-			for key := range p.object() {
-				p.readUsagePart(key, &reply.Dollars)
-			}
-		} else if n, ok := p.readUsagePart(key, &reply.Tokens); ok {
-			counted, nonZero = true, nonZero || n != 0
-		}
-	}
-	reply.Unbilled = counted && !nonZero
-}
-
-// readUsagePart reads one count or cost. One that is negative or absurd is stored as 0.
-func (p *parser) readUsagePart(key []byte, usage *prune.Usage) (n float64, ok bool) {
-	const absurd = 1e12
-	var part *float64
-	switch string(key) {
-	case "input":
-		part = &usage.Input
-	case "output":
-		part = &usage.Output
-	case "cacheRead":
-		part = &usage.CacheRead
-	case "cacheWrite":
-		part = &usage.CacheWrite
-	case "totalTokens", "total":
-	default:
-		p.skip()
-		return 0, false
-	}
-	if n = p.number(); part != nil && n > 0 && n < absurd {
-		*part = n
-	}
-	return n, true
 }

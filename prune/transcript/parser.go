@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/go-faster/jx"
 	"github.com/segmentio/asm/utf8"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/slab"
 )
 
 // A parser reads lines. The first syntax error on a line is kept in err and
@@ -18,30 +18,25 @@ import (
 type parser struct {
 	decoder jx.Decoder
 	err     error
-	costs   bool
 
 	// validUTF8: the whole chunk is, so no string needs checking.
 	validUTF8 bool
 	line      int32
 	lineEnd   int64 // in the source
 
-	scratch          []byte
-	respelled        []byte
-	members          []member
-	blocks           []prune.Block
-	lastID, lastTool string
-	// notifies: the arguments just read have a notify that is true.
-	notifies bool
+	scratch   []byte
+	respelled []byte
+	members   []member
+	blocks    []prune.Block
 
 	names    map[string]string
 	models   map[prune.Model]*prune.Model
 	model    *prune.Model
-	ids      strings.Builder
-	entries  prune.Slab[prune.Entry]
-	messages prune.Slab[prune.Message]
-	replies  prune.Slab[prune.Reply]
-	calls    prune.Slab[prune.Call]
-	content  prune.Slab[prune.Block]
+	entries  slab.Of[prune.Entry]
+	messages slab.Of[prune.Message]
+	replies  slab.Of[prune.Reply]
+	calls    slab.Of[prune.Call]
+	content  slab.Of[prune.Block]
 }
 
 func newParser() *parser {
@@ -57,7 +52,10 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 	for line := range bytes.Lines(lines) {
 		p.line++
 		p.lineEnd += int64(len(line))
-		if line = trimSpacing(line); len(line) == 0 {
+		text, isEnded := bytes.CutSuffix(line, []byte("\n"))
+		storedBytes := len(bytes.TrimSuffix(text, []byte("\r"))) + 1
+		line = trimSpacing(line)
+		if len(line) == 0 {
 			continue
 		}
 		if line[0] != '{' {
@@ -69,12 +67,13 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 		p.readEntry(&fields)
 		switch {
 		case p.err == nil && p.atEnd():
+			fields.Bytes = int32(storedBytes)
 			p.addEntry(c, &fields, line)
 		case isTooDeep(p.err):
 			c.err = fmt.Errorf("line %d %w", p.line, errTooDeep)
 			return
 		default:
-			c.damaged = append(c.damaged, p.line)
+			c.damaged, c.endsTorn = append(c.damaged, p.line), !isEnded
 		}
 	}
 }

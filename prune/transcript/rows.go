@@ -54,6 +54,8 @@ type keptRow struct {
 
 func (s *rowSource) Close() { s.stop() }
 
+func (s *rowSource) load(func(int64)) error { return nil }
+
 // start is empty, as a database holds no other kind of log.
 func (s *rowSource) start() ([]byte, error) { return nil, nil }
 

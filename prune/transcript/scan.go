@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"prunectl/prune"
 )
@@ -29,13 +31,17 @@ type chunk struct {
 	headers     []header
 	keptIndexes []keptIndex
 	damaged     []int32
-	err         error
+	// endsTorn: the last damaged line has no line break after it.
+	endsTorn bool
+	err      error
 }
 
 type header struct {
 	line    int32
 	id      string
 	version int
+	bytes   int
+	time int64
 }
 
 // keptIndex is how the oldest format names a compaction's first kept entry.
@@ -47,14 +53,17 @@ type keptIndex struct {
 // A chunker hands out the source to goroutines, in order.
 type chunker struct {
 	source  Source
-	costs   bool
-	workers int
+	options Options
+	turn    *turn
+	// scanned counts the bytes that have been parsed.
+	scanned atomic.Int64
 	group   sync.WaitGroup
 
 	mutex   sync.Mutex
 	chunks  []*chunk
 	offset  int64
 	lines   int32
+	helpers int
 	stopped bool
 }
 
@@ -72,8 +81,8 @@ func newWorker() *worker {
 	return w
 }
 
-func scan(source Source, options Options) ([]*chunk, error) {
-	c := &chunker{source: source, costs: options.Costs, workers: options.Workers}
+func scan(source Source, options Options, turn *turn) ([]*chunk, error) {
+	c := &chunker{source: source, options: options, turn: turn}
 	c.work()
 	c.group.Wait()
 	for _, chunk := range c.chunks {
@@ -87,16 +96,21 @@ func scan(source Source, options Options) ([]*chunk, error) {
 func (c *chunker) work() {
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
-	w.costs = c.costs
 	for failed := false; ; {
 		next, text := c.next(&w.buffer, failed)
 		if next == nil {
 			return
 		}
-		var lines []byte
-		if lines, next.err = text(); next.err == nil {
+		lines, err := text()
+		switch {
+		case err != nil:
+			next.err = err
+		case c.options.Skim != nil:
+			c.options.Skim(unescape(&w.scratch, lines))
+		default:
 			w.parseChunk(next, lines)
 		}
+		c.scanned.Add(int64(len(lines)))
 		failed = next.err != nil
 	}
 }
@@ -108,11 +122,17 @@ func (c *chunker) next(buffer *[]byte, stop bool) (next *chunk, text func() ([]b
 	if c.stopped = c.stopped || stop; c.stopped {
 		return nil, nil
 	}
-	if len(c.chunks)+1 < c.workers {
+	workers := c.options.Workers
+	c.turn.grows(c.scanned.Load())
+	if c.turn.isHeld {
+		workers = runtime.GOMAXPROCS(0) // The others are waiting for it.
+	}
+	if c.helpers+1 < workers {
+		c.helpers++
 		c.group.Go(c.work)
 	}
 	usualBytes := int64(chunkBytes)
-	if c.workers > 1 && len(c.chunks) < smallChunks {
+	if workers > 1 && len(c.chunks) < smallChunks {
 		usualBytes = smallChunkBytes
 	}
 	taken, err := c.source.take(c.offset, usualBytes, buffer)

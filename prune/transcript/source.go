@@ -9,6 +9,8 @@ import (
 
 // Source is a transcript's UTF-8 bytes. The scan takes them in order, and text is then fetched from anywhere.
 type Source interface {
+	// load readies the source for a scan. It calls grows as it takes up memory.
+	load(grows func(bytes int64)) error
 	// start returns enough of the beginning to tell what kind of file this is.
 	start() ([]byte, error)
 	// take reserves the run at an offset, or returns io.EOF. It is called by one goroutine at a time.
@@ -40,12 +42,11 @@ func Open(path string) (Source, error) {
 		return nil, err
 	}
 	if source.size = info.Size(); info.Mode().IsRegular() {
-		if start, err := source.start(); err == nil && len(start) > 0 && isPlainStart(start[0]) {
+		if start, err := source.start(); err == nil && len(start) > 0 && isPlain(start) {
 			return source, nil
 		}
 	}
-	defer source.Close()
-	return FromReader(file)
+	return &stream{from: file, file: file}, nil
 }
 
 // jsonl is a Source with a line break after each entry: an open file, or bytes in memory.
@@ -55,6 +56,8 @@ type jsonl struct {
 	file      *os.File
 	beginning []byte
 }
+
+func (s *jsonl) load(func(int64)) error { return nil }
 
 func (s *jsonl) Close() {
 	if s.file != nil {
@@ -114,7 +117,7 @@ func (s *jsonl) readLines(offset, stride int64, buffer *[]byte) ([]byte, error) 
 			if first == len(piece) {
 				continue
 			}
-			length -= step - int64(lastLineBreak(piece, first)+1)
+			length -= step - int64(bytes.LastIndexByte(piece, '\n')+1)
 		}
 		if fits {
 			return (*buffer)[:length], nil
@@ -122,14 +125,4 @@ func (s *jsonl) readLines(offset, stride int64, buffer *[]byte) ([]byte, error) 
 		*buffer = make([]byte, length+length/8+chunkBytes)
 		return (*buffer)[:length], s.readAt((*buffer)[:length], offset)
 	}
-}
-
-// lastLineBreak searches forwards through ever earlier stretches, as that is many times faster than searching backwards.
-func lastLineBreak(piece []byte, first int) int {
-	const stretch = 1 << 10
-	end := len(piece)
-	for end-stretch > first && bytes.IndexByte(piece[end-stretch:end], '\n') < 0 {
-		end -= stretch
-	}
-	return bytes.LastIndexByte(piece[:end], '\n')
 }

@@ -4,29 +4,57 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"os"
 	"sort"
+	"sync"
 )
 
-// FromReader reads a stream into memory, unpacking gzip and zstd. The source can be scanned more than once.
-func FromReader(r io.Reader) (Source, error) {
-	unpacked, done, err := Unpack(r)
+// FromReader returns a source that is read into memory when it is first scanned, unpacking
+// gzip and zstd. It can be scanned more than once.
+func FromReader(r io.Reader) (Source, error) { return &stream{from: r}, nil }
+
+type stream struct {
+	jsonl
+	from io.Reader
+	file *os.File
+	once sync.Once
+	err  error
+}
+
+func (s *stream) Close() {
+	if s.file != nil {
+		_ = s.file.Close() // Nothing was written.
+	}
+}
+
+func (s *stream) load(grows func(int64)) error {
+	s.once.Do(func() { s.err = s.readAll(grows) })
+	return s.err
+}
+
+func (s *stream) readAll(grows func(int64)) error {
+	unpacked, done, err := Unpack(s.from)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer done()
 	buffered := bufio.NewReader(unpacked)
-	var text io.Reader = buffered
+	first, err := buffered.Peek(1)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
 	// The transformer copies every byte, so text that cannot have a mark goes around it.
-	if first, err := buffered.Peek(1); err == nil && !isPlainStart(first[0]) {
+	var text io.Reader = buffered
+	if !isPlain(first) {
 		text = AsUTF8(buffered)
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
 	}
 	m := &memory{}
-	if err := m.fill(text); err != nil {
-		return nil, err
+	if err := m.fill(text, grows); err != nil {
+		return err
 	}
-	return &jsonl{reader: m, size: m.size}, nil
+	s.reader, s.size = m, m.size
+	_, err = s.start()
+	return err
 }
 
 // memory holds up to MaxMemoryBytes. It grows in pieces, so it never copies or holds twice its size.
@@ -36,14 +64,16 @@ type memory struct {
 	size   int64
 }
 
-func (m *memory) fill(r io.Reader) error {
+func (m *memory) fill(r io.Reader, grows func(int64)) error {
 	const smallest, largest = 64 << 10, 4 << 20
 	for {
 		piece := make([]byte, min(max(m.size/2, smallest), largest))
 		n, err := io.ReadFull(r, piece)
-		if m.size += int64(n); m.size > MaxMemoryBytes {
+		m.size += int64(n)
+		if m.size > MaxMemoryBytes {
 			return ErrTooLarge
 		}
+		grows(m.size)
 		m.pieces, m.ends = append(m.pieces, piece[:n]), append(m.ends, m.size)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil

@@ -8,16 +8,19 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-faster/jx"
+	"prunectl/prune/internal/escapes"
+	"prunectl/prune/internal/jstext"
 
-	"prunectl/prune"
+	"github.com/go-faster/jx"
 )
 
 // stringified describes a value as JSON.stringify would write it again.
 type stringified struct {
-	prune.Extent
+	jstext.Extent
 	// hash is equal for equal values, whatever the order of their keys.
 	hash uint64
+	// notifies: it is an object whose own notify is true.
+	notifies bool
 }
 
 type member struct {
@@ -31,7 +34,7 @@ var (
 )
 
 func written(json []byte) stringified {
-	return stringified{prune.Measure(view(json)), maphash.Bytes(seed, json)}
+	return stringified{Extent: jstext.Measure(view(json)), hash: maphash.Bytes(seed, json)}
 }
 
 func (s *stringified) add(next stringified) {
@@ -65,14 +68,14 @@ func (p *parser) stringifyString() stringified {
 	if p.err != nil {
 		return stringified{}
 	}
-	if _, respelled := countEscapes(quoted); respelled {
+	if _, respelled := escapes.Count(quoted); respelled {
 		return p.respell(p.decode(quoted[1 : len(quoted)-1]))
 	}
 	return written(p.repair(quoted))
 }
 
 func (p *parser) respell(text string) stringified {
-	p.respelled = appendString(p.respelled[:0], text)
+	p.respelled = jstext.AppendQuoted(p.respelled[:0], text)
 	return written(p.respelled)
 }
 
@@ -84,7 +87,7 @@ func (p *parser) stringifyMembers() (s stringified, count int) {
 		keyHash, value := pair.hash, p.stringify()
 		pair.add(value)
 		if string(key) == "notify" {
-			p.notifies = value.hash == trueHash || value.hash == quotedTrueHash
+			s.notifies = value.hash == trueHash || value.hash == quotedTrueHash
 		}
 		p.members = append(p.members, member{keyHash, pair})
 	}

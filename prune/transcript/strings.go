@@ -2,15 +2,14 @@ package transcript
 
 import (
 	"bytes"
-	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
 
+	"prunectl/prune/internal/jstext"
+
 	fastutf8 "github.com/segmentio/asm/utf8"
 	"golang.org/x/text/encoding/unicode"
-
-	"prunectl/prune"
 )
 
 // view returns bytes as a string without copying. It is valid only while the bytes stay as they are.
@@ -28,7 +27,7 @@ func validUTF8(b []byte) []byte {
 	return repaired
 }
 
-var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
 // repair returns part of the line as valid UTF-8.
 func (p *parser) repair(part []byte) []byte {
@@ -56,7 +55,7 @@ func unescape(scratch *[]byte, escaped []byte) string {
 		text = append(text, escaped[:i]...)
 		r, ok := unicodeEscape(escaped[i:])
 		if !ok {
-			text, escaped = append(text, escapes[escaped[i+1]]), escaped[i+2:]
+			text, escaped = append(text, unescaped[escaped[i+1]]), escaped[i+2:]
 			continue
 		}
 		escaped = escaped[i+unicodeEscapeBytes:]
@@ -65,7 +64,7 @@ func unescape(scratch *[]byte, escaped []byte) string {
 		} else if low, _ := unicodeEscape(escaped); utf16.DecodeRune(r, low) != utf8.RuneError {
 			text, escaped = utf8.AppendRune(text, utf16.DecodeRune(r, low)), escaped[unicodeEscapeBytes:]
 		} else {
-			text = prune.AppendSurrogate(text, r)
+			text = jstext.AppendSurrogate(text, r)
 		}
 	}
 	return view(append(text, escaped...))
@@ -81,33 +80,4 @@ func unicodeEscape(b []byte) (r rune, ok bool) {
 		r = r<<4 | rune(digit&0xF+9*(digit>>6))
 	}
 	return r, true
-}
-
-// appendString appends WTF-8 text as JSON.stringify would write it.
-func appendString(dst []byte, text string) []byte {
-	dst = append(dst, '"')
-	start := 0
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if c >= ' ' && c != '"' && c != '\\' && c != 0xED {
-			continue
-		}
-		r, width := rune(c), 1
-		if c == 0xED {
-			var lone bool
-			if r, lone = prune.LeadingSurrogate(text[i:]); !lone {
-				continue
-			}
-			width = 3
-		}
-		dst = append(append(dst, text[start:i]...), '\\')
-		if letter := bytes.IndexByte(escapes[:], c); letter >= 0 && c != 0 {
-			dst = append(dst, byte(letter))
-		} else {
-			dst = append(append(dst, 'u'), strconv.FormatInt(0x10000+int64(r), 16)[1:]...)
-		}
-		i += width - 1
-		start = i + 1
-	}
-	return append(append(dst, text[start:]...), '"')
 }

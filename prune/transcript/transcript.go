@@ -8,7 +8,9 @@ package transcript
 
 import (
 	"fmt"
+	"runtime"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"prunectl/prune"
@@ -17,16 +19,19 @@ import (
 
 // Transcript is a scanned transcript.
 type Transcript struct {
-	// ID and Version are from the header.
-	ID      string
-	Version int
-	Entries []*prune.Entry
-	// HasMarks reports whether any entry lists pruned results.
+	// These are of the header. Began is in Unix milliseconds.
+	Began int64
+	ID          string
+	Version     int
+	Entries     []*prune.Entry
+	HeaderBytes int
+	// HasMarks reports whether any entry is a record of pruned or sent results.
 	HasMarks bool
-	// Warnings name lines, and never quote them.
-	Warnings []string
+	// Warnings name lines, and never quote them. Flaws are those of them which mean that part of the session is missing.
+	Warnings, Flaws []string
 
 	source   Source
+	turn     turn
 	spans    []prune.Span // of each entry's line
 	fetchErr atomic.Pointer[error]
 }
@@ -35,13 +40,17 @@ type Transcript struct {
 type Options struct {
 	// Workers is the most goroutines to use.
 	Workers int
-	// Costs reads the dollars on record, which only a replay needs.
-	Costs bool
+	// Large, if set, is held from when a transcript proves large until it is closed.
+	// Sessions that are read side by side so take little more memory than the largest does.
+	Large *sync.Mutex
+	// Skim, if set, is shown the whole source a run of lines at a time, with its strings
+	// unescaped, and by several goroutines. Nothing is parsed, and the transcript stays empty.
+	Skim func(lines string)
 }
 
 // Read scans a source. The transcript owns the source, even on failure.
 func Read(source Source, options Options) (*Transcript, error) {
-	t := &Transcript{source: source}
+	t := &Transcript{source: source, turn: turn{large: options.Large}}
 	if err := t.read(options); err != nil {
 		t.Close()
 		return nil, err
@@ -50,9 +59,32 @@ func Read(source Source, options Options) (*Transcript, error) {
 }
 
 // Close releases the source.
-func (t *Transcript) Close() { t.source.Close() }
+func (t *Transcript) Close() {
+	t.source.Close()
+	if t.turn.isHeld {
+		t.turn.isHeld = false
+		t.turn.large.Unlock()
+	}
+}
+
+// A turn is a transcript's claim to be the one large transcript in memory.
+type turn struct {
+	large  *sync.Mutex
+	isHeld bool
+}
+
+func (t *turn) grows(bytes int64) {
+	const sharedByAllCores = 256 << 20
+	if t.large != nil && !t.isHeld && bytes > sharedByAllCores/int64(runtime.GOMAXPROCS(0)) {
+		t.large.Lock()
+		t.isHeld = true
+	}
+}
 
 func (t *Transcript) read(options Options) error {
+	if err := t.source.load(t.turn.grows); err != nil {
+		return err
+	}
 	start, err := t.source.start()
 	if err != nil {
 		return err
@@ -60,8 +92,8 @@ func (t *Transcript) read(options Options) error {
 	if err := refuseByStart(start); err != nil {
 		return err
 	}
-	chunks, err := scan(t.source, options)
-	if err != nil {
+	chunks, err := scan(t.source, options, &t.turn)
+	if err != nil || options.Skim != nil {
 		return err
 	}
 
@@ -75,13 +107,14 @@ func (t *Transcript) read(options Options) error {
 	hasMessages := false
 	for _, c := range chunks {
 		for _, h := range c.headers {
-			if headers = append(headers, h.line); len(headers) == 1 {
-				t.ID, t.Version = h.id, h.version
+			headers = append(headers, h.line)
+			if len(headers) == 1 {
+				t.ID, t.Version, t.HeaderBytes, t.Began = h.id, h.version, h.bytes, h.time
 			}
 		}
 		for _, e := range c.entries {
 			hasMessages = hasMessages || e.Kind == prune.MessageEntry
-			t.HasMarks = t.HasMarks || e.Kind == prune.MarksEntry
+			t.HasMarks = t.HasMarks || e.Kind == prune.RecordEntry
 		}
 		t.Entries, t.spans = append(t.Entries, c.entries...), append(t.spans, c.spans...)
 		damaged, keptIndexes = append(damaged, c.damaged...), append(keptIndexes, c.keptIndexes...)
@@ -92,7 +125,7 @@ func (t *Transcript) read(options Options) error {
 	if t.Version <= 1 {
 		t.chain(keptIndexes, min(len(headers), 1))
 	}
-	t.warn(damaged, headers)
+	t.warn(damaged, headers, len(chunks) > 0 && chunks[len(chunks)-1].endsTorn)
 	return nil
 }
 
@@ -112,13 +145,17 @@ func (t *Transcript) chain(keptIndexes []keptIndex, headers int) {
 	}
 }
 
-func (t *Transcript) warn(damaged, headers []int32) {
+func (t *Transcript) warn(damaged, headers []int32, endsTorn bool) {
 	switch {
 	case len(headers) == 0:
 		t.Warnings = append(t.Warnings, "there is no session header, so the entries are read as one chain in file order")
 	case len(headers) > 1:
-		t.Warnings = append(t.Warnings, fmt.Sprintf(
-			"line %d starts another session; if files were joined, give each on its own", headers[1]))
+		t.flaw(fmt.Sprintf("line %d starts another session; if files were joined, give each on its own", headers[1]))
+	}
+	if endsTorn {
+		last := len(damaged) - 1
+		t.Warnings = append(t.Warnings, fmt.Sprintf("line %d is torn, as the last one is while it is being written; it was skipped", damaged[last]))
+		damaged = damaged[:last]
 	}
 	const mostNamed = 5
 	named := make([]string, min(len(damaged), mostNamed))
@@ -131,8 +168,12 @@ func (t *Transcript) warn(damaged, headers []int32) {
 	list := phrase.List(named)
 	switch {
 	case len(damaged) == 1:
-		t.Warnings = append(t.Warnings, "line "+list+" is torn or damaged; it was skipped, as OpenClaw skips it")
+		t.flaw("line " + list + " is torn or damaged; it was skipped, as OpenClaw skips it")
 	case len(damaged) > 1:
-		t.Warnings = append(t.Warnings, "lines "+list+" are torn or damaged; they were skipped, as OpenClaw skips them")
+		t.flaw("lines " + list + " are torn or damaged; they were skipped, as OpenClaw skips them")
 	}
+}
+
+func (t *Transcript) flaw(warning string) {
+	t.Warnings, t.Flaws = append(t.Warnings, warning), append(t.Flaws, warning)
 }

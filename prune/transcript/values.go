@@ -95,17 +95,10 @@ func (p *parser) text() string {
 }
 
 // name returns a string of which a transcript has few, such as a role or a tool.
-// The likely ones are tried first, which is quicker than looking it up.
-func (p *parser) name(likely ...string) string {
-	escaped, _ := p.escaped()
-	for _, name := range likely {
-		if name == view(escaped) && strings.IndexByte(name, '\\') < 0 {
-			return name
-		}
-	}
-	text := p.decode(escaped)
-	name, ok := p.names[text]
-	if !ok {
+func (p *parser) name() string {
+	text := p.text()
+	name, known := p.names[text]
+	if !known {
 		name = strings.Clone(text)
 		p.names[name] = name
 	}
@@ -113,18 +106,7 @@ func (p *parser) name(likely ...string) string {
 }
 
 // id returns a string of which a transcript has many.
-func (p *parser) id() string {
-	text := p.text()
-	if text == p.lastID {
-		return p.lastID
-	}
-	if p.ids.Cap()-p.ids.Len() < len(text) {
-		p.ids = strings.Builder{}
-		p.ids.Grow(max(len(text), 2<<10))
-	}
-	p.ids.WriteString(text)
-	return p.ids.String()[p.ids.Len()-len(text):]
-}
+func (p *parser) id() string { return strings.Clone(p.text()) }
 
 func (p *parser) number() float64 {
 	written := p.raw()
@@ -157,3 +139,20 @@ func smallInteger(written []byte) (n int64, ok bool) {
 }
 
 func (p *parser) isTrue() bool { return string(p.raw()) == "true" }
+
+// within yields at each value under a path of keys, and skips all else.
+func (p *parser) within(path ...string) func(yield func() bool) {
+	return func(yield func() bool) {
+		if len(path) == 0 {
+			yield()
+			return
+		}
+		for key := range p.object() {
+			if string(key) == path[0] {
+				p.within(path[1:]...)(yield)
+			} else {
+				p.skip()
+			}
+		}
+	}
+}

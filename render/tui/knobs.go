@@ -4,52 +4,92 @@ import (
 	"slices"
 
 	"prunectl/prune"
-	"prunectl/prune/replay"
-	"prunectl/prune/simulate"
+	"prunectl/prune/report"
+	"prunectl/prune/report/tune"
+	"prunectl/prune/session"
+	"prunectl/prune/settings"
 )
 
-// A knob is one row of the settings panel.
-type knob struct {
-	name, help string
-	show       func(*prune.Settings) string
-	// turn returns the settings one step down or up.
-	turn func(s prune.Settings, direction int) prune.Settings
+// chosen is everything that the panel sets.
+type chosen struct {
+	pruning settings.Pruning
+	options []tune.Choice
 }
 
-// knobsFor returns the settings that the release can vary, then a switch for each of the largest tools.
-func knobsFor(release *prune.Release, report *simulate.Report) (knobs []knob) {
-	for _, setting := range prune.AllSettings {
-		if setting.Steps != nil && release.Has(setting) {
-			knobs = append(knobs, knob{
-				name: setting.Key, help: setting.Help,
-				show: func(s *prune.Settings) string { return setting.In(s).String() },
-				turn: setting.Step,
-			})
+// A knob is one row of the panel.
+type knob struct {
+	name, help string
+	show       func(chosen) string
+	// turn moves it one step down or up.
+	turn func(c chosen, direction int) chosen
+}
+
+// knobsFor returns the settings that the release can vary, a switch for each of the largest tools, and the options.
+func knobsFor(s *session.Session) (knobs []knob) {
+	for _, setting := range settings.All {
+		if setting.Steps != nil && setting.IsIn(s.Conversation.Release) {
+			knobs = append(knobs, settingKnob(setting))
 		}
 	}
-	chars := map[string]int{}
-	for _, item := range report.Items {
-		if item.Message.Role == prune.RoleToolResult && prune.ValidToolName(item.Message.Tool) {
-			chars[item.Message.Tool] += item.BeforeChars
-		}
-	}
-	const mostTools = 4
-	largest := replay.Rank(chars)
-	for _, tool := range largest[:min(mostTools, len(largest))] {
+	for _, tool := range largestTools(s) {
 		knobs = append(knobs, denyKnob(tool.Tool))
 	}
+	for _, dial := range tune.Dials() {
+		knobs = append(knobs, optionKnob(dial))
+	}
 	return knobs
+}
+
+func settingKnob(setting settings.Setting) knob {
+	return knob{
+		name: setting.Key, help: setting.Help,
+		show: func(c chosen) string { return setting.In(&c.pruning).String() },
+		turn: func(c chosen, direction int) chosen { return chosen{setting.Step(c.pruning, direction), c.options} },
+	}
+}
+
+func largestTools(s *session.Session) []report.ToolCount {
+	const mostTools = 3
+	chars := map[string]int{}
+	for _, m := range s.Conversation.Messages {
+		if m.Role == prune.RoleToolResult && prune.ValidToolName(m.Tool) {
+			chars[m.Tool] += s.Conversation.Release.Size(m).Chars
+		}
+	}
+	return report.Rank(chars)[:min(mostTools, len(chars))]
 }
 
 func denyKnob(tool string) knob {
 	return knob{
 		name: "deny " + tool, help: "never prune the results of " + tool,
-		show: func(s *prune.Settings) string { return new(prune.Switch(slices.Contains(s.Deny, tool))).String() },
-		turn: func(s prune.Settings, direction int) prune.Settings {
-			if s.Deny = slices.DeleteFunc(slices.Clone(s.Deny), func(denied string) bool { return denied == tool }); direction > 0 {
-				s.Deny = append(s.Deny, tool)
+		show: func(c chosen) string { return new(settings.Switch(slices.Contains(c.pruning.Deny, tool))).String() },
+		turn: func(c chosen, direction int) chosen {
+			c.pruning.Deny = slices.DeleteFunc(slices.Clone(c.pruning.Deny), func(denied string) bool { return denied == tool })
+			if direction > 0 {
+				c.pruning.Deny = append(c.pruning.Deny, tool)
 			}
-			return s
+			return c
+		},
+	}
+}
+
+// optionKnob starts at "as is", left of the dial's choices.
+func optionKnob(dial tune.Dial) knob {
+	return knob{
+		name: dial.Name, help: dial.Help,
+		show: func(c chosen) string {
+			if i := slices.IndexFunc(c.options, dial.Sets); i >= 0 {
+				return c.options[i].Position()
+			}
+			return "as is"
+		},
+		turn: func(c chosen, direction int) chosen {
+			at := slices.IndexFunc(dial.Choices, func(choice tune.Choice) bool { return slices.Contains(c.options, choice) })
+			c.options = slices.DeleteFunc(slices.Clone(c.options), dial.Sets)
+			if at = min(at+direction, len(dial.Choices)-1); at >= 0 {
+				c.options = append(c.options, dial.Choices[at])
+			}
+			return c
 		},
 	}
 }

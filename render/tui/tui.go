@@ -1,88 +1,155 @@
-// Package tui is the screen for tuning by hand. It shows simulate's views
-// beside the settings, and replays the session after each key.
+// Package tui is the screen for tuning by hand. It shows simulate's views beside the settings.
+// After each key it replays the open session at once, and all the sessions in the background.
 package tui
 
 import (
 	"context"
 	"io"
+	"reflect"
 
 	tea "charm.land/bubbletea/v2"
 
-	"prunectl/prune"
-	"prunectl/prune/replay"
+	"prunectl/prune/config"
+	"prunectl/prune/report/simulate"
+	"prunectl/prune/report/tune"
 	"prunectl/prune/session"
-	"prunectl/prune/simulate"
-	"prunectl/prune/tune"
 	"prunectl/render"
 )
 
 // Model is the state of the screen.
 type Model struct {
+	study   *tune.Study
 	session *session.Session
-	player  *replay.Player
-	search  func() (*tune.Report, error)
+	player  *session.Player
+	options tune.Options
 
-	// Settings are those chosen so far.
-	Settings prune.Settings
-	knobs    []knob
-	selected int
+	start, chosen chosen
+	knobs         []knob
+	selected      int
 
-	report *simulate.Report
-	tally  replay.Tally
+	// report and tally are of the open session, and savings of the chosen options on all.
+	report  *simulate.Report
+	tally   session.Tally
+	savings []tune.Option
+	// priced is what the chosen pruning adds to the bill of all the sessions. It is nil while that is worked out.
+	priced *priceDone
 	// found is the search's result once it has come; wanted says that the user is waiting for it.
 	found  *searchDone
 	wanted bool
 	status string
 
+	// background ends with the screen, and stopPricing ends the pricing that is under way.
+	background  context.Context
+	stopPricing context.CancelFunc
+
 	terminal render.Terminal
 	height   int
 	scroll   position
-	// Interrupted: the user left with Ctrl-C, and chose nothing.
-	Interrupted bool
+	ending   ending
 }
+
+type ending int
+
+const (
+	abandoned ending = iota
+	accepted
+	interrupted
+)
 
 type searchDone struct {
 	report *tune.Report
 	err    error
 }
 
-// New returns the screen for a session. search runs in the background and gives the recommendation.
-func New(s *session.Session, color bool, search func() (*tune.Report, error)) *Model {
-	m := &Model{session: s, player: replay.NewPlayer(s), search: search, terminal: render.Terminal{Color: color}}
-	m.apply(s.Config.Settings)
-	m.knobs = knobsFor(s.Timeline.Release, m.report)
+type priceDone struct {
+	chosen chosen
+	added  float64
+	err    error
+}
+
+// New returns the screen for some sessions, with one of them open.
+func New(study *tune.Study, open *session.Session, options tune.Options, color bool) *Model {
+	m := &Model{
+		study: study, session: open, player: session.NewPlayer(open), options: options, knobs: knobsFor(open),
+		start: chosen{pruning: open.Config.Settings}, priced: &priceDone{}, background: context.Background(), stopPricing: func() {},
+		terminal: render.Terminal{Color: color},
+	}
+	m.show(chosen{m.start.pruning, options.Asked})
 	return m
 }
 
-// Run shows the screen until the user leaves.
-func (m *Model) Run(ctx context.Context, in io.Reader, out io.Writer) error {
+// Run shows the screen until the user leaves. It returns nil if they chose nothing.
+func (m *Model) Run(ctx context.Context, in io.Reader, out io.Writer) (*config.Patch, error) {
 	const fastest = 120
+	background, stop := context.WithCancel(ctx)
+	defer stop()
+	m.background = background
 	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out), tea.WithFPS(fastest), tea.WithoutSignalHandler()).Run()
-	return err
+	switch {
+	case err != nil || m.ending == abandoned:
+		return nil, err
+	case m.ending == interrupted:
+		return nil, context.Canceled
+	}
+	return new(m.study.Patch(m.chosen.pruning, m.chosen.options)), nil
 }
 
-func (m *Model) apply(settings prune.Settings) {
-	m.Settings, m.scroll = settings, position{}
-	m.report, _ = simulate.Run(m.session, simulate.Options{Settings: settings}) // Only a past request can fail.
-	m.tally = m.player.Play(settings, func(*replay.Step) bool { return true })
+// show works out what is quick: the open session, and the options.
+func (m *Model) show(c chosen) {
+	m.chosen, m.scroll, m.savings = c, position{}, nil
+	report, err := simulate.Run(m.session, simulate.Options{Settings: c.pruning, Texts: simulate.LargestTexts})
+	if err != nil {
+		m.status = err.Error()
+	}
+	if report != nil {
+		m.report = report
+	}
+	m.tally = m.player.Play(m.session.Contexts(), c.pruning, nil)
+	for _, choice := range c.options {
+		m.savings = append(m.savings, m.study.Try(choice))
+	}
+}
+
+// choose shows a choice, and starts to price its pruning on all the sessions.
+func (m *Model) choose(c chosen) tea.Cmd {
+	isSamePruning := reflect.DeepEqual(c.pruning, m.chosen.pruning)
+	m.show(c)
+	if isSamePruning {
+		return nil
+	}
+	m.stopPricing()
+	ctx, stop := context.WithCancel(m.background)
+	m.priced, m.stopPricing = nil, stop
+	return func() tea.Msg {
+		added, err := m.study.Effect(ctx, c.pruning)
+		if ctx.Err() != nil {
+			return nil
+		}
+		return priceDone{c, added, err}
+	}
 }
 
 // Init starts the search.
 func (m *Model) Init() tea.Cmd {
 	return func() tea.Msg {
-		report, err := m.search()
+		report, err := m.study.Report(m.background, m.options)
 		return searchDone{report, err}
 	}
 }
 
-// Update takes a key, a new size or the search's result.
+// Update takes a key, a new size or a result from the background.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.terminal.Width, m.height, m.scroll.line = msg.Width, msg.Height, 0
+	case priceDone:
+		if reflect.DeepEqual(msg.chosen.pruning, m.chosen.pruning) {
+			m.priced = &msg
+		}
 	case searchDone:
-		if m.found = &msg; m.wanted {
-			m.takeRecommendation()
+		m.found = &msg
+		if m.wanted {
+			return m, m.takeRecommendation()
 		}
 	case tea.KeyPressMsg:
 		return m, m.press(msg.String())
@@ -98,9 +165,9 @@ func (m *Model) press(key string) tea.Cmd {
 	case "down", "tab":
 		m.selected = (m.selected + 1) % len(m.knobs)
 	case "left":
-		m.apply(m.knobs[m.selected].turn(m.Settings, -1))
+		return m.choose(m.knobs[m.selected].turn(m.chosen, -1))
 	case "right":
-		m.apply(m.knobs[m.selected].turn(m.Settings, +1))
+		return m.choose(m.knobs[m.selected].turn(m.chosen, +1))
 	case "j":
 		m.scrollBy(1)
 	case "k":
@@ -110,27 +177,31 @@ func (m *Model) press(key string) tea.Cmd {
 	case "pgup":
 		m.scrollBy(-m.height / 3)
 	case "r":
-		m.takeRecommendation()
+		return m.takeRecommendation()
 	case "0":
-		m.apply(m.session.Config.Settings)
 		m.status = "Reset to the current settings."
-	case "ctrl+c":
-		m.Interrupted = true
+		return m.choose(m.start)
+	case "q", "enter":
+		m.ending = accepted
 		return tea.Quit
-	case "q", "enter", "esc":
+	case "ctrl+c":
+		m.ending = interrupted
+		return tea.Quit
+	case "esc":
 		return tea.Quit
 	}
 	return nil
 }
 
-func (m *Model) takeRecommendation() {
+func (m *Model) takeRecommendation() tea.Cmd {
 	switch {
 	case m.found == nil:
 		m.wanted, m.status = true, "Searching…"
 	case m.found.err != nil:
 		m.status = m.found.err.Error()
 	default:
-		m.apply(m.found.report.Fragment.Settings)
 		m.status = m.found.report.Summary
+		return m.choose(chosen{m.found.report.Settings, m.chosen.options})
 	}
+	return nil
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"prunectl/prune/config"
+	"prunectl/prune/report/tune"
 	"prunectl/prune/session"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/store"
-	"prunectl/prune/tune"
 )
 
 func open(t testing.TB, found *store.Session) *Model {

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -11,6 +12,8 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/phrase"
+	"prunectl/prune/report/simulate"
+	"prunectl/prune/report/tune"
 	"prunectl/render"
 )
 
@@ -19,10 +22,10 @@ const (
 	panelWidth            = nameWidth + valueWidth + 5
 	leastWidth            = panelWidth + 40
 	leastHeight           = 20
-	keyHelp               = "↑↓ pick  ←→ change  j/k scroll  r recommended  0 reset  q print and quit"
+	keyHelp               = "↑↓ pick  ←→ change  j/k scroll  r advised  0 reset  q print  esc leave"
 )
 
-// position is the first line shown of the list of changes. Only the changes on screen are ever fetched.
+// position is the first line shown of the list of changes.
 type position struct{ change, line int }
 
 func (m *Model) lines(width int, write func(*render.Page)) []string {
@@ -33,15 +36,19 @@ func (m *Model) lines(width int, write func(*render.Page)) []string {
 	return strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
 }
 
+func (m *Model) changes() []*simulate.Shown {
+	return slices.Concat(m.report.Edits.Shown, m.report.Earlier.Shown)
+}
+
 func (m *Model) changeLines(i int) []string {
 	return m.lines(m.terminal.Width-panelWidth, func(p *render.Page) {
-		p.Change(m.report, m.report.Changes[i], render.Folded)
+		p.Change(m.changes()[i], render.Folded)
 		p.Line()
 	})
 }
 
 func (m *Model) scrollBy(lines int) {
-	if len(m.report.Changes) == 0 {
+	if len(m.changes()) == 0 {
 		return
 	}
 	at := &m.scroll
@@ -49,7 +56,7 @@ func (m *Model) scrollBy(lines int) {
 		at.change--
 		at.line += len(m.changeLines(at.change))
 	}
-	for at.change+1 < len(m.report.Changes) && at.line >= len(m.changeLines(at.change)) {
+	for at.change+1 < len(m.changes()) && at.line >= len(m.changeLines(at.change)) {
 		at.line -= len(m.changeLines(at.change))
 		at.change++
 	}
@@ -65,15 +72,15 @@ func (m *Model) View() tea.View {
 
 func (m *Model) screen() string {
 	if m.terminal.Width < leastWidth || m.height < leastHeight {
-		return fmt.Sprintf("Too small: needs %d×%d.\nq quits.", leastWidth, leastHeight)
+		return fmt.Sprintf("Too small: needs %d×%d.\nEsc leaves.", leastWidth, leastHeight)
 	}
 	footer := m.lines(m.terminal.Width, func(p *render.Page) {
-		p.Paragraph(render.Span{Style: render.Accent, Text: cmp.Or(m.status, m.knobs[m.selected].help)})
+		p.Paragraph(render.Span{Style: render.Accent, Text: cmp.Or(m.status, m.help())})
 		p.Line(render.Span{Style: render.Dim, Text: keyHelp})
 	})
 	title := m.lines(m.terminal.Width, func(p *render.Page) {
 		p.Line(render.Span{Style: render.Bold, Text: m.report.Session.Name},
-			render.Span{Style: render.Dim, Text: " · " + m.report.Session.Model + " · OpenClaw " + m.report.Engine})
+			render.Span{Style: render.Dim, Text: " · " + m.report.Session.Model + " · " + m.report.Release.Release.String()})
 		p.Line()
 	})
 	rows := max(1, m.height-len(title)-len(footer))
@@ -93,11 +100,12 @@ func (m *Model) screen() string {
 func (m *Model) panel(rows int) []string {
 	lines := m.lines(panelWidth, func(p *render.Page) {
 		for i, k := range m.knobs {
-			name, value := render.Span{Text: fmt.Sprintf(" %-*s", nameWidth, ansi.Truncate(k.name, nameWidth, "…"))}, render.Span{Text: k.show(&m.Settings)}
-			if value.Text != k.show(&m.session.Config.Settings) {
-				value.Style = render.Warn
+			name := render.Span{Text: fmt.Sprintf(" %-*s", nameWidth, ansi.Truncate(k.name, nameWidth, "…"))}
+			value := render.Span{Text: fmt.Sprintf(" %*s", valueWidth, k.show(m.chosen))}
+			if k.show(m.chosen) != k.show(m.start) {
+				value.Style, value.Text = render.Warn, value.Text+"*"
 			}
-			if value.Text = fmt.Sprintf(" %*s", valueWidth, value.Text); i == m.selected {
+			if i == m.selected {
 				name.Text, name.Style, value.Style = "›"+name.Text[1:], render.Selected, render.Selected
 			}
 			p.Line(name, value)
@@ -107,19 +115,15 @@ func (m *Model) panel(rows int) []string {
 }
 
 func (m *Model) results(rows int) []string {
-	changes := m.report.Changes
+	changes := m.changes()
 	lines := m.lines(m.terminal.Width-panelWidth, func(p *render.Page) {
-		p.Line(render.Span{Style: render.Dim, Text: "The next request, once the ttl has run out"})
+		m.costs(p)
+		p.Line(dim("The next request, once the ttl has run out"))
 		p.Overview(m.report)
-		p.Line(render.Span{Style: render.Dim, Text: "The whole session, replayed"})
-		p.Paragraph(render.Span{Text: m.cost()}, render.Span{Style: render.Bold, Text: "  cost  "})
-		p.Paragraph(render.Span{Text: fmt.Sprintf("%s overall, %s at worst, in %s",
-			phrase.Percent(m.tally.Loss()), phrase.Percent(m.tally.PeakLoss), phrase.Count(m.tally.Rounds, "round"))},
-			render.Span{Style: render.Bold, Text: "  loss  "})
 		if len(changes) > 0 {
-			p.Line(render.Span{Style: render.Dim, Text: fmt.Sprintf("Changes to the next request: %d of %d", m.scroll.change+1, len(changes))})
+			p.Line(dim(fmt.Sprintf("Its largest changes: %d of %d", m.scroll.change+1, len(changes))))
 		} else if m.report.Verdict != prune.Off && len(m.report.Notes) > 0 {
-			p.Paragraph(render.Span{Style: render.Dim, Text: m.report.Notes[0]}, render.Span{Text: "  "})
+			p.Paragraph(dim(m.report.Notes[0]), render.Span{Text: "  "})
 		}
 	})
 	for i, skip := m.scroll.change, m.scroll.line; i < len(changes) && len(lines) < rows; i, skip = i+1, 0 {
@@ -128,11 +132,58 @@ func (m *Model) results(rows int) []string {
 	return lines
 }
 
+func dim(text string) render.Span { return render.Span{Style: render.Dim, Text: text} }
+
+func (m *Model) costs(p *render.Page) {
+	row := func(name, text string) {
+		p.Paragraph(render.Span{Text: text}, render.Span{Style: render.Bold, Text: "  " + name + "  "})
+	}
+	if m.study.Sessions() > 1 {
+		p.Line(dim("All " + phrase.Count(m.study.Sessions(), "session") + ", replayed"))
+		row("cost", m.costOfAll())
+	}
+	p.Line(dim("This session, replayed"))
+	row("cost", m.cost())
+	row("loss", fmt.Sprintf("%s, at worst %s; %s fetched again", phrase.Percent(m.tally.Loss()), phrase.Percent(m.tally.PeakLoss), phrase.Int(m.tally.Refetches)))
+	if len(m.savings) > 0 {
+		p.Line(dim("Each option alone, on all sessions"))
+	}
+	for _, o := range m.savings {
+		row(o.Label, fmt.Sprintf("%s (%+.0f%%)", m.study.Unit().Format(o.Cost), 0-o.Share*100))
+	}
+}
+
+// help is what the selected option gives up, or else what the selected knob does.
+func (m *Model) help() string {
+	selected := m.knobs[m.selected]
+	for i, choice := range m.chosen.options {
+		if only := (chosen{m.start.pruning, []tune.Choice{choice}}); selected.show(only) != selected.show(m.start) {
+			return "Gives up: " + m.savings[i].GivesUp
+		}
+	}
+	return selected.help
+}
+
+const noUsage = "no usage on record"
+
+func (m *Model) costOfAll() string {
+	base := m.study.BaseCost()
+	switch {
+	case base == 0:
+		return noUsage
+	case m.priced == nil:
+		return "working it out…"
+	case m.priced.err != nil:
+		return m.priced.err.Error()
+	}
+	return fmt.Sprintf("about %s, %+.1f%% against now", m.study.Unit().Format(base+m.priced.added), m.priced.added/base*100)
+}
+
 func (m *Model) cost() string {
 	ledger := m.session.Ledger
-	if ledger.Billed == 0 {
-		return "no usage on record"
-	}
 	cost, off := m.tally.Cost.In(ledger.Unit), ledger.Off.In(ledger.Unit)
+	if off == 0 {
+		return noUsage
+	}
 	return fmt.Sprintf("about %s, %+.1f%% against off", ledger.Unit.Format(cost), (cost/off-1)*100)
 }

@@ -1,0 +1,54 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"prunectl/prune/report/find"
+	"prunectl/render"
+)
+
+func newFind(a *app) *cobra.Command {
+	c := &cobra.Command{
+		Use:   "find TEXT [PATH...]",
+		Short: "Find where something was said, and whether the model still sees it",
+		Long: "Find where something was said, in any letter case, and whether the model still\n" +
+			"sees it. If not, say when it was lost, and to what.\n\n" + pathsHelp,
+		Example: "  prunectl find --demo \"never on a Friday\"\n  prunectl find ECONNRESET --since 7d",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 || strings.TrimSpace(args[0]) == "" {
+				return errors.New(`give the text to look for, as in prunectl find "some words"`)
+			}
+			return nil
+		},
+		RunE: func(c *cobra.Command, args []string) error { return runFind(c.Context(), a, args[0], args[1:]) },
+	}
+	a.filterFlags(c)
+	a.sharedFlags(c)
+	return c
+}
+
+func runFind(ctx context.Context, a *app, text string, args []string) error {
+	sessions, err := a.prepareMany(args, "searching")
+	if err != nil && len(args) > 0 {
+		return errors.Join(err, errors.New("if that word is part of the text, put all the words in quotes"))
+	} else if err != nil {
+		return err
+	}
+	report, err := find.Run(ctx, sessions.Many, text, sessions.commands)
+	sessions.erase()
+	if err != nil {
+		return err
+	}
+	return cmp.Or(a.print(report.Warnings, func(p *render.Page) error {
+		if a.format == formatJSON {
+			return render.JSON(p, report)
+		}
+		p.Find(report)
+		return nil
+	}), report.Problem)
+}

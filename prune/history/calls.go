@@ -1,0 +1,151 @@
+package history
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"prunectl/prune"
+	"prunectl/prune/internal/jstext"
+)
+
+// This file has steps 6 to 8 of cleanup, which put tool calls in order.
+
+// removeBrokenCalls is step 6.
+func (c *cleaner) removeBrokenCalls(messages []*prune.Message) []*prune.Message {
+	return edit(messages, func(m *prune.Message) *prune.Message {
+		if m.Role != prune.RoleAssistant {
+			return m
+		}
+		return nilIfEmpty(m.Without(func(b *prune.Block) bool { return isCall(b) && c.isBroken(b, m.Reply.Stop) }))
+	})
+}
+
+func (c *cleaner) isBroken(call *prune.Block, stop prune.StopReason) bool {
+	// A bar in the id marks OpenAI's Responses API, which leaves partialJson on finished calls.
+	unfinished := call.Has(prune.PartialCall) &&
+		(!c.release.KeepsFinishedPartials || stop != prune.StopToolUse || !strings.Contains(call.Call.ID, "|"))
+	return unfinished || call.Has(prune.NoArguments) || jstext.Trim(call.Call.ID) == "" || !prune.ValidToolName(call.Call.Tool)
+}
+
+// pairCallsAndResults is step 7. It also returns the ids of the calls that got no result.
+func (c *cleaner) pairCallsAndResults(messages []*prune.Message) (paired []*prune.Message, unanswered []string) {
+	answers := c.findAnswers(messages)
+	paired = make([]*prune.Message, 0, len(messages)+1)
+	for _, m := range messages {
+		isDropped := m.Role == prune.RoleToolResult || hasCalls(m) && m.Reply.Stop.Failed()
+		if !isDropped {
+			paired = append(paired, m)
+		}
+		for call := range calls(m) {
+			result := answers[0]
+			answers = answers[1:]
+			if result == nil {
+				unanswered = append(unanswered, call.Call.ID)
+				madeUp := prune.Message{Role: prune.RoleToolResult, CallID: call.Call.ID, Tool: call.Call.Tool, Failed: true}
+				result = madeUp.WithText(c.route.missingResult)
+			}
+			if !isDropped {
+				paired = append(paired, result)
+			}
+		}
+	}
+	return paired, unanswered
+}
+
+// An openCall waits for its result. It has its number among all calls, and the reply that made it.
+type openCall struct {
+	number int
+	reply  *prune.Message
+}
+
+// findAnswers returns the result of each call, or nil, in the order of the calls.
+func (c *cleaner) findAnswers(messages []*prune.Message) []*prune.Message {
+	answers := make([]*prune.Message, 0, len(messages)/2)
+	open := map[string][]openCall{}
+	var lastCaller *prune.Message
+	for _, m := range messages {
+		for call := range calls(m) {
+			open[call.Call.ID] = append(open[call.Call.ID], openCall{len(answers), m})
+			answers, lastCaller = append(answers, nil), m
+		}
+		if m.Role != prune.RoleToolResult {
+			continue
+		}
+		waiting := open[m.CallID]
+		i := c.answered(waiting, lastCaller, m.CallID)
+		if i < 0 {
+			continue
+		}
+		answers[waiting[i].number] = m
+		if len(waiting) == 1 {
+			delete(open, m.CallID)
+		} else {
+			open[m.CallID] = slices.Delete(waiting, i, i+1)
+		}
+	}
+	return answers
+}
+
+// answered says which of the waiting calls with an id gets a result, or -1.
+func (c *cleaner) answered(waiting []openCall, lastCaller *prune.Message, id string) int {
+	switch {
+	case len(waiting) == 0:
+		return -1
+	case !c.release.AnswersNearestCall:
+		return 0
+	}
+	nearest := waiting[len(waiting)-1].reply
+	if nearest != lastCaller && lastCaller.Holds(func(b *prune.Block) bool { return isCall(b) && b.Call.ID == id }) {
+		return -1 // a second answer to the latest call
+	}
+	return slices.IndexFunc(waiting, func(call openCall) bool { return call.reply == nearest })
+}
+
+// renameCalls is step 8. Only the keys of memory depend on the new ids, so only results get them.
+func (c *cleaner) renameCalls(messages []*prune.Message) []*prune.Message {
+	c.used = c.used[:0]
+	for i, m := range messages {
+		if m.Role != prune.RoleToolResult || !c.route.renamesCalls {
+			continue
+		}
+		id := m.CallID
+		c.uses[id]++
+		c.used = append(c.used, id)
+		if use := c.uses[id]; use > 1 {
+			id += ":" + strconv.Itoa(use)
+		}
+		if id := c.route.safeID(id); id != m.CallID && m.Line != 0 {
+			messages[i] = m.WithBlocks(m.Blocks)
+			messages[i].CallID = id
+		}
+	}
+	return messages
+}
+
+// uncount takes back the ids that the latest stretch counted, as it will be cleaned again.
+func (c *cleaner) uncount() {
+	for _, id := range c.used {
+		c.uses[id]--
+	}
+}
+
+var functionsID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^functions\.[\w-]+:\d+$`) })
+
+func (r *route) safeID(id string) string {
+	const longest = 40
+	rest, isAnthropic := strings.CutPrefix(id, "toolu_")
+	if r.sparesAnthropicIDs && isAnthropic && rest != "" && strings.TrimLeftFunc(rest, jstext.IsWordChar) == "" ||
+		strings.HasPrefix(id, "functions.") && functionsID().MatchString(id) {
+		return id
+	}
+	id = strings.Map(func(r rune) rune {
+		if r == '_' || !jstext.IsWordChar(r) {
+			return -1
+		}
+		return r
+	}, id)
+	return id[:min(len(id), longest)]
+}

@@ -1,0 +1,173 @@
+package history
+
+import (
+	"slices"
+
+	"prunectl/prune"
+)
+
+// Source is what the rules need of a transcript beyond its entries.
+type Source struct {
+	Texts prune.Texts
+	// Records reads the data of a RecordEntry.
+	Records     func(*prune.Entry) prune.RecordUpdate
+	HeaderBytes int
+}
+
+// Conversation is a branch as one release reads it.
+type Conversation struct {
+	Source
+	Release *prune.Release
+	Branch  Branch
+	// Messages are all that the branch gives, compacted or not.
+	Messages []*prune.Message
+	Requests []Request
+	// Pending is what follows the last request, as a request with no reply yet.
+	Pending Request
+	// Model is that of the branch's last request or model change.
+	Model prune.Model
+	// Models are those that were asked, in order of first use.
+	Models []prune.Model
+	// Tracked means that OpenClaw had pruning on for some of the session.
+	Tracked bool
+	// HasRecord means that the release which wrote it kept its memory of tool results on record.
+	HasRecord bool
+
+	// before has the running totals ahead of each entry, and after the last.
+	before []running
+	cuts   []cut
+	// promptUpdates are the messages that a later cut or restart of the system prompt makes void.
+	promptUpdates map[*prune.Message]bool
+	// recordedFrom is the entry that starts the turn of the first record with a sent result.
+	recordedFrom int
+}
+
+// running counts the messages that entries give, and the entries and bytes that the load limit sees.
+type running struct {
+	messages, entries int32
+	bytes             int64
+}
+
+// A cut is a compaction or reset. The context is its summary, then messages from firstKept on.
+type cut struct {
+	entry     int
+	summary   *prune.Message // nil for a reset
+	firstKept int
+	// firstNew is the first message after it.
+	firstNew int
+}
+
+// NewConversation lists the messages and requests of a branch.
+func NewConversation(branch Branch, release *prune.Release, source Source) *Conversation {
+	c := &Conversation{Source: source, Release: release, Branch: branch}
+	c.listMessages()
+	c.listRequests()
+	c.indexModels()
+	return c
+}
+
+func (c *Conversation) listMessages() {
+	entries := c.Branch.Entries
+	c.Messages, c.before = make([]*prune.Message, 0, len(entries)), make([]running, len(entries)+1)
+	c.promptUpdates = map[*prune.Message]bool{}
+	unplaced, places := map[string]*prune.Message{}, entryIndex{entries: entries}
+	for i, e := range entries {
+		total := c.before[i]
+		switch {
+		case e.Kind == prune.CompactionEntry, e.Kind == prune.ResetEntry && c.Release.HonoursResets:
+			c.cuts = append(c.cuts, cut{i, e.Message, int(c.before[places.upTo(i, e.Target)].messages), len(c.Messages)})
+		case e.Kind == prune.PlacementEntry:
+			for _, id := range e.Placed {
+				if m := unplaced[id]; m != nil {
+					c.Messages = append(c.Messages, m)
+					delete(unplaced, id)
+				}
+			}
+		case e.Kind != prune.MessageEntry:
+		case e.Excluded && isAutomationResult(e.Message):
+			unplaced[e.ID] = e.Message
+		case e.Excluded && (c.Release.HonoursExclusions || e.Message.Role == prune.RoleCustom):
+		default:
+			c.Messages = append(c.Messages, e.Message)
+			if e.PromptUpdate {
+				c.promptUpdates[e.Message] = true
+			}
+		}
+		if !e.Excluded {
+			total.entries, total.bytes = total.entries+1, total.bytes+int64(e.Bytes)
+		}
+		total.messages = int32(len(c.Messages))
+		c.before[i+1] = total
+	}
+}
+
+// entryIndex finds entries by id. A compaction nearly always keeps from close by, so the map is seldom made.
+type entryIndex struct {
+	entries []*prune.Entry
+	byID    map[string]int
+}
+
+// upTo returns the place of an id among the entries before end, or else end.
+func (x *entryIndex) upTo(end int, id string) int {
+	const closeBy = 1000
+	if id == "" {
+		return end
+	}
+	for i := end - 1; i >= max(0, end-closeBy); i-- {
+		if x.entries[i].ID == id {
+			return i
+		}
+	}
+	if x.byID == nil {
+		x.byID = make(map[string]int, len(x.entries))
+		for i, e := range x.entries {
+			x.byID[e.ID] = i
+		}
+	}
+	if i, found := x.byID[id]; found {
+		return min(i, end)
+	}
+	return end
+}
+
+// Calls returns the call that each tool result answers, by the result's line: the nearest earlier one with its id.
+func (c *Conversation) Calls() map[int]*prune.Block {
+	latest, answered := map[string]*prune.Block{}, map[int]*prune.Block{}
+	for _, m := range c.Messages {
+		for i := range m.Blocks {
+			if b := &m.Blocks[i]; b.Call != nil {
+				latest[b.Call.ID] = b
+			}
+		}
+		if m.Role == prune.RoleToolResult && latest[m.CallID] != nil {
+			answered[m.Line] = latest[m.CallID]
+		}
+	}
+	return answered
+}
+
+// CutAway returns, by line, the compaction or reset that took each message out of the context, up to a request.
+func (c *Conversation) CutAway(r *Request) map[int]*prune.Entry {
+	cuts, takenBy := c.cuts[:r.Epoch], map[int]*prune.Entry{}
+	// A later cut may keep what an earlier one did not, so they are taken last first.
+	lostAt, end := make([]*prune.Entry, len(c.Messages)), len(c.Messages)
+	for i, cut := range slices.Backward(cuts) {
+		entry, from := c.Branch.Entries[cut.entry], 0
+		end = min(end, cut.firstKept)
+		if i > 0 {
+			from = min(end, cuts[i-1].firstKept)
+			if earlier := cuts[i-1].summary; earlier != nil {
+				takenBy[earlier.Line] = entry
+			}
+		}
+		for m := from; m < end; m++ {
+			lostAt[m] = entry
+		}
+	}
+	for m, entry := range lostAt {
+		if entry != nil {
+			takenBy[c.Messages[m].Line] = entry
+		}
+	}
+	return takenBy
+}

@@ -1,0 +1,12 @@
+// Package history turns a transcript's entries into the context of each request,
+// as it stands before anything is pruned. No pruning setting affects it.
+//
+// The call order is:
+//
+//  1. [ActiveBranch] picks the entries that count.
+//  2. [NewConversation] lists their messages, and the requests that were made.
+//  3. A [Builder] gives the [Context] of one request after another, and of the next.
+//
+// For each turn, Builder.cleanUp loads history (load.go), cleans it up
+// (cleaner.clean lists the steps) and applies a channel's limit (limit.go).
+package history

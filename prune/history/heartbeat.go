@@ -1,0 +1,139 @@
+package history
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"prunectl/prune"
+	"prunectl/prune/internal/jstext"
+)
+
+const (
+	ackToken = "HEARTBEAT_OK"
+	// ackSlack is how much else an acknowledgement may say.
+	ackSlack = 300
+	// respondTool ends a heartbeat in place of an acknowledgement.
+	respondTool = "heartbeat_respond"
+)
+
+// dropIdleHeartbeats is step 10. A turn runs from a user message to the next.
+func (c *cleaner) dropIdleHeartbeats(messages []*prune.Message) []*prune.Message {
+	kept := messages[:0]
+	for len(messages) > 0 {
+		length := 1
+		for length < len(messages) && messages[length].Role != prune.RoleUser {
+			length++
+		}
+		if turn := messages[:length]; !c.isHeartbeat(turn[0]) || !c.isIdle(turn[1:]) {
+			kept = append(kept, turn...)
+		}
+		messages = messages[length:]
+	}
+	return kept
+}
+
+func (c *cleaner) isHeartbeat(m *prune.Message) bool {
+	if m.Role != prune.RoleUser {
+		return false
+	}
+	first := slices.IndexFunc(m.Blocks, func(b prune.Block) bool { return b.Kind == prune.Text })
+	if first < 0 || !m.Blocks[first].MayOpenWith("OpenClaw") && !m.Blocks[first].MayOpenWith("Read HEARTBEAT") {
+		return false
+	}
+	// What follows a prompt's first line cannot change the answer.
+	const longerThanAnyPrompt = 400
+	text := jstext.Trim(c.joinText(m, longerThanAnyPrompt))
+	return slices.Contains(c.release.Heartbeats, text) || slices.ContainsFunc(c.release.HeartbeatPrompts, func(prompt string) bool {
+		rest, found := strings.CutPrefix(text, prompt)
+		return found && (rest == "" || rest[0] == '\n')
+	})
+}
+
+// isIdle reports whether what follows a heartbeat found nothing to tell the user.
+func (c *cleaner) isIdle(answers []*prune.Message) bool {
+	acknowledged, onlyCalls := false, true
+	for i, m := range answers {
+		// Each reply is followed by the results of its calls, in order.
+		results := answers[i+1:]
+		for call := range calls(m) {
+			result := results[0]
+			results = results[1:]
+			if call.Call.Tool == respondTool && call.Has(prune.Notifies) && !result.Failed {
+				return false
+			}
+			acknowledged = acknowledged || call.Call.Tool == respondTool && !call.Has(prune.Notifies)
+		}
+		switch {
+		case acknowledged || m.Role == prune.RoleToolResult || hasCalls(m):
+		case m.Role != prune.RoleAssistant:
+			return false
+		default:
+			acknowledged, onlyCalls = c.acknowledges(m), false
+		}
+	}
+	return acknowledged || onlyCalls
+}
+
+func (c *cleaner) acknowledges(reply *prune.Message) bool {
+	if reply.Holds(func(b *prune.Block) bool {
+		return b.Kind != prune.Text && (b.Kind != prune.Thinking || !c.release.ThinkingAcknowledges)
+	}) {
+		return false
+	}
+	return IsAcknowledgement(c.joinText(reply, math.MaxInt))
+}
+
+// IsAcknowledgement reports whether the text of a reply to a heartbeat says that nothing needs attention.
+func IsAcknowledgement(text string) bool {
+	text = jstext.Trim(text)
+	if text == "" || text == ackToken {
+		return true
+	}
+	if !strings.Contains(text, ackToken) {
+		return false
+	}
+	rest, found := cutAckTokens(text)
+	if !found || rest == "" {
+		plain := strings.Trim(markup().ReplaceAllString(text, " "), "*`~_")
+		rest, found = cutAckTokens(plain)
+	}
+	return found && jstext.Length(strings.Join(strings.FieldsFunc(rest, jstext.IsSpace), " ")) <= ackSlack
+}
+
+// joinText joins a message's text blocks until it has enough bytes.
+func (c *cleaner) joinText(m *prune.Message, enough int) string {
+	var joined strings.Builder
+	for i := 0; i < len(m.Blocks) && joined.Len() < enough; i++ {
+		if m.Blocks[i].Kind == prune.Text {
+			joined.WriteString(c.text(&m.Blocks[i]))
+		}
+	}
+	return joined.String()
+}
+
+var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^>]*>|&(?i:nbsp);`) })
+
+// cutAckTokens removes the token from both ends of text. At the end, a little punctuation may follow it.
+func cutAckTokens(text string) (rest string, found bool) {
+	const trailingMarks = 4
+	for {
+		text = jstext.Trim(text)
+		if rest, ok := strings.CutPrefix(text, ackToken); ok {
+			text, found = rest, true
+			continue
+		}
+		words := strings.TrimRightFunc(text, func(r rune) bool { return !jstext.IsWordChar(r) })
+		marks := text[len(words):]
+		rest, ok := strings.CutSuffix(words, ackToken)
+		if !ok || jstext.Length(marks) > trailingMarks {
+			return text, found
+		}
+		text, found = jstext.Trim(rest), true
+		if text != "" {
+			text += jstext.Trim(marks)
+		}
+	}
+}

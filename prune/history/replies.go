@@ -1,0 +1,145 @@
+package history
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"prunectl/prune"
+	"prunectl/prune/internal/jstext"
+)
+
+// This file has steps 1 to 4 of cleanup, which remove what nobody really said.
+
+const (
+	failureNotice = "[assistant turn failed before producing content]"
+	emptyResult   = "[empty content omitted]"
+	silentToken   = "NO_REPLY"
+)
+
+// dropMirrorsAndAddHeadings is step 1.
+func (c *cleaner) dropMirrorsAndAddHeadings(messages []*prune.Message) []*prune.Message {
+	return edit(messages, func(m *prune.Message) *prune.Message {
+		if isMirror(m) {
+			return nil
+		}
+		return c.withHeading(m)
+	})
+}
+
+// handleEmptyFailures is step 2. A failure ends the history if only silence follows it.
+func (c *cleaner) handleEmptyFailures(messages []*prune.Message, endsHistory bool) []*prune.Message {
+	for endsHistory && len(messages) > 0 {
+		if last := messages[len(messages)-1]; !c.isEmptyFailure(last) && c.withoutSilence(last) != nil {
+			break
+		}
+		messages = messages[:len(messages)-1]
+	}
+	return edit(messages, func(m *prune.Message) *prune.Message {
+		switch {
+		case !c.isEmptyFailure(m):
+			return m
+		case c.release.DropsEmptyFailures:
+			return nil
+		}
+		return m.WithText(failureNotice)
+	})
+}
+
+func (c *cleaner) isEmptyFailure(m *prune.Message) bool {
+	if m.Role != prune.RoleAssistant || m.Reply.Stop != prune.StopError && (m.Reply.Stop != prune.StopDone || !m.Reply.Unbilled) {
+		return false
+	}
+	return len(m.Blocks) == 0 || len(m.Blocks) == 1 && m.Blocks[0].MayOpenWith("assistant") && jstext.Trim(c.text(&m.Blocks[0])) == failureNotice
+}
+
+// dropRepeatedReplies is step 3. It looks through silence, both between the two replies and within them.
+func (c *cleaner) dropRepeatedReplies(messages []*prune.Message) []*prune.Message {
+	if !c.release.DropsRepeatedReply {
+		return messages
+	}
+	var previous *prune.Message
+	return edit(messages, func(m *prune.Message) *prune.Message {
+		said := c.withoutSilence(m)
+		if said == nil {
+			return m
+		}
+		if c.repeats(said, previous) {
+			return nil
+		}
+		previous = said
+		return m
+	})
+}
+
+func (c *cleaner) repeats(m, previous *prune.Message) bool {
+	if m.Role != prune.RoleAssistant || m.Reply.Stop != prune.StopDone || !m.Reply.Unbilled || hasCalls(m) ||
+		previous == nil || previous.Role != prune.RoleAssistant {
+		return false
+	}
+	return slices.EqualFunc(m.Blocks, previous.Blocks, func(a, b prune.Block) bool { return a.Traits == b.Traits && c.texts.Same(&a, &b) })
+}
+
+// removeEmptyContent is step 4.
+func (c *cleaner) removeEmptyContent(messages []*prune.Message) []*prune.Message {
+	isDebris := func(b *prune.Block) bool {
+		return isBlank(b) || b.Kind == prune.Image && c.release.DropsAssistantImages
+	}
+	return edit(messages, func(m *prune.Message) *prune.Message {
+		m = c.withoutSilence(m)
+		switch {
+		case m == nil:
+		case m.Role == prune.RoleAssistant:
+			return nilIfEmpty(m.Without(isDebris))
+		case m.Role == prune.RoleToolResult:
+			if kept := m.Without(isBlank); len(kept.Blocks) > 0 {
+				return kept
+			}
+			return m.WithText(emptyResult)
+		}
+		return m
+	})
+}
+
+// withoutSilence removes a user's blank text and a reply's NO_REPLY. It returns nil when that leaves no message.
+func (c *cleaner) withoutSilence(m *prune.Message) *prune.Message {
+	switch m.Role {
+	case prune.RoleUser:
+		return nilIfEmpty(m.Without(isBlank))
+	case prune.RoleAssistant:
+		kept := m.Without(c.isSilent)
+		wasSilent := kept != m
+		if wasSilent && len(kept.Blocks) == 0 {
+			return nil
+		}
+		if (m.Reply.Stop == prune.StopLength || wasSilent && c.release.DropsSilentThinking) && isOnlyThinking(kept) {
+			return nil
+		}
+		return kept
+	}
+	return m
+}
+
+func isOnlyThinking(m *prune.Message) bool {
+	return m.Holds(isThinking) && !m.Holds(func(b *prune.Block) bool { return !isThinking(b) && !isBlank(b) })
+}
+
+func (c *cleaner) isSilent(b *prune.Block) bool {
+	return (b.MayOpenWith(silentToken) || b.MayOpenWith(`action":`) || b.MayOpenWith(`action" `)) && IsSilence(c.text(b))
+}
+
+var silentEnvelope = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\{\s*"action"\s*:\s*"\s*NO_REPLY\s*"\s*\}$`)
+})
+
+// IsSilence reports whether text is the model's way of saying nothing.
+func IsSilence(text string) bool {
+	text = jstext.Trim(text)
+	if strings.HasPrefix(text, "{") && silentEnvelope().MatchString(text) {
+		return true
+	}
+	words := strings.FieldsFunc(strings.TrimFunc(text, unicode.IsPunct), jstext.IsSpace)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !strings.EqualFold(word, silentToken) })
+}

@@ -1,0 +1,170 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"prunectl/prune"
+)
+
+// Request is one call to a model.
+type Request struct {
+	Reply      *prune.Message
+	Start, End int64 // Unix milliseconds
+	// Added are the messages between the previous reply and this one.
+	Added []*prune.Message
+	// Prompt is the user message of its turn, or nil.
+	Prompt *prune.Message
+	// OpensTurn: it is the first request after that message.
+	OpensTurn bool
+	// SetsClock: it opens a turn, or the model changed.
+	SetsClock bool
+	// Marked: the record has new marks from this request.
+	Marked bool
+	// ModelIndex is the model's place in Models.
+	ModelIndex int
+	// LastUse is the end of the previous request to that model, or 0.
+	LastUse int64
+	// Epoch counts the compactions and resets before the request.
+	Epoch int
+
+	// loadsBefore is the entry from which the load limit goes back.
+	loadsBefore int32
+	// These count messages: those before the request, before its turn, and before the last cut or restart.
+	seen, turnStart, voidsBefore int32
+	// cleanedAt is the request, this one or an earlier, for which its history was cleaned up.
+	cleanedAt int32
+}
+
+// Model is the model that was asked.
+func (r *Request) Model() *prune.Model { return r.Reply.Reply.Model }
+
+// Place counts the conversation's messages before the reply.
+func (r *Request) Place() int { return int(r.seen) }
+
+func (c *Conversation) listRequests() {
+	entries := c.Branch.Entries
+	c.Requests, c.recordedFrom = make([]Request, 0, countRequests(entries)), len(entries)
+	next := Request{turnStart: -1}
+	var marks markCounter
+	addedFrom := int32(0)
+	for i, e := range entries {
+		next.seen = c.before[i].messages
+		switch {
+		case next.Epoch < len(c.cuts) && c.cuts[next.Epoch].entry == i:
+			next.Epoch, next.voidsBefore = next.Epoch+1, next.seen
+		case e.Kind == prune.PromptRestartEntry:
+			next.voidsBefore = next.seen
+		case e.Kind == prune.ModelChangeEntry:
+			c.Model = *e.Model
+		case e.Kind == prune.ClockEntry:
+			c.Tracked = c.Tracked || e.SetsClock
+		case e.Kind == prune.RecordEntry:
+			c.HasRecord, c.Tracked = true, c.Tracked || e.SetsClock || e.Soft+e.Hard > 0
+			next.Marked = marks.rise(e.Control) || next.Marked
+			if e.Sent > 0 {
+				c.recordedFrom = min(c.recordedFrom, int(next.loadsBefore))
+			}
+		case e.Kind != prune.MessageEntry:
+		case e.Message.Role == prune.RoleUser:
+			next.Prompt, next.OpensTurn, next.loadsBefore = e.Message, true, int32(i)
+			if c.before[i+1].messages > next.seen {
+				next.turnStart = next.seen
+			}
+		case IsRequest(e.Message):
+			c.Model = *e.Message.Reply.Model
+			if i > 0 {
+				next.Added = c.Messages[addedFrom:next.seen]
+				c.addRequest(next, i)
+				addedFrom, next.OpensTurn, next.Marked = c.before[i+1].messages, false, false
+			}
+		}
+	}
+	all := int32(len(c.Messages))
+	c.Pending = Request{
+		Added: c.Messages[addedFrom:], Epoch: next.Epoch,
+		loadsBefore: int32(len(entries)), seen: all, turnStart: all, voidsBefore: next.voidsBefore,
+	}
+	c.Model.API = cmp.Or(c.Model.API, c.lastAPI(c.Model.Provider))
+}
+
+func (c *Conversation) addRequest(r Request, entry int) {
+	e := c.Branch.Entries[entry]
+	r.Reply, r.Start, r.End = e.Message, cmp.Or(e.Message.Time, e.Time), e.Time
+	r.SetsClock, r.cleanedAt = true, int32(len(c.Requests))
+	if !r.OpensTurn {
+		r.loadsBefore = int32(entry)
+	}
+	if last := len(c.Requests) - 1; last >= 0 && !r.OpensTurn && c.Requests[last].Model().Is(*r.Model()) {
+		r.SetsClock = false
+		if c.Requests[last].Epoch == r.Epoch {
+			r.cleanedAt = c.Requests[last].cleanedAt
+		}
+	}
+	c.Requests = append(c.Requests, r)
+}
+
+// A markCounter counts hard marks twice, so that its count rises with every round.
+type markCounter int
+
+func (count *markCounter) rise(record *prune.Control) bool {
+	was, listed := *count, markCounter(record.Soft+2*record.Hard)
+	if record.IsDelta {
+		listed += was
+	}
+	*count = listed
+	return listed > was
+}
+
+func (c *Conversation) lastAPI(provider string) string {
+	for i := range slices.Backward(c.Requests) {
+		if model := c.Requests[i].Model(); model.Provider == provider {
+			return model.API
+		}
+	}
+	return ""
+}
+
+func (c *Conversation) indexModels() {
+	indexes := map[string]int{}
+	var lastUse []int64
+	for i := range c.Requests {
+		r := &c.Requests[i]
+		if i > 0 && c.Requests[i-1].Model() == r.Model() {
+			r.ModelIndex = c.Requests[i-1].ModelIndex
+		} else {
+			name := strings.ToLower(r.Model().String())
+			if _, known := indexes[name]; !known {
+				indexes[name] = len(c.Models)
+				c.Models, lastUse = append(c.Models, *r.Model()), append(lastUse, 0)
+			}
+			r.ModelIndex = indexes[name]
+		}
+		r.LastUse, lastUse[r.ModelIndex] = lastUse[r.ModelIndex], r.End
+	}
+}
+
+func countRequests(entries []*prune.Entry) (count int) {
+	for _, e := range entries {
+		if e.Kind == prune.MessageEntry && e.Message.Role == prune.RoleAssistant {
+			count++
+		}
+	}
+	return count
+}
+
+// IsRequest reports whether a message is a model's reply, and not one that OpenClaw wrote in its place.
+func IsRequest(m *prune.Message) bool {
+	return m.Role == prune.RoleAssistant && m.Reply.Model.ID != "" && !isMirrorModel(m.Reply.Model.ID) && !isAutomationResult(m)
+}
+
+func isMirrorModel(id string) bool { return id == "delivery-mirror" || id == "gateway-injected" }
+
+func isMirror(m *prune.Message) bool {
+	return m.Role == prune.RoleAssistant && m.Reply.Model.Provider == "openclaw" && isMirrorModel(m.Reply.Model.ID)
+}
+
+func isAutomationResult(m *prune.Message) bool {
+	return m.Role == prune.RoleAssistant && m.Reply.Model.Provider == "openclaw" && m.Reply.Model.ID == "automation-result"
+}

@@ -1,0 +1,86 @@
+package history
+
+import (
+	"slices"
+
+	"prunectl/prune"
+)
+
+// OpenClaw cleans up the whole history at every turn. Most of it comes out as it did the turn
+// before, so a settler keeps the turns that nothing later can change, and cleans only the rest.
+type settler struct {
+	*Conversation
+	cleaner *cleaner
+	start   start
+	// history is the latest that was cleaned up. Its first settled messages came from those before seam.
+	history       []*prune.Message
+	settled, seam int
+	// unanswered has the ids of the settled calls that a late result could still answer.
+	unanswered map[string]bool
+}
+
+// clean returns the history from a start to an end, and how many of its messages are as they were the last time.
+func (s *settler) clean(from start, end int, r route) (history []*prune.Message, unchanged int) {
+	if from != s.start || r != s.cleaner.route || end < s.seam || s.hasLateResult(end) {
+		s.restart(from, r)
+	}
+	unchanged = s.settled
+	s.history = s.history[:s.settled]
+	if seam := s.lastSeam(end); seam > s.seam {
+		s.settle(seam, end)
+	}
+	rest := s.cleaner.clean(stretch{s.appendGiven(nil, s.start, s.seam, end), true})
+	s.cleaner.uncount()
+	s.history = append(s.history, rest.messages...)
+	return s.history, unchanged
+}
+
+func (s *settler) restart(from start, r route) {
+	s.start, s.seam, s.settled, s.cleaner.route, s.cleaner.compactedAt = from, from.first, 0, r, 0
+	if from.summary != nil {
+		s.cleaner.compactedAt = from.summary.Time
+	}
+	clear(s.unanswered)
+	clear(s.cleaner.uses)
+}
+
+func (s *settler) hasLateResult(end int) bool {
+	return answersAny(s.Messages[s.seam:end], s.unanswered)
+}
+
+func answersAny(messages []*prune.Message, ids map[string]bool) bool {
+	return len(ids) > 0 && slices.ContainsFunc(messages, func(m *prune.Message) bool { return m.Role == prune.RoleToolResult && ids[m.CallID] })
+}
+
+// lastSeam returns the last place at which history can be cleaned in two parts: a user message that
+// cleanup keeps. Where only the last reply keeps its thinking, a reply that cleanup keeps must follow.
+func (s *settler) lastSeam(end int) int {
+	needsReply := s.cleaner.route.thinking == keepLastThinking
+	for i := end - 1; i > s.seam; i-- {
+		switch m := s.Messages[i]; {
+		case m.Role == prune.RoleUser && !needsReply && s.cleaner.withoutSilence(m) != nil:
+			return i
+		case needsReply && m.Role == prune.RoleAssistant && !isMirror(m) && !m.Reply.Unbilled && !s.cleaner.isEmptyFailure(m):
+			needsReply = len(s.cleaner.removeEmptyContent([]*prune.Message{m})) == 0
+		}
+	}
+	return s.seam
+}
+
+// settle cleans the messages up to a seam for good, unless those after it would change them.
+func (s *settler) settle(seam, end int) {
+	part := s.cleaner.clean(stretch{s.appendGiven(make([]*prune.Message, 0, seam-s.seam+1), s.start, s.seam, seam), false})
+	unanswered := map[string]bool{}
+	for _, id := range part.unanswered {
+		unanswered[id] = true
+	}
+	if part.endsInUser || answersAny(s.Messages[seam:end], unanswered) {
+		s.cleaner.uncount()
+		return
+	}
+	s.history = append(s.history, part.messages...)
+	s.seam, s.settled = seam, len(s.history)
+	for _, id := range part.unanswered {
+		s.unanswered[id] = true
+	}
+}

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"prunectl/prune/phrase"
+	"prunectl/prune/store"
+)
+
+// Commands writes the commands that a report suggests, so that each gives the same figures as the report.
+type Commands struct {
+	// flags are those of this run that decide the figures, and scope its arguments and filters.
+	flags, scope []string
+	// starts counts the sessions whose id starts so. It is nil when ids cannot be looked up.
+	starts map[string]int
+}
+
+// NewCommands returns a writer. Give it the listing only if that is the user's whole installation, where ids are looked up.
+func NewCommands(flags, scope []string, installation *store.Listing) Commands {
+	c := Commands{flags: flags, scope: scope}
+	if installation != nil {
+		c.starts = map[string]int{}
+		for _, s := range slices.Concat(installation.Sessions, installation.Filtered) {
+			c.starts[s.ShortID()]++
+		}
+	}
+	return c
+}
+
+// On returns a command on one session.
+func (c Commands) On(verb string, s *store.Session, more ...string) string {
+	arguments := s.Arguments()
+	if id := s.ShortID(); c.starts[id] == 1 && id != "" && !strings.HasPrefix(id, "-") && !strings.Contains(id, ".") {
+		arguments = []string{id}
+	}
+	return commandLine(slices.Concat([]string{verb}, arguments, c.flags, more))
+}
+
+// OnAll returns a command on the sessions of this run.
+func (c Commands) OnAll(verb string, more ...string) string {
+	return commandLine(slices.Concat([]string{verb}, c.scope, c.flags, more))
+}
+
+func commandLine(words []string) string {
+	line := "prunectl"
+	for _, word := range words {
+		if name, value, isFlag := strings.Cut(word, "="); isFlag && strings.HasPrefix(name, "--") && name == phrase.ShellWord(name) {
+			line += " " + name + "=" + phrase.ShellWord(value)
+		} else {
+			line += " " + phrase.ShellWord(word)
+		}
+	}
+	return line
+}
+
+// PrivateName is what people call a session, with a hash in place of any peer.
+func PrivateName(s *store.Session) string {
+	if s.Current {
+		return store.PrivateKey(s.Key)
+	}
+	return s.Name()
+}

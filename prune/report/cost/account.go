@@ -1,0 +1,49 @@
+package cost
+
+import (
+	"prunectl/prune/billing"
+	"prunectl/prune/report"
+	"prunectl/prune/session"
+	"prunectl/prune/store"
+)
+
+// An account is one session's bills, split request by request. Which of them are repeats shows only beside the other sessions.
+type account struct {
+	found        *store.Session
+	id           string
+	release      report.Release
+	systemPrompt report.SystemPrompt
+	statement    *billing.Statement
+	// splits has one for each request of the statement, and parts names the parts of their content.
+	splits []split
+	parts  []string
+}
+
+type split struct {
+	cache billing.CacheState
+	// missed is what reading the cache would have saved.
+	missed  billing.Cost
+	content []billing.Cost
+}
+
+func openAccount(s *session.Session) *account {
+	statement := s.Statement()
+	a := &account{
+		found: s.Found, id: s.ID(), release: report.ReleaseOf(s.Config), systemPrompt: report.SystemPromptOf(s),
+		statement: statement, splits: make([]split, 0, len(statement.Requests)),
+	}
+	engine, content, watch := s.NewEngine(), billing.NewContent(s.Rates), billing.CacheWatch{PrunesLast: s.Conversation.HasRecord}
+	for i, context := range s.Contexts() {
+		if len(a.splits) == len(statement.Requests) {
+			break
+		}
+		sizes := engine.Measure(context, s.RouteOf(i))
+		content.Follow(context)
+		if r := &statement.Requests[len(a.splits)]; r.Index == i {
+			cache, missed := watch.Label(billing.Seen{Request: r, Bill: r.Bill, HadRound: r.WasPruned, CleanupChars: sizes.Cleanup.Chars})
+			a.splits = append(a.splits, split{cache, missed, content.Split(&r.Bill, statement.SystemTokens)})
+		}
+	}
+	a.parts = content.Names()
+	return a
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"prunectl/prune/billing"
+	"prunectl/prune/phrase"
+)
+
+// Pricing gathers how far some bills have prices, and what had to be corrected in them.
+type Pricing struct {
+	coverage   billing.Coverage
+	correction billing.Correction
+	unpriced   map[*billing.Model]*Unpriced
+}
+
+// Unpriced is the requests to one model that have no usable prices.
+type Unpriced struct {
+	Model    string `json:"model"`
+	Requests int    `json:"requests"`
+	Tokens   int    `json:"tokens"`
+}
+
+// Corrections are the dollars that were added to what the records say.
+type Corrections struct {
+	// Charged is what providers billed beyond the sum of the parts.
+	Charged float64 `json:"charged"`
+	// LongWrites is what writes to the one-hour cache cost beyond their recorded price.
+	LongWrites float64 `json:"longWrites"`
+}
+
+// Add takes in a bill.
+func (p *Pricing) Add(b *billing.Bill) {
+	p.coverage.Add(b)
+	p.correction = p.correction.Plus(b.Correction)
+	if b.IsPriced() {
+		return
+	}
+	if p.unpriced == nil {
+		p.unpriced = map[*billing.Model]*Unpriced{}
+	}
+	if p.unpriced[b.Model] == nil {
+		p.unpriced[b.Model] = &Unpriced{Model: b.Model.String()}
+	}
+	p.unpriced[b.Model].Requests++
+	p.unpriced[b.Model].Tokens += int(b.Usage.Prompt() + b.Usage.Output + 0.5)
+}
+
+// Unit is what the bills can be summed in.
+func (p *Pricing) Unit() billing.Unit { return p.coverage.Unit() }
+
+// Unpriced lists what the dollars leave out, most tokens first. Costs in other units leave out nothing.
+func (p *Pricing) Unpriced() []Unpriced {
+	byName := map[string]Unpriced{}
+	for _, u := range p.unpriced {
+		byName[u.Model] = Unpriced{u.Model, byName[u.Model].Requests + u.Requests, byName[u.Model].Tokens + u.Tokens}
+	}
+	models := []Unpriced{}
+	for _, u := range byName {
+		if p.Unit() == billing.Dollars {
+			models = append(models, u)
+		}
+	}
+	slices.SortFunc(models, func(a, b Unpriced) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Model, b.Model)) })
+	return models
+}
+
+// Corrections are zero unless the costs are in dollars.
+func (p *Pricing) Corrections() Corrections {
+	if p.Unit() != billing.Dollars {
+		return Corrections{}
+	}
+	return Corrections(p.correction)
+}
+
+// Notes say what a reader must know to trust the costs.
+func (p *Pricing) Notes() (notes []string) {
+	const halfACent, mostNamed = 0.005, 3
+	if p.Unit() != billing.Dollars {
+		return []string{billing.UnitsExplained}
+	}
+	if unpriced := p.Unpriced(); len(unpriced) > 0 {
+		var named []string
+		for _, u := range unpriced[:min(mostNamed, len(unpriced))] {
+			named = append(named, phrase.Count(u.Requests, "request")+" to "+u.Model)
+		}
+		if more := len(unpriced) - mostNamed; more > 0 {
+			named = append(named, phrase.Count(more, "more model"))
+		}
+		notes = append(notes, "Left out, as they have no prices: "+phrase.List(named)+".")
+	}
+	if charged := p.correction.Charged; max(charged, -charged) >= halfACent {
+		notes = append(notes, fmt.Sprintf("Costs are what the provider charged, which differs from the recorded parts by %s.", billing.Dollars.Format(charged)))
+	}
+	if p.correction.LongWrites >= halfACent {
+		notes = append(notes, fmt.Sprintf("Costs include %s that the records leave out: they price writes to the one-hour cache as five-minute ones.",
+			billing.Dollars.Format(p.correction.LongWrites)))
+	}
+	return notes
+}

@@ -1,0 +1,205 @@
+// Package replay reports on every request of a session: what happened to its context, and what pruning cost or saved.
+package replay
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"prunectl/prune"
+	"prunectl/prune/billing"
+	"prunectl/prune/report"
+	"prunectl/prune/session"
+	"prunectl/prune/settings"
+)
+
+// Report is a replay of every request. Tokens and costs are nil where there is no usage on record.
+type Report struct {
+	report.Header
+	Totals Totals `json:"totals"`
+	// CacheLife is that of the last model asked.
+	CacheLife       settings.Duration `json:"cacheLife"`
+	CacheLifeSource string            `json:"cacheLifeSource"`
+	// Rough: the stored results are more than the bills can have held.
+	Rough       bool               `json:"rough"`
+	Corrections report.Corrections `json:"corrections"`
+	Events      []Event            `json:"events"`
+	Misses      []Miss             `json:"misses"`
+	Refetched   []report.ToolCount `json:"refetched"`
+	Diagnosis   []Finding          `json:"diagnosis"`
+	Marks       *MarkCheck         `json:"marks,omitempty"`
+	Warnings    []string           `json:"warnings"`
+	Requests    []Request          `json:"-"` // written as rows, under "requests"
+
+	Settings settings.Pruning `json:"-"`
+	// Story is what happened to the context, and Summary what pruning does to the bill.
+	Story   Story  `json:"-"`
+	Summary string `json:"-"`
+	// Notes qualify the costs.
+	Notes []string `json:"-"`
+	// RecordedPrunes counts the prunes that the bills show. With any, the cost with pruning off is an estimate.
+	RecordedPrunes int `json:"-"`
+	// LargestRounds are the rounds that took the most, in order.
+	LargestRounds []*Request `json:"-"`
+}
+
+// Totals sum up the requests.
+type Totals struct {
+	Requests     int          `json:"requests"`
+	Rounds       int          `json:"rounds"`
+	RecordedCost *float64     `json:"recordedCost"`
+	OffCost      *float64     `json:"offCost"`
+	Cost         *float64     `json:"cost"`
+	CostUnit     billing.Unit `json:"costUnit"`
+	Loss         float64      `json:"loss"`
+	PeakLoss     float64      `json:"peakLoss"`
+	Refetches    int          `json:"refetches"`
+}
+
+// Request is one request as it would have been sent.
+type Request struct {
+	Line         int                `json:"line"`
+	Time         time.Time          `json:"time"`
+	Model        string             `json:"model"`
+	BeforeChars  int                `json:"beforeChars"`
+	AfterChars   int                `json:"afterChars"`
+	Pruned       bool               `json:"pruned"`
+	Verdict      prune.Verdict      `json:"verdict"`
+	Cache        billing.CacheState `json:"cache"`
+	PromptTokens *int               `json:"promptTokens"`
+	Cost         *float64           `json:"cost"`
+
+	Idle                    time.Duration `json:"-"`
+	BeforeRatio, AfterRatio float64       `json:"-"`
+}
+
+// Miss is the cache misses of one cause, and what reading the cache would have saved on them.
+type Miss struct {
+	Cause    billing.CacheState `json:"cause"`
+	Requests int                `json:"requests"`
+	Cost     float64            `json:"cost"`
+}
+
+// A run is a replay on its way to a report.
+type run struct {
+	*Report
+	session   *session.Session
+	statement *billing.Statement
+	player    *session.Player
+	tally     session.Tally
+
+	// unbilled counts the requests so far that have no usage on record.
+	unbilled int
+	watch    billing.CacheWatch
+	// caveatModel is the next request's, unless a round falls on one that is never pruned.
+	caveatModel prune.Model
+	// unloadsFrom is the first request that a limit on history left something out of, or nil.
+	unloadsFrom *Event
+}
+
+// Run replays a session under its settings.
+func Run(s *session.Session) (*Report, error) {
+	c := s.Conversation
+	r := &run{
+		Report: &Report{
+			Header: report.HeaderOf(s, s.Config.Model), Settings: s.Config.Settings, RecordedPrunes: s.Ledger.RecordedPrunes,
+			Requests: make([]Request, len(c.Requests)), Misses: []Miss{}, Warnings: slices.Clone(s.Warnings),
+		},
+		session: s, statement: s.Statement(), player: session.NewPlayer(s),
+		watch: billing.CacheWatch{PrunesLast: c.Release.RemembersPrunes}, caveatModel: s.Config.Model,
+	}
+	names := make([]string, len(c.Models))
+	for i, model := range c.Models {
+		names[i] = model.String()
+	}
+	record, recordLine := c.Record()
+	r.tally = r.player.Play(s.Contexts(), r.Settings, func(step *session.Step) bool {
+		r.addRequest(step, names[c.Requests[step.Index].ModelIndex])
+		if writtenAfter(c, step.Index, recordLine) {
+			r.Marks = checkMarks(record, recordLine, step.Engine.Marks())
+		}
+		return true
+	})
+	r.Rough, r.Refetched = r.player.IsRough(), report.Rank(r.player.Refetched())
+	r.total()
+	r.Events = r.events()
+	r.Story, r.Summary = tell(r.Events), r.summary(report.Caveat(s, r.caveatModel, r.tally.Rounds > 0))
+	r.Diagnosis = r.diagnose()
+	r.warn()
+	return r.Report, s.Err()
+}
+
+func (r *run) addRequest(step *session.Step, model string) {
+	s := r.session
+	asked, row, window := &s.Conversation.Requests[step.Index], &r.Requests[step.Index], s.RouteOf(step.Index).WindowTokens
+	*row = Request{
+		Line: asked.Reply.Line, Time: time.UnixMilli(asked.Start).UTC(), Model: model,
+		BeforeChars: step.Before.Chars, AfterChars: step.AfterChars, Pruned: step.Verdict.Pruned(), Verdict: step.Verdict, Cache: billing.NoCaching,
+		Idle: step.Idle, BeforeRatio: prune.Ratio(step.Before.Chars, window), AfterRatio: prune.Ratio(step.AfterChars, window),
+	}
+	if step.Bill.Model == nil {
+		r.unbilled++
+	} else {
+		var missCost billing.Cost
+		row.Cache, missCost = r.watch.Label(billing.Seen{
+			Request: &r.statement.Requests[step.Index-r.unbilled], Bill: step.Bill, HadRound: row.Pruned, CleanupChars: step.Cleanup.Chars,
+		})
+		r.addMiss(row.Cache, missCost.In(s.Ledger.Unit))
+	}
+	if s.Ledger.Billed > 0 {
+		row.PromptTokens, row.Cost = new(int(math.Round(step.Bill.Usage.Prompt()))), new(step.Bill.Cost().In(s.Ledger.Unit))
+	}
+	if row.Pruned && r.Preview && !s.Config.Eligible(*asked.Model()) {
+		r.caveatModel = *asked.Model()
+	}
+	r.noteUnloading(step, asked)
+}
+
+func (r *run) addMiss(cause billing.CacheState, cost float64) {
+	if !cause.IsMiss() {
+		return
+	}
+	i := slices.IndexFunc(r.Misses, func(m Miss) bool { return m.Cause == cause })
+	if i < 0 {
+		i, r.Misses = len(r.Misses), append(r.Misses, Miss{Cause: cause})
+	}
+	r.Misses[i].Requests++
+	r.Misses[i].Cost += cost
+}
+
+func (r *run) total() {
+	const roundsShown = 10
+	ledger, tally, unit := r.session.Ledger, &r.tally, r.session.Ledger.Unit
+	slices.SortStableFunc(r.Misses, func(a, b Miss) int { return cmp.Compare(b.Cost, a.Cost) })
+	r.Totals = Totals{Requests: len(r.Requests), Rounds: tally.Rounds, CostUnit: unit, Loss: tally.Loss(), PeakLoss: tally.PeakLoss, Refetches: tally.Refetches}
+	if ledger.Billed > 0 {
+		r.Totals.RecordedCost, r.Totals.OffCost, r.Totals.Cost = new(ledger.Recorded.In(unit)), new(ledger.Off.In(unit)), new(tally.Cost.In(unit))
+		var pricing report.Pricing
+		for i := range r.statement.Requests {
+			pricing.Add(&r.statement.Requests[i].Bill)
+		}
+		r.Corrections, r.Notes = pricing.Corrections(), pricing.Notes()
+	}
+	if last := len(r.Requests) - 1; last >= 0 {
+		model := &ledger.Models[r.session.Conversation.Requests[last].ModelIndex]
+		r.CacheLife, r.CacheLifeSource = settings.Duration(model.Life), model.LifeSource
+	}
+	r.LargestRounds = report.Largest(r.Requests, min(roundsShown, tally.Rounds), func(q *Request) int {
+		if !q.Pruned {
+			return math.MinInt
+		}
+		return q.BeforeChars - q.AfterChars
+	})
+	slices.SortFunc(r.LargestRounds, func(a, b *Request) int { return a.Line - b.Line })
+}
+
+func (r *run) warn() {
+	if r.Rough {
+		r.Warnings = append(r.Warnings, r.session.Warning(
+			"the stored tool results are more than the bills can have held, so something else cut them first; tokens and costs are rough"))
+	}
+	if len(r.Requests) == 0 {
+		r.Warnings = append(r.Warnings, r.session.Warning("the active branch has no request to a model, so there is nothing to replay"))
+	}
+}

@@ -1,0 +1,147 @@
+// Package simulate reports on one request: the next one, or a past one.
+package simulate
+
+import (
+	"time"
+
+	"prunectl/prune"
+	"prunectl/prune/billing"
+	"prunectl/prune/report"
+	"prunectl/prune/report/find"
+	"prunectl/prune/request"
+	"prunectl/prune/session"
+	"prunectl/prune/settings"
+)
+
+// Options say which request to make, and what to fetch of its text.
+type Options struct {
+	Settings settings.Pruning
+	// Idle is how long the clock has run. When nil, the TTL is taken to have run out.
+	Idle *time.Duration
+	// At names a past request. Its zero value means the next one.
+	At At
+	// Find is a text to search for, and Line a message to show whole. Either takes the place of the usual texts.
+	Find  string
+	Line  int
+	Texts Texts
+}
+
+// Report is what happens to one request.
+type Report struct {
+	report.Header
+	// At is the line of the request, when it is a past one, and Recorded what its bill shows.
+	At       int             `json:"at,omitempty"`
+	Recorded *billing.Record `json:"recorded,omitempty"`
+	Verdict  prune.Verdict   `json:"verdict"`
+	Gates    []Gate          `json:"gates"`
+	Before   report.Size     `json:"before"`
+	After    report.Size     `json:"after"`
+	// Unloaded counts the messages that the load limit left out, and BeyondHistoryLimit those that a channel's limit did.
+	Unloaded           int `json:"unloaded"`
+	BeyondHistoryLimit int `json:"beyondHistoryLimit"`
+	// CompactsFirst estimates that OpenClaw would compact rather than send this.
+	CompactsFirst bool `json:"compactsFirst"`
+	// TTLExpiries is how often the TTL ran out in the transcript.
+	TTLExpiries  int                 `json:"ttlExpiries"`
+	SystemPrompt report.SystemPrompt `json:"systemPrompt"`
+	Composition  report.Composition  `json:"composition"`
+	ServerSide   *ServerClearing     `json:"serverSide,omitempty"`
+	Matches      []find.Match        `json:"matches,omitzero"`
+	Message      *Shown              `json:"message,omitempty"`
+	Warnings     []string            `json:"warnings"`
+	Changes      []Change            `json:"-"` // written as rows, under "changes"
+
+	Settings settings.Pruning `json:"-"`
+	// Summary is the answer in a few sentences, and Notes what else a reader should know.
+	Summary string   `json:"-"`
+	Notes   []string `json:"-"`
+	// Caveat says why the request may not be what was or would be sent, if so. The summary begins with it.
+	Caveat string `json:"-"`
+	// MatchSummary says whether the model still sees the text searched for.
+	MatchSummary string `json:"-"`
+	Details      `json:"-"`
+}
+
+// Change is a message that is not sent as history cleanup left it.
+type Change struct {
+	Line          int           `json:"line,omitempty"`
+	Role          prune.Role    `json:"role"`
+	Tool          string        `json:"tool,omitempty"`
+	Actions       prune.Actions `json:"actions"`
+	AlreadyPruned bool          `json:"alreadyPruned"`
+	BeforeChars   int           `json:"beforeChars"`
+	AfterChars    int           `json:"afterChars"`
+}
+
+func changeOf(item *request.Item) Change {
+	m := item.Message
+	return Change{m.Line, m.Role, m.Tool, item.Actions, item.AlreadyPruned, item.BeforeChars, item.AfterChars}
+}
+
+func changesOf(items []*request.Item) []Change {
+	changes := make([]Change, len(items))
+	for i, item := range items {
+		changes[i] = changeOf(item)
+	}
+	return changes
+}
+
+// ServerClearing is what is left to Anthropic's server.
+type ServerClearing struct {
+	report.ServerClearing
+	// Clearable are the results that the request leaves open to clearing.
+	Clearable []Change `json:"clearable"`
+}
+
+// A simulation is a request on its way to a report.
+type simulation struct {
+	*Report
+	options *Options
+	session *session.Session
+	made    *session.Made
+	items   []request.Item
+	changed []*request.Item
+	calls   map[int]*prune.Block
+}
+
+// Run makes the request and explains it.
+func Run(s *session.Session, options Options) (*Report, error) {
+	made, err := makeRequest(s, &options)
+	if err != nil {
+		return nil, err
+	}
+	sim := &simulation{options: &options, session: s, made: made, items: made.Engine.Items()}
+	for i := range sim.items {
+		if sim.items[i].Actions != 0 {
+			sim.changed = append(sim.changed, &sim.items[i])
+		}
+	}
+	sim.measure()
+	sim.Gates, sim.Caveat = sim.gates(), sim.caveat()
+	sim.Summary, sim.Notes = sim.summary(), sim.notes()
+	if err := sim.fetchTexts(); err != nil {
+		return nil, err
+	}
+	return sim.Report, s.Err()
+}
+
+func (sim *simulation) measure() {
+	s, made := sim.session, sim.made
+	r := &Report{
+		Header: report.HeaderOf(s, made.Model), Verdict: made.Verdict, Settings: made.Settings, Warnings: s.Warnings,
+		Unloaded: made.Context.Unloaded, BeyondHistoryLimit: made.Context.Limited, Changes: changesOf(sim.changed),
+		SystemPrompt: report.SystemPromptOf(s), Composition: report.CompositionOf(s.Conversation.Release, sim.items),
+	}
+	r.Before, r.After = report.SizesOf(s, made)
+	r.TTLExpiries, _ = request.Expiries(s.Conversation, r.Settings.TTL)
+	wasSent := false
+	if reply := made.Asked.Reply; reply != nil {
+		r.At, r.Recorded = reply.Line, s.Ledger.RecordOf(made.Index)
+		wasSent = r.Recorded != nil || !reply.Reply.Stop.Failed()
+	}
+	r.CompactsFirst = !wasSent && made.Engine.CompactsFirst(made.Context.IsNext || made.Asked.OpensTurn, s.Ledger.SystemTokens)
+	if clearing := report.ServerClearingOf(s, made, sim.items); clearing != nil {
+		r.ServerSide = &ServerClearing{*clearing, changesOf(clearing.Open)}
+	}
+	sim.Report = r
+}

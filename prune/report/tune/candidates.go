@@ -1,0 +1,172 @@
+package tune
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"prunectl/prune"
+	"prunectl/prune/config"
+	"prunectl/prune/report"
+	"prunectl/prune/session"
+	"prunectl/prune/settings"
+)
+
+var usualTTLs = []time.Duration{5 * time.Minute, 15 * time.Minute, time.Hour}
+
+// A candidate is some settings, and their totals over the sessions.
+type candidate struct {
+	settings settings.Pruning
+	// index is its place among the candidates. withoutClearing is the one with these settings that never clears.
+	index           int
+	withoutClearing *candidate
+	// isListed is false for one that is there only to be another's withoutClearing.
+	isListed bool
+	outcome
+	saves, costs int
+}
+
+type outcome struct {
+	session.Tally
+	overflows bool
+}
+
+// candidates are the settings that a search tries, each once.
+type candidates struct {
+	all          []*candidate
+	byName       map[string]*candidate
+	current, off *candidate
+	usualTTLs    []*candidate
+}
+
+// nameOf is equal for equal settings. It goes by their declarations, so none can be left out.
+func nameOf(p *settings.Pruning) string {
+	var name strings.Builder
+	for _, setting := range settings.All {
+		name.WriteString(setting.In(p).String())
+		name.WriteByte(0)
+	}
+	return name.String()
+}
+
+func newCandidates(current settings.Pruning) *candidates {
+	cs, off := &candidates{byName: map[string]*candidate{}}, current
+	off.Mode = settings.ModeOff
+	cs.current, cs.off = cs.add(current), cs.add(off)
+	return cs
+}
+
+func (cs *candidates) add(p settings.Pruning) *candidate {
+	c := cs.find(p)
+	c.isListed = true
+	return c
+}
+
+func (cs *candidates) find(p settings.Pruning) *candidate {
+	name := nameOf(&p)
+	if c := cs.byName[name]; c != nil {
+		return c
+	}
+	c := &candidate{settings: p, index: len(cs.all)}
+	cs.byName[name], cs.all, c.withoutClearing = c, append(cs.all, c), c
+	if p.HardClear && cs.current != nil {
+		p = withClearingOf(cs.current.settings, p)
+		p.HardClear = false
+		c.withoutClearing = cs.find(p)
+	}
+	return c
+}
+
+// withClearingOf gives p the settings of another that only matter for clearing.
+func withClearingOf(other, p settings.Pruning) settings.Pruning {
+	for _, setting := range settings.All {
+		if setting.OnlyClears {
+			_ = setting.In(&p).Set(setting.In(&other).String()) // A value reads what it writes.
+		}
+	}
+	return p
+}
+
+// candidatesFor returns every combination of the values worth trying. A setting that a flag or the release fixes stays as it is.
+func candidatesFor(s *Study) *candidates {
+	resolved := s.settings
+	cs, base := newCandidates(resolved.Settings), resolved.Settings
+	if !resolved.IsFlag(settings.KeyMode) {
+		base.Mode = settings.ModeCacheTTL
+	}
+	if s.obstacle != "" || base.Mode == settings.ModeOff {
+		return cs
+	}
+	for _, ttl := range usualTTLs {
+		if withTTL := base; !resolved.IsFlag(settings.KeyTTL) {
+			withTTL.TTL = ttl
+			cs.usualTTLs = append(cs.usualTTLs, cs.add(withTTL))
+		}
+	}
+	grid := denials(resolved, base, s.refetched())
+	for _, setting := range settings.All {
+		grid = vary(grid, setting, resolved)
+	}
+	for _, p := range grid {
+		if !p.HardClear {
+			p = withClearingOf(base, p)
+			p.HardClear = false
+		}
+		cs.add(p)
+	}
+	return cs
+}
+
+// vary adds a copy of the grid for each value that a setting is worth trying with.
+func vary(grid []settings.Pruning, leader settings.Setting, resolved *config.Resolved) []settings.Pruning {
+	if leader.MovesWith != "" {
+		return grid
+	}
+	moving := slices.DeleteFunc(slices.Clone(settings.All), func(setting settings.Setting) bool {
+		return setting.Key != leader.Key && setting.MovesWith != leader.Key || resolved.IsFlag(setting.Key) || !setting.IsIn(resolved.Release.Value)
+	})
+	varied := grid
+	for try := range leader.Tries {
+		set := func(p settings.Pruning) settings.Pruning {
+			for _, setting := range moving {
+				_ = setting.In(&p).Set(setting.Tries[try]) // Tries are valid text.
+			}
+			return p
+		}
+		if first := set(grid[0]); nameOf(&first) == nameOf(&grid[0]) {
+			continue
+		}
+		for _, p := range grid {
+			varied = append(varied, set(p))
+		}
+	}
+	return varied
+}
+
+func (s *Study) refetched() []report.ToolCount {
+	byTool := map[string]int{}
+	for _, one := range s.used {
+		for tool, count := range one.refetched {
+			byTool[tool] += count
+		}
+	}
+	return report.Rank(byTool)
+}
+
+// denials protect the tools that get fetched again most: none, the first, and the first few together.
+func denials(resolved *config.Resolved, base settings.Pruning, refetched []report.ToolCount) []settings.Pruning {
+	const mostTools = 3
+	var tools []string
+	for _, tool := range refetched {
+		if !resolved.IsFlag(settings.KeyDeny) && len(tools) < mostTools && prune.ValidToolName(tool.Tool) {
+			tools = append(tools, tool.Tool)
+		}
+	}
+	all := []settings.Pruning{base}
+	for _, count := range slices.Compact([]int{0, min(1, len(tools)), len(tools)})[1:] {
+		denying := base
+		denying.Deny = slices.Concat(base.Deny, tools[:count])
+		all = append(all, denying)
+	}
+	return all
+}

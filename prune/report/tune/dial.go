@@ -1,0 +1,38 @@
+package tune
+
+// Dial is the choices of one setting, for tuning by hand.
+type Dial struct {
+	Name, Help string
+	Choices    []Choice
+	setting    *setting
+}
+
+// Dials has one for each setting that the options change.
+func Dials() (dials []Dial) {
+	for _, k := range kinds {
+		values := k.steps
+		if values == nil {
+			values = k.usual
+		}
+		if last := len(dials) - 1; last >= 0 && dials[last].setting == k.setting {
+			dials[last].Choices = append(k.with(values), dials[last].Choices...)
+		} else {
+			dials = append(dials, Dial{k.setting.name, k.setting.help, k.with(values), k.setting})
+		}
+	}
+	return dials
+}
+
+// Sets reports whether a choice is one of the dial's setting, whatever its value.
+func (d Dial) Sets(c Choice) bool { return c.kind.setting == d.setting }
+
+// Position is how a dial shows a choice.
+func (c Choice) Position() string {
+	switch {
+	case c.kind.value != nil:
+		return c.Value()
+	case c.kind.setting == cadence:
+		return "off"
+	}
+	return "on"
+}

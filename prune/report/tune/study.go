@@ -1,0 +1,176 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"prunectl/prune"
+	"prunectl/prune/billing"
+	"prunectl/prune/config"
+	"prunectl/prune/report"
+	"prunectl/prune/session"
+	"prunectl/prune/settings"
+	"prunectl/prune/store"
+)
+
+// Study is what is known of some sessions before anything is tried on them.
+type Study struct {
+	many session.Many
+	all  *session.Collected[*surveyed]
+
+	pricing   report.Pricing
+	baseCost  billing.Cost
+	isBilled  bool
+	retention *billing.Retention
+
+	// settings are those of the latest session on a model that is in use. providers are those in use.
+	settings  *config.Resolved
+	example   *store.Session
+	providers []string
+	// used are the sessions on which pruning settings are tried, oldest first.
+	used    []*surveyed
+	leftOut []store.Skip
+	// obstacle says why no other pruning settings are tried, if so.
+	obstacle string
+}
+
+type surveyed struct {
+	found     *store.Session
+	id        string
+	settings  *config.Resolved
+	statement *billing.Statement
+	models    []prune.Model
+	updated   int64
+	requests  int
+	recorded  billing.Cost
+	isRough   bool
+	refetched map[string]int
+}
+
+// Open surveys the sessions.
+func Open(ctx context.Context, many session.Many) (*Study, error) {
+	all, err := session.Collect(ctx, many, session.Selection{ByLastUpdate: true}, survey)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(all.Results) == 0:
+		return nil, cmp.Or(all.Problem(), errors.New("the filters leave no session to tune on; widen them"))
+	}
+	s := &Study{many: many, all: all}
+	s.readBills()
+	s.chooseSessions()
+	return s, nil
+}
+
+func survey(s *session.Session) *surveyed {
+	// Pruning all that any candidate could shows every tool that might be fetched again.
+	eager := s.Config.Settings
+	eager.Mode, eager.TTL, eager.SoftTrimRatio = settings.ModeCacheTTL, usualTTLs[0], 0
+	player := session.NewPlayer(s)
+	player.Play(s.Contexts(), eager, nil)
+	return &surveyed{
+		found: s.Found, id: s.ID(), settings: s.Config, statement: s.Statement(), models: s.Conversation.Models, updated: s.Updated(),
+		requests: len(s.Conversation.Requests), recorded: s.Ledger.Recorded, isRough: player.IsRough(), refetched: player.Refetched(),
+	}
+}
+
+func (s *Study) readBills() {
+	var statements []*billing.Statement
+	for _, one := range s.all.Results {
+		statements = append(statements, one.statement)
+	}
+	billing.MarkRepeats(statements)
+	for _, statement := range statements {
+		for r := range statement.All {
+			if !r.IsRepeat {
+				s.pricing.Add(&r.Bill)
+				s.baseCost, s.isBilled = s.baseCost.Plus(r.Cost()), true
+			}
+		}
+	}
+	s.retention = billing.NewRetention(statements)
+}
+
+// Unit is what the study's costs are in.
+func (s *Study) Unit() billing.Unit { return s.pricing.Unit() }
+
+// BaseCost is the bill of all the sessions.
+func (s *Study) BaseCost() float64 { return s.baseCost.In(s.Unit()) }
+
+// Sessions counts them.
+func (s *Study) Sessions() int { return len(s.all.Results) }
+
+// Example is the session to show while tuning by hand: the latest on which pruning is tried, else the latest.
+func (s *Study) Example() *store.Session { return s.example }
+
+// modelInUse is the agent's configured model, else the one that its session would ask next.
+func (one *surveyed) modelInUse() prune.Model {
+	return cmp.Or(one.settings.PrimaryModel, one.settings.Model)
+}
+
+// chooseSessions keeps those that can speak for the models in use now, under one release.
+func (s *Study) chooseSessions() {
+	byAge := slices.SortedStableFunc(slices.Values(s.all.Results), func(a, b *surveyed) int { return cmp.Compare(a.updated, b.updated) })
+	type agent struct{ installation, name string }
+	seen := map[agent]bool{}
+	for _, one := range slices.Backward(byAge) {
+		if owner := (agent{one.found.Installation, one.found.Agent}); !seen[owner] && one.modelInUse().ID != "" {
+			seen[owner], s.providers = true, append(s.providers, strings.ToLower(one.modelInUse().Provider))
+		}
+	}
+
+	latest := byAge[len(byAge)-1]
+	s.settings, s.example, s.obstacle = latest.settings, latest.found, s.obstacleFor(latest)
+	for _, one := range byAge {
+		if s.flawOf(one) == "" {
+			s.settings, s.example, s.obstacle = one.settings, one.found, ""
+		}
+	}
+	for _, one := range byAge {
+		flaw := s.flawOf(one)
+		if name := s.settings.Release.Value.Name; flaw == "" && one.settings.Release.Value.Name != name {
+			flaw = fmt.Sprintf("it is from another release; --engine %s includes it", name)
+		}
+		// With nothing to try, the current settings are still priced on every session that has bills.
+		if flaw == "" || s.obstacle != "" && len(one.statement.Requests) > 0 {
+			s.used = append(s.used, one)
+		} else {
+			s.leftOut = append(s.leftOut, store.Skip{Path: one.found.Location(), Reason: "for pruning, as " + flaw})
+		}
+	}
+}
+
+// isTuned reports whether pruning settings are tried on a session's requests to a model.
+func (s *Study) isTuned(resolved *config.Resolved, model prune.Model) bool {
+	return slices.Contains(s.providers, strings.ToLower(model.Provider)) && resolved.Eligible(model) && !resolved.Route(model).ServerSide
+}
+
+// flawOf says why a session is no evidence on pruning, or is "".
+func (s *Study) flawOf(one *surveyed) string {
+	switch {
+	case one.requests == 0:
+		return "it has no request to a model"
+	case !slices.ContainsFunc(one.models, func(model prune.Model) bool { return s.isTuned(one.settings, model) }):
+		return "it is on no model that is both in use and pruned by OpenClaw"
+	case len(one.statement.Requests) == 0:
+		return "it has no usage on record"
+	case one.isRough:
+		return "its stored tool results are more than its bills can have held"
+	}
+	return ""
+}
+
+func (s *Study) obstacleFor(latest *surveyed) string {
+	model := latest.modelInUse()
+	switch {
+	case model.ID != "" && !latest.settings.Eligible(model):
+		return "Pruning settings have no effect: " + report.NeverPruned(latest.settings, model) + "."
+	case latest.settings.Route(model).ServerSide:
+		return "Pruning settings have no effect: with an Anthropic API key, this release leaves clearing to the server."
+	}
+	return "There is too little evidence on pruning, as no session can be used: " + s.flawOf(latest) + "."
+}

@@ -1,0 +1,99 @@
+package request
+
+import (
+	"prunectl/prune"
+)
+
+// trailingFloor is how much of a result the model has not yet seen a cut tries to keep.
+const trailingFloor = 2000
+
+// Caps are the limits on tool results that hold on every request, for every provider.
+type Caps struct {
+	// Each limits the size of a result, Load what the guard lets through, and Total the size of all.
+	Each, Load, Total int
+}
+
+// CapsFor returns the limits on a route.
+func CapsFor(route prune.Route) Caps {
+	window, each := route.WindowTokens, 16_000
+	switch {
+	case route.ResultMaxChars > 0:
+		each = route.ResultMaxChars
+	case window >= 200_000:
+		each = 64_000
+	case window >= 100_000:
+		each = 32_000
+	}
+	each = min(each, 4*int(0.3*float64(window)))
+	return Caps{Each: each, Load: max(1024, window), Total: max(4*each, 2*window)}
+}
+
+// cutSize is a result's size as the cap and the total see it.
+func (ed *editor) cutSize(v *version) int {
+	if ed.release.WeighsCuts {
+		return int(v.weighed)
+	}
+	return int(v.length)
+}
+
+// cap is the stage that cuts each result down to the limit for one.
+func (e *Engine) cap(work []*item) {
+	limit := CapsFor(e.route).Each
+	for _, it := range work {
+		if e.cutSize(it.now) <= limit || !it.isResult {
+			continue
+		}
+		floor := 0
+		if int(it.index) >= e.firstTrailing {
+			floor = trailingFloor
+		}
+		e.rememberCut(it, e.cutTo(it.now, limit, floor, longNotice))
+	}
+}
+
+// total is the stage that cuts results until all fit together. It takes only those that
+// were never sent and are not trailing, so in an undisturbed session it cuts nothing.
+func (e *Engine) total(work []*item) {
+	if !e.release.CutsTotal {
+		return
+	}
+	size, nonEmpty := e.totals.weighed, e.totals.nonEmpty
+	for _, it := range work {
+		if it.isResult {
+			size += int(it.now.weighed - it.sent.weighed)
+			nonEmpty += int(min(1, it.now.weighed) - min(1, it.sent.weighed))
+		}
+	}
+	limit, notice := CapsFor(e.route).Total, longNotice
+	if limit < len(longNotice.of(1))*nonEmpty {
+		notice = shortNotice
+	}
+	for _, it := range work {
+		if size <= limit || nonEmpty < 2 || int(it.index) >= e.firstTrailing {
+			return
+		}
+		if !it.isResult || e.wasSent(it) {
+			continue
+		}
+		before := e.cutSize(it.now)
+		e.rememberCut(it, e.cutTo(it.now, max(len(notice.of(1)), before-(size-limit)), 0, notice))
+		size -= before - e.cutSize(it.now)
+	}
+}
+
+// findTrailing returns the first item among the results that the model has not yet answered.
+func (e *Engine) findTrailing() int {
+	messages := e.context.Messages
+	place := len(messages)
+	switch {
+	case e.release.TrailsFromLastReply && len(e.replies) > 0:
+		place = e.replies[len(e.replies)-1]
+	case e.release.TrailsFromLastReply:
+		place = 0
+	case !e.context.IsNext:
+		for place > 0 && messages[place-1].Role == prune.RoleToolResult {
+			place--
+		}
+	}
+	return e.itemsBefore(place)
+}

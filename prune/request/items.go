@@ -1,0 +1,113 @@
+package request
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"prunectl/prune"
+)
+
+// Protection is why pruning may not touch a tool result.
+type Protection uint8
+
+// The protections.
+const (
+	Unprotected Protection = iota
+	BeforeFirstUser
+	Recent
+	ToolNotAllowed
+)
+
+// Item is one message of a request.
+type Item struct {
+	// Message is the message as history cleanup left it.
+	Message                 *prune.Message
+	BeforeChars, AfterChars int
+	// Actions is empty when the message is sent as it is.
+	Actions prune.Actions
+	// AlreadyPruned: a mark from an earlier round made the change.
+	AlreadyPruned bool
+	// Trimmable: this is a result that soft-trim would change if it reached it.
+	Trimmable  bool
+	Protection Protection
+
+	sent *version
+}
+
+// Items lists the messages of the latest request, in order.
+func (e *Engine) Items() []Item {
+	items := make([]Item, len(e.context.Messages))
+	for place, m := range e.context.Messages {
+		chars := e.upTo[place].Chars - e.sizeBefore(place).Chars
+		items[place] = Item{Message: m, BeforeChars: chars, AfterChars: chars}
+	}
+	for i := range e.items {
+		e.describe(&e.items[i], &items[e.items[i].place])
+	}
+	return items
+}
+
+func (e *Engine) describe(it *item, described *Item) {
+	sent := e.final(it)
+	if sent.Chars != it.whole.Chars || !e.sameBlocks(sent.blocks, it.whole.blocks) {
+		described.sent, described.Actions, described.AfterChars = sent, sent.actions, sent.Chars
+		const pruning = prune.SoftTrim | prune.HardClear
+		described.AlreadyPruned = sent.actions.Prunes() && (!e.latest.hadRound || sent.actions&pruning == it.seen.actions&pruning)
+	}
+	described.Trimmable = it.isResult && e.isTrimmable(it.whole)
+	switch {
+	case !it.isResult:
+	case len(e.users) == 0 || int(it.place) < e.users[0]:
+		described.Protection = BeforeFirstUser
+	case !it.isPrunable:
+		described.Protection = ToolNotAllowed
+	case int(it.place) >= e.protectedFrom():
+		described.Protection = Recent
+	}
+}
+
+// Sent returns the message as the model gets it.
+func (it *Item) Sent() *prune.Message {
+	if it.sent == nil {
+		return it.Message
+	}
+	return it.Message.WithBlocks(it.sent.blocks)
+}
+
+// Step is one edit on a message's way to the model.
+type Step struct {
+	Actions                 prune.Actions
+	Before, After           []prune.Block
+	BeforeChars, AfterChars int
+}
+
+// Steps lists the edits that show in what is sent, in order.
+func (it *Item) Steps() (steps []Step) {
+	for v := it.sent; v != nil && v.last != 0; v = v.parent {
+		step := Step{v.last, it.Message.Blocks, v.blocks, it.BeforeChars, v.Chars}
+		if v.parent != nil {
+			step.Before, step.BeforeChars = v.parent.blocks, v.parent.Chars
+		}
+		steps = append(steps, step)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+var markers = sync.OnceValue(func() *regexp.Regexp {
+	q := regexp.QuoteMeta
+	return regexp.MustCompile(q(ImageRemoved) + "|" + q(MediaRemoved) + "|" + q(imagePruned) + "|" + q(TrimGap) + "|" + q(CutGap) + "|" +
+		q(TrimNoteStart) + `[^\]]*\]$|` + q(CutNoticeStart) + `\d+ [^\]]*\]$|\[\d+ images? omitted from context[^\]]*\]$`)
+})
+
+// WithoutMarkers blanks what the stages wrote into a text, and so leaves what they kept of it.
+func WithoutMarkers(text string) string { return markers().ReplaceAllLiteralString(text, "\x00") }
+
+// ActionsOn returns what the latest request did to the message on a line.
+func (e *Engine) ActionsOn(line int) prune.Actions {
+	if line >= len(e.itemOn) || int(e.itemOn[line]) >= len(e.items) || int(e.items[e.itemOn[line]].line) != line {
+		return 0
+	}
+	return e.final(&e.items[e.itemOn[line]]).actions
+}

@@ -1,0 +1,223 @@
+package request
+
+import (
+	"slices"
+
+	"prunectl/prune"
+	"prunectl/prune/history"
+	"prunectl/prune/internal/slab"
+	"prunectl/prune/settings"
+)
+
+// memory is what OpenClaw remembers of one tool result.
+type memory struct {
+	// source is the result as the first memory step saw it. What is remembered applies only to that text.
+	source *version
+	// cut has the texts that the cap or the total left.
+	cut *version
+	// mark is SoftTrim or HardClear, once a round has pruned it.
+	mark        prune.Actions
+	placeholder *version
+	wasSent     bool
+	// recordedHash stands for the source of a memory from the record, until something depends on it.
+	recordedHash string
+	// isHeld: a result of the context has this key.
+	isHeld bool
+}
+
+// memories has the memory of each key.
+type memories struct {
+	byKey map[prune.Key]*memory
+	// loose are those whose result has left the context since history was last cleaned up.
+	loose []*memory
+	all   slab.Of[memory]
+}
+
+func (ms *memories) reset() {
+	if ms.byKey == nil {
+		ms.byKey = map[prune.Key]*memory{}
+	}
+	for _, m := range ms.byKey {
+		*m = memory{}
+	}
+	ms.loose = ms.loose[:0]
+}
+
+func (ms *memories) of(key prune.Key) *memory {
+	m := ms.byKey[key]
+	if m == nil {
+		m = ms.all.Keep(memory{})
+		ms.byKey[key] = m
+	}
+	return m
+}
+
+func (ms *memories) letGo(m *memory) {
+	if m != nil {
+		m.isHeld, ms.loose = false, append(ms.loose, m)
+	}
+}
+
+func (e *Engine) attachMemories(items []item) {
+	for i := range items {
+		if it := &items[i]; it.isResult && it.memory == nil {
+			it.memory = e.memories.of(prune.KeyOf(e.context.Messages[it.place]))
+			if it.memory.isHeld {
+				it.memory = new(memory) // Two results with one key are not modelled, and kept apart.
+			}
+			it.memory.isHeld = true
+		}
+	}
+	if !e.release.Forgets {
+		e.loose = e.loose[:0]
+	}
+}
+
+// Restore starts the engine from the record. Call it before the first request.
+func (e *Engine) Restore(record prune.Record) {
+	if !e.release.RemembersPrunes {
+		return
+	}
+	for key, mark := range record.Marks {
+		m := e.memories.of(key)
+		m.mark, m.placeholder, m.wasSent = mark.Action, e.placeholderOf(mark.Placeholder), true
+	}
+	for key, frozen := range record.Frozen {
+		m := e.memories.of(key)
+		m.wasSent, m.recordedHash = true, frozen.SourceHash
+		if frozen.Texts != nil && m.mark == 0 {
+			var blocks []prune.Block
+			for _, text := range frozen.Texts {
+				blocks = append(blocks, prune.Written(text))
+			}
+			m.cut = e.newVersion(blocks)
+		}
+	}
+}
+
+// recallForPruning is the first memory step, which falls out along with pruning.
+func (e *Engine) recallForPruning(work []*item) {
+	if e.settings.Mode == settings.ModeCacheTTL && e.route.Eligible {
+		e.recall(work)
+	}
+}
+
+// recall is the memory step: marks and remembered cuts stand in for the text that they were made from.
+func (e *Engine) recall(work []*item) {
+	for _, it := range work {
+		m := it.memory
+		if m == nil {
+			continue
+		}
+		if m.source == nil {
+			m.source = it.now
+		}
+		if m.mark == 0 && m.cut == nil || !e.sameTexts(it.now, m.source) {
+			continue
+		}
+		switch m.mark {
+		case prune.SoftTrim:
+			it.now = e.trimmed(it.now)
+		case prune.HardClear:
+			it.now = m.placeholder
+		}
+		if m.cut != nil {
+			it.now = e.withTextsOf(it.now, m.cut)
+		}
+	}
+}
+
+func (ed *editor) sameTexts(a, b *version) bool {
+	return a == b || a.length == b.length && ed.sameBlocks(textBlocks(a.blocks), textBlocks(b.blocks))
+}
+
+// withTextsOf puts the texts of a cut in place of a result's own, if they are as many.
+func (ed *editor) withTextsOf(v, cut *version) *version {
+	if cut.parent == v {
+		return cut
+	}
+	return ed.edited(v, edit{kind: standingIn, with: cut}, func() ([]prune.Block, prune.Actions) {
+		blocks, texts := slices.Clone(v.blocks), textBlocks(cut.blocks)
+		if len(texts) != len(textBlocks(blocks)) {
+			return nil, 0
+		}
+		for i := range blocks {
+			if isText(blocks[i]) {
+				blocks[i], texts = texts[0], texts[1:]
+			}
+		}
+		return blocks, prune.Cap
+	})
+}
+
+// mark remembers what a round did to a result, in place of any cut.
+func (e *Engine) mark(it *item, action prune.Actions) {
+	if e.release.RemembersPrunes {
+		it.memory.mark, it.memory.placeholder, it.memory.cut, it.memory.wasSent = action, e.placeholder, nil, true
+		e.markStale(it)
+	}
+}
+
+// rememberCut moves a result on to what the cap or the total made of it.
+func (e *Engine) rememberCut(it *item, cut *version) {
+	if cut != it.now {
+		it.now, it.memory.cut = cut, cut
+		e.markStale(it)
+	}
+}
+
+// forget runs when history is cleaned up. It drops the memory of results that have gone or changed,
+// of those that are made up anew each time, and of those that the record takes for never sent.
+func (e *Engine) forget(c *history.Context) {
+	for _, m := range e.loose {
+		if !m.isHeld {
+			*m = memory{}
+		}
+	}
+	e.loose = e.loose[:0]
+	unrecorded := c.Unrecorded
+	for i := range e.items {
+		it, m := &e.items[i], e.items[i].memory
+		if m == nil {
+			continue
+		}
+		isUnrecorded := len(unrecorded) > 0 && unrecorded[0] == int(it.place)
+		if isUnrecorded {
+			unrecorded = unrecorded[1:]
+		}
+		if m.recordedHash != "" && (m.mark != 0 || m.cut != nil) {
+			e.checkRecordedHash(it)
+		}
+		if m.source != nil && (isUnrecorded || it.line == 0 || !e.sameTexts(m.source, it.whole)) {
+			*m = memory{isHeld: true}
+			e.markStale(it)
+		}
+	}
+}
+
+// checkRecordedHash forgets what the record says of a result, unless it was said of this very text.
+func (e *Engine) checkRecordedHash(it *item) {
+	if m := it.memory; m.recordedHash == history.SourceHash(e.texts, it.whole.blocks) {
+		m.source, m.recordedHash = it.whole, ""
+	} else {
+		*m = memory{isHeld: true}
+	}
+}
+
+func (e *Engine) wasSent(it *item) bool {
+	if it.memory.recordedHash != "" && it.memory.mark == 0 {
+		e.checkRecordedHash(it)
+	}
+	return it.memory.wasSent
+}
+
+// Marks returns the marks that stand after the latest request.
+func (e *Engine) Marks() map[prune.Key]prune.Actions {
+	marks := map[prune.Key]prune.Actions{}
+	for key, m := range e.byKey {
+		if m.mark != 0 {
+			marks[key] = m.mark
+		}
+	}
+	return marks
+}

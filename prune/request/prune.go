@@ -1,0 +1,96 @@
+package request
+
+import "prunectl/prune"
+
+// prune is the stage that runs a round, if the gates let it. A round widens the work to all items.
+func (e *Engine) prune(work []*item, clock Clock, out *Outcome) []*item {
+	e.noteSeen(work)
+	out.GateChars = out.Before.Chars - e.totals.takenFromSeen
+	out.Verdict = e.closedGate(clock, out.GateChars)
+	if out.Verdict != "" {
+		return work
+	}
+	out.Verdict = prune.NothingToPrune
+	work = e.beginRound(work)
+	old := work[:e.itemsBefore(e.protectedFrom())]
+	e.softTrim(old, out)
+	e.hardClear(old, out)
+	return work
+}
+
+// closedGate returns the verdict of the first gate that stops a round, or "".
+func (e *Engine) closedGate(clock Clock, chars int) prune.Verdict {
+	switch {
+	case e.route.OtherRuntime:
+		return prune.ProviderIneligible
+	case !e.settings.On():
+		return prune.Off
+	case !e.route.Eligible:
+		return prune.ProviderIneligible
+	case e.route.ServerSide:
+		return prune.ServerSide
+	case clock == ClockUnset:
+		return prune.NoClock
+	case clock == ClockRunning:
+		return prune.CacheWarm
+	case len(e.replies) < e.settings.KeepLastAssistants:
+		return prune.TooFewAssistants
+	case prune.Ratio(chars, e.route.WindowTokens) < e.settings.SoftTrimRatio:
+		return prune.BelowThreshold
+	}
+	return ""
+}
+
+// protectedFrom returns the place of the first of the last assistant messages, after which nothing is pruned.
+func (e *Engine) protectedFrom() int {
+	switch keep := e.settings.KeepLastAssistants; {
+	case keep == 0:
+		return len(e.upTo)
+	case keep > len(e.replies):
+		return 0
+	default:
+		return e.replies[len(e.replies)-keep]
+	}
+}
+
+// isEligible reports whether a round may change an old item.
+func (it *item) isEligible() bool { return it.isPrunable && it.memory.mark != prune.HardClear }
+
+// softTrim trims every eligible result that has no mark, even once the ratio has fallen.
+func (e *Engine) softTrim(old []*item, out *Outcome) {
+	out.TrimmedChars = out.GateChars
+	for _, it := range old {
+		if !it.isEligible() {
+			continue
+		}
+		// A trim starts from the text that no cap has cut.
+		uncut := it.whole
+		if e.release.CleansImagesFirst {
+			uncut = it.plain
+		}
+		if it.memory.mark == 0 && e.isTrimmable(uncut) {
+			it.now, out.Verdict = e.trimmed(uncut), prune.SoftTrimmed
+			out.TrimmedChars -= it.seen.Chars - it.now.Chars
+			e.mark(it, prune.SoftTrim)
+		}
+		out.PrunableChars += it.now.Chars
+	}
+}
+
+// hardClear clears eligible results, oldest first, until the ratio is below the threshold.
+func (e *Engine) hardClear(old []*item, out *Outcome) {
+	if !e.settings.HardClear || out.PrunableChars < e.settings.MinPrunableToolChars {
+		return
+	}
+	chars := out.TrimmedChars
+	for _, it := range old {
+		if prune.Ratio(chars, e.route.WindowTokens) < e.settings.HardClearRatio {
+			return
+		}
+		if it.isEligible() {
+			chars -= it.now.Chars - e.placeholder.Chars
+			it.now, out.Verdict = e.placeholder, prune.HardCleared
+			e.mark(it, prune.HardClear)
+		}
+	}
+}

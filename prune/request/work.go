@@ -1,0 +1,194 @@
+package request
+
+import (
+	"slices"
+
+	"prunectl/prune"
+	"prunectl/prune/history"
+)
+
+// This file has the bookkeeping around the stages, which lets a request cost about what it adds.
+
+// totals are sums over the items, as they go out when there is no round.
+type totals struct {
+	// cleanup is what image cleanup takes, and results the size of the results after it.
+	cleanup, results prune.Amount
+	// takenFromSeen and takenFromSent are the chars by which those versions are shorter than the whole.
+	takenFromSeen, takenFromSent int
+	withheld                     prune.Amount
+	// weighed is the weighted length of the results' text, and nonEmpty counts those that have any.
+	weighed, nonEmpty int
+}
+
+// count adds an item to the totals, or with -1 takes it out.
+func (l *layout) count(it *item, sign int) {
+	t := &l.totals
+	add := func(total *prune.Amount, from, to prune.Size) {
+		amount := it.rate.Amount(prune.Size{Chars: from.Chars - to.Chars, Images: from.Images - to.Images})
+		total.Chars, total.Tokens = total.Chars+sign*amount.Chars, total.Tokens+float64(sign)*amount.Tokens
+	}
+	if it.plain != it.whole {
+		add(&t.cleanup, it.whole.Size, it.plain.Size)
+	}
+	if it.sent.actions.Prunes() {
+		add(&t.withheld, it.plain.Size, it.sent.Size)
+	}
+	t.takenFromSeen += sign * (it.whole.Chars - it.seen.Chars)
+	t.takenFromSent += sign * (it.whole.Chars - it.sent.Chars)
+	if it.isResult {
+		add(&t.results, it.plain.Size, prune.Size{})
+		t.weighed, t.nonEmpty = t.weighed+sign*int(it.sent.weighed), t.nonEmpty+sign*int(min(1, it.sent.weighed))
+	}
+}
+
+func (l *layout) markStale(it *item) {
+	if !it.isStale && int(it.index) < l.staleFrom {
+		it.isStale, l.stale = true, append(l.stale, it.index)
+	}
+}
+
+// latest is what is kept of the latest request.
+type latest struct {
+	work []*item
+	// hadRound: every item was worked on, and went out as its now.
+	hadRound bool
+	// firstPruned is the tokens ahead of the first result that the round changed, or -1.
+	firstPruned float64
+	withheld    int
+}
+
+// begin returns the stale items in order, each back at its whole version.
+func (e *Engine) begin(c *history.Context) []*item {
+	e.firstTrailing = e.findTrailing()
+	e.attachMemories(e.items[e.staleFrom:])
+	if c.Cleaned && e.release.Forgets {
+		e.forget(c)
+	}
+
+	work := e.latest.work[:0]
+	slices.Sort(e.stale)
+	for _, i := range slices.Compact(e.stale) {
+		if int(i) < e.staleFrom {
+			work = append(work, &e.items[i])
+		}
+	}
+	for i := e.staleFrom; i < len(e.items); i++ {
+		work = append(work, &e.items[i])
+	}
+	for _, it := range work {
+		it.now, it.isStale = it.whole, false
+	}
+	e.stale, e.staleFrom = e.stale[:0], len(e.items)
+	return work
+}
+
+// noteSeen records how the stages before pruning left some items.
+func (e *Engine) noteSeen(work []*item) {
+	for _, it := range work {
+		e.totals.takenFromSeen += it.seen.Chars - it.now.Chars
+		it.seen = it.now
+	}
+}
+
+// beginRound returns all items, as pruning finds them. How the stale ones go out without a round is still to be worked out.
+func (e *Engine) beginRound(stale []*item) []*item {
+	for _, it := range stale {
+		e.markStale(it)
+	}
+	all := stale[:0]
+	for i := range e.items {
+		it := &e.items[i]
+		it.now, all = it.seen, append(all, it)
+	}
+	return all
+}
+
+func (e *Engine) finish(work []*item, out *Outcome) {
+	previous := e.latest
+	e.latest = latest{work: work, hadRound: out.RanRound(), firstPruned: -1}
+	if e.latest.hadRound {
+		e.sumRound(out, previous.hadRound && !e.release.RemembersPrunes)
+	} else {
+		e.sumUp(work, out)
+		if previous.hadRound && !e.release.RemembersPrunes {
+			out.IntactTokens = previous.firstPruned
+		}
+	}
+	if out.Withheld.Chars == 0 {
+		out.Withheld.Tokens = 0 // Sums that are added to and taken from do not come back to exactly 0.
+	}
+	e.latest.withheld = out.Withheld.Chars
+	for _, it := range work {
+		if it.isResult {
+			it.memory.wasSent = true
+		}
+	}
+}
+
+// RanRound reports whether the gates let a round run, whether or not it changed anything.
+func (o *Outcome) RanRound() bool { return o.Verdict == prune.NothingToPrune || o.Verdict.Pruned() }
+
+func (e *Engine) sumUp(work []*item, out *Outcome) {
+	for _, it := range work {
+		if it.sent != it.now {
+			e.count(it, -1)
+			it.sent = it.now
+			e.count(it, +1)
+		}
+	}
+	out.AfterChars, out.Withheld = out.Before.Chars-e.totals.takenFromSent, e.totals.withheld
+}
+
+// sumRound leaves the totals alone: what lasts of a round is in memory, from where the next request takes it.
+func (e *Engine) sumRound(out *Outcome, followsFleetingRound bool) {
+	out.AfterChars = out.Before.Chars
+	for i := range e.items {
+		it := &e.items[i]
+		was := it.sent.actions
+		if followsFleetingRound {
+			was = it.pruned
+		}
+		const pruning = prune.SoftTrim | prune.HardClear
+		it.pruned = it.now.actions & pruning
+		if it.pruned != was&pruning && out.IntactTokens < 0 {
+			out.IntactTokens = e.sizeBefore(int(it.place)).Tokens
+		}
+		out.AfterChars -= it.whole.Chars - it.now.Chars
+		if it.pruned == 0 {
+			continue
+		}
+		out.Withheld = out.Withheld.Plus(it.rate.Amount(prune.Size{Chars: it.plain.Chars - it.now.Chars, Images: it.plain.Images - it.now.Images}))
+		if e.latest.firstPruned < 0 {
+			e.latest.firstPruned = e.sizeBefore(int(it.place)).Tokens
+		}
+	}
+}
+
+// final returns an item as it went out in the latest request.
+func (e *Engine) final(it *item) *version {
+	if e.latest.hadRound {
+		return it.now
+	}
+	return it.sent
+}
+
+// WithheldBefore returns the chars that pruning withheld, in the latest request, from the results before a line.
+// An earlier request can be a prefix of this one only if it withheld the same.
+func (e *Engine) WithheldBefore(line int) int {
+	chars := e.latest.withheld
+	for i := len(e.items) - 1; i >= 0 && (e.items[i].line == 0 || int(e.items[i].line) > line); i-- {
+		if final := e.final(&e.items[i]); final.actions.Prunes() {
+			chars -= e.items[i].plain.Chars - final.Chars
+		}
+	}
+	return chars
+}
+
+// Pruned yields the lines of the results that went out pruned, if the latest request had a round.
+func (e *Engine) Pruned(yield func(line int) bool) {
+	for i := 0; e.latest.hadRound && i < len(e.items); i++ {
+		if it := &e.items[i]; it.pruned != 0 && !yield(int(it.line)) {
+			return
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"prunectl/prune/config"
+	"prunectl/prune/internal/parallel"
+	"prunectl/prune/store"
+	"prunectl/prune/transcript"
+)
+
+// Many is the sessions of one run.
+type Many struct {
+	Listing *store.Listing
+	Configs *config.Loader
+	// Progress, if set, is called as each session is done, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// Selection narrows down what Collect loads.
+type Selection struct {
+	// ByLastUpdate leaves out a session whose last update is outside the filter's times.
+	ByLastUpdate bool
+	// Holding, if set, leaves out a session unless this is true of some run of its lines.
+	Holding func(lines string) bool
+	// StatedWindows takes no window from the bills, so that a run cannot pass a budget by growing.
+	StatedWindows bool
+}
+
+// Collected is what some sessions gave, in the order of the listing.
+type Collected[T any] struct {
+	Results []T
+	// Read counts the sessions that were read, whether or not they were then left out.
+	Read int
+	// Filtered are the sessions that the filter left out.
+	Filtered        []*store.Session
+	Skipped         []store.Skip
+	Warnings, Flaws []string
+}
+
+type outcome[T any] struct {
+	result          T
+	isLeftOut       bool
+	err             error
+	warnings, flaws []string
+}
+
+// Collect loads the sessions on all cores and has visit sum each one up. One that cannot be read is
+// listed as skipped, and the rest are still reported; a mistake in the settings of them all ends the run.
+func Collect[T any](ctx context.Context, many Many, selection Selection, visit func(*Session) T) (*Collected[T], error) {
+	found, cores := many.Listing.Sessions, runtime.GOMAXPROCS(0)
+	outcomes := make([]outcome[T], len(found))
+	var large, progress sync.Mutex
+	done := 0
+	parallel.Each(len(found), func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		// Cores fall idle as the list runs out, so the last sessions may use them.
+		options := transcript.Options{Workers: max(1, cores+1-(len(found)-i)), Large: &large}
+		outcomes[i] = visitOne(found[i], &many, &selection, options, visit)
+		progress.Lock()
+		defer progress.Unlock()
+		done++
+		if many.Progress != nil {
+			many.Progress(done, len(found))
+		}
+	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return gather(many.Listing, outcomes)
+}
+
+func visitOne[T any](found *store.Session, many *Many, selection *Selection, options transcript.Options, visit func(*Session) T) outcome[T] {
+	if selection.Holding != nil {
+		if holds, err := skim(found, options, selection.Holding); !holds {
+			return outcome[T]{isLeftOut: true, err: err}
+		}
+	}
+	s, err := load(found, many.Configs, options, selection.StatedWindows)
+	if err != nil {
+		return outcome[T]{err: err}
+	}
+	defer s.Close()
+	// A damaged session may lack its latest entries, and so its true last update.
+	if selection.ByLastUpdate && !many.Listing.Filter.Holds(s.Updated()) && (len(s.Transcript.Flaws) == 0 || found.Updated != 0) {
+		return outcome[T]{isLeftOut: true}
+	}
+	result := visit(s)
+	return outcome[T]{result: result, err: s.Err(), warnings: s.Warnings, flaws: s.Flaws}
+}
+
+func skim(found *store.Session, options transcript.Options, holding func(string) bool) (bool, error) {
+	var holds atomic.Bool
+	options.Skim = func(lines string) {
+		if !holds.Load() && holding(lines) {
+			holds.Store(true)
+		}
+	}
+	t, err := found.Read(options)
+	if err != nil {
+		return false, &Error{found, store.Explain(err)}
+	}
+	t.Close()
+	return holds.Load(), nil
+}
+
+func gather[T any](listing *store.Listing, outcomes []outcome[T]) (*Collected[T], error) {
+	c := &Collected[T]{Filtered: slices.Clone(listing.Filtered), Skipped: append([]store.Skip{}, listing.Skipped...)}
+	var warnings, flaws []string
+	for i, o := range outcomes {
+		switch {
+		case o.err != nil:
+			skip, concernsAll := skipFor(o.err)
+			if concernsAll {
+				return nil, o.err
+			}
+			if last := len(c.Skipped) - 1; last < 0 || c.Skipped[last] != skip {
+				c.Skipped = append(c.Skipped, skip)
+			}
+			continue
+		case o.isLeftOut:
+			c.Filtered = append(c.Filtered, listing.Sessions[i])
+		default:
+			c.Results, warnings, flaws = append(c.Results, o.result), append(warnings, o.warnings...), append(flaws, o.flaws...)
+		}
+		c.Read++
+	}
+	c.Warnings, c.Flaws = Distinct(warnings), Distinct(flaws)
+	return c, nil
+}
+
+// skipFor lists a failure in a report. A folder may hold other logs; a file that the user named must be a session.
+func skipFor(err error) (skip store.Skip, concernsAll bool) {
+	if mistake, ok := errors.AsType[*config.Error](err); ok {
+		return store.Skip{Path: mistake.Installation, Reason: mistake.Error(), Unreadable: true}, mistake.Installation == ""
+	}
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		return store.Skip{}, true
+	}
+	if other, ok := errors.AsType[*transcript.NotASessionError](err); ok && !failure.Found.Named {
+		return store.Skip{Path: failure.Found.Location(), Reason: other.Kind}, false
+	}
+	return store.Skip{Path: failure.Found.Location(), Reason: failure.Err.Error(), Unreadable: true}, false
+}
+
+// Problem says what could not be read, or that nothing was, or returns nil. A session of which only the record is left is no problem.
+func (c *Collected[T]) Problem() error {
+	unreadable := store.Unreadable(slices.DeleteFunc(slices.Clone(c.Skipped), func(skip store.Skip) bool { return skip.IsLost }))
+	if c.Read > 0 || len(c.Filtered) > 0 {
+		return unreadable
+	}
+	return cmp.Or(unreadable, errors.New("no sessions were found; give a .jsonl transcript or a folder that holds some, or try --demo"))
+}

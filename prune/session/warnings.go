@@ -1,0 +1,69 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+
+	"prunectl/prune/config"
+	"prunectl/prune/phrase"
+)
+
+// Warning words a warning so that it names the session.
+func (s *Session) Warning(format string, args ...any) string {
+	return s.Found.Location() + ": " + fmt.Sprintf(format, args...)
+}
+
+func (s *Session) warnings() (all, flaws []string) {
+	named := func(texts []string) (named []string) {
+		for _, text := range texts {
+			named = append(named, s.Warning("%s", text))
+		}
+		return named
+	}
+	flaws = slices.Concat(s.Config.Flaws, s.Found.Flaws, named(s.Transcript.Flaws))
+	if branch := s.Conversation.Branch; branch.BrokenAt > 0 {
+		flaws = append(flaws, s.Warning("the branch breaks off at line %d, whose parent is unknown; as in OpenClaw, %s %s out of the context",
+			branch.BrokenAt, phrase.Int(branch.FellOut), phrase.Agree(branch.FellOut, "entry falls", "entries fall")))
+	}
+	all = Distinct(s.Config.Warnings, s.Found.Warnings, named(s.Transcript.Warnings), flaws)
+	if len(s.next.Messages) == 0 && s.next.FirstLine == 0 {
+		all = append(all, s.Warning("the context is empty: no message on the active branch would be sent"))
+	}
+	return append(all, s.windowWarning()...), flaws
+}
+
+// windowWarning speaks up when the bills show that the window in use is not the one that the session had.
+func (s *Session) windowWarning() []string {
+	over, largest := 0, -1
+	requests := s.Conversation.Requests
+	prompt := func(i int) int { return int(requests[i].Reply.Reply.PromptTokens()) }
+	for i := range requests {
+		if prompt(i) > s.RouteOf(i).WindowTokens {
+			over++
+			if largest < 0 || prompt(i) > prompt(largest) {
+				largest = i
+			}
+		}
+	}
+	if over == 0 {
+		return nil
+	}
+	window := s.Window(*requests[largest].Model())
+	if window.Source == config.SourceFlag {
+		return []string{s.Warning("a window of %s tokens is a what-if: %s of %s would not have fitted, and %s shown without the compaction that this would bring",
+			phrase.Int(window.Value), phrase.Int(over), phrase.Count(len(requests), "request"), phrase.Agree(over, "is", "are"))}
+	}
+	return []string{s.Warning("line %d was billed for %s tokens, more than the window of %s in use; give the real one with --window",
+		requests[largest].Reply.Line, phrase.Int(prompt(largest)), phrase.Int(window.Value))}
+}
+
+// Distinct joins lists of warnings, keeping the first of each.
+func Distinct(lists ...[]string) []string {
+	distinct, seen := []string{}, map[string]bool{}
+	for _, warning := range slices.Concat(lists...) {
+		if !seen[warning] {
+			distinct, seen[warning] = append(distinct, warning), true
+		}
+	}
+	return distinct
+}
