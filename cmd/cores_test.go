@@ -12,7 +12,7 @@ import (
 func TestOutputDoesNotDependOnCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	folder := t.TempDir()
-	for i, contents := range [][]byte{paying(), costing().Bytes(), sessiontest.WorkingDay(), paying()} {
+	for i, contents := range [][]byte{paying(), costing().Bytes(), sessiontest.Demo(), paying()} {
 		write(t, fmt.Sprintf("%s/%d.jsonl", folder, i), contents)
 	}
 	for _, command := range []string{"stats", "tune"} {

@@ -28,7 +28,7 @@ func gzipped(text []byte) []byte {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	clean := sessiontest.WorkingDay()
+	clean := sessiontest.Demo()
 	encode := func(order unicode.Endianness) []byte {
 		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes(clean)
 		return text
@@ -115,7 +115,7 @@ func TestRefusals(t *testing.T) {
 		save(t, []byte("\x28\xb5\x2f\xfd\x80\x58\x00\x00\x00\x80\x01\x00\x00")): "more than 1 GiB",
 		save(t, nested("other")):                          "line 2 nests deeper than the limit of 10,000",
 		save(t, sessiontest.Chart(1)):                     "binary file",
-		save(t, gzipped(sessiontest.WorkingDay())[:2000]): "the archive is damaged or cut short",
+		save(t, gzipped(sessiontest.Demo())[:2000]): "the archive is damaged or cut short",
 	} {
 		r := runWith(nil, "simulate", path)
 		if mustContain(t, r.errOut, want); r.code != 2 || r.out != "" {
@@ -168,7 +168,7 @@ func everyView(path string) [][]string {
 func TestNothingIsChanged(t *testing.T) {
 	root := t.TempDir()
 	write(t, filepath.Join(root, "openclaw.json"), []byte("{}"))
-	write(t, filepath.Join(root, "agents/main/sessions/day.jsonl"), sessiontest.WorkingDay())
+	write(t, filepath.Join(root, "agents/main/sessions/day.jsonl"), sessiontest.Demo())
 	t.Chdir(root)
 	before := snapshot(t, root)
 	for _, args := range everyView(root) {

@@ -49,7 +49,7 @@ func TestRecipesAndProjectFile(t *testing.T) {
 	recipes := matches(t, `(prunectl stats transcripts[^>\n]*)>`, page(t, "ci.md"))
 	project := matches(t, "(?s)```yaml\n(# .prunectl.yaml\n.*?)```", page(t, "settings.md"))[0][1]
 	t.Chdir(t.TempDir())
-	write(t, "transcripts/day.jsonl", sessiontest.WorkingDay())
+	write(t, "transcripts/day.jsonl", sessiontest.Demo())
 	write(t, ".prunectl.yaml", []byte(project))
 	for _, recipe := range recipes {
 		mustContain(t, run(t, strings.Fields(recipe[1])[1:]...), "max-ratio")

@@ -86,7 +86,7 @@ func TestFileWithoutPermission(t *testing.T) {
 	self, _ := os.Executable()
 	program, _ := os.ReadFile(self)
 	binary := write(t, filepath.Join(folder, "prunectl"), program)
-	path := write(t, filepath.Join(folder, "s.jsonl"), sessiontest.WorkingDay())
+	path := write(t, filepath.Join(folder, "s.jsonl"), sessiontest.Demo())
 	for file, mode := range map[string]os.FileMode{folder: 0o755, binary: 0o755, path: 0} {
 		if err := os.Chmod(file, mode); err != nil {
 			t.Fatal(err)

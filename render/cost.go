@@ -13,35 +13,36 @@ func (p *Page) Cost(r *cost.Report) {
 	p.Line()
 	p.Paragraph(bold(r.Summary), indent)
 	p.notes(Plain, r.Notes)
-	// All views share their columns, so that their bars can be compared.
-	const widestLabel, shareColumns = 26, len("100%")
-	labelColumns, costColumns := 0, 0
-	for _, view := range r.Views {
-		for _, row := range view.Rows {
-			labelColumns = max(labelColumns, width(clipEnd(row.Label, max(widestLabel, p.Width/4))))
-			costColumns = max(costColumns, len(r.Totals.CostUnit.Format(row.Cost)))
-		}
-	}
-	barColumns := min(60, max(4, (p.Width-labelColumns-costColumns-shareColumns-5*gutter)/3))
 	for _, view := range r.Views {
 		p.heading(view.Title, estimateMark(view))
-		for _, row := range view.Rows {
-			filled, _ := bar(row.Share, barColumns)
-			line := []Span{
-				indent, plain(padEnd(clipEnd(row.Label, labelColumns), labelColumns+gutter)), bold(padStart(r.Totals.CostUnit.Format(row.Cost), costColumns)),
-				plain(padStart(wholePercent(row.Share), shareColumns+gutter)), {Accent, strings.TrimRight("  "+filled, " ")},
-			}
-			if row.Detail != "" {
-				line = append(line, dim(spaces(barColumns-width(filled)+gutter)+row.Detail))
-			}
-			p.Line(line...)
-		}
+		p.bars(view.Rows, r.Totals)
 		if view.Note != "" {
 			p.Paragraph(plain(view.Note), indent)
 		}
 		p.command(view.Command)
 	}
 	p.skipped(r.Skipped)
+}
+
+// bars draws every view to the same scale, and in the same columns unless its names are long.
+func (p *Page) bars(rows []cost.Row, totals cost.Totals) {
+	const usualLabel, shareColumns = 16, len("100%")
+	labelColumns, costColumns, barColumns := usualLabel, len(totals.CostUnit.Format(totals.Cost))+1, min(60, p.Width/5)
+	room := p.Width - costColumns - shareColumns - barColumns - 4*gutter
+	for _, row := range rows {
+		labelColumns = max(labelColumns, width(clipEnd(row.Label, room)))
+	}
+	for _, row := range rows {
+		filled, _ := bar(row.Share, barColumns)
+		line := []Span{
+			indent, plain(padEnd(clipEnd(row.Label, labelColumns), labelColumns+1)), bold(padStart(totals.CostUnit.Format(row.Cost), costColumns)),
+			plain(padStart(wholePercent(row.Share), shareColumns+gutter)), {Accent, strings.TrimRight("  "+filled, " ")},
+		}
+		if row.Detail != "" {
+			line = append(line, dim(" "+row.Detail))
+		}
+		p.Line(line...)
+	}
 }
 
 func costFacts(r *cost.Report) []string {

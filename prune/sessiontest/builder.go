@@ -21,6 +21,9 @@ const (
 	imageTokens  = 1600
 )
 
+// HeartbeatPoll is the user message that starts a heartbeat.
+const HeartbeatPoll = "[OpenClaw heartbeat poll]"
+
 // Block is one piece of a message's content.
 type Block struct {
 	Type      string            `json:"type"`
@@ -69,6 +72,7 @@ type message struct {
 	Model      string  `json:"model,omitempty"`
 	Usage      *usage  `json:"usage,omitempty"`
 	StopReason string  `json:"stopReason,omitempty"`
+	Error      string  `json:"errorMessage,omitempty"`
 	Timestamp  int64   `json:"timestamp"`
 }
 
@@ -100,12 +104,15 @@ type Builder struct {
 }
 
 // New starts a transcript on a Claude model with a window of 200,000 tokens.
-func New(id string) *Builder {
+func New(id string) *Builder { return NewOfVersion(id, 3) }
+
+// NewOfVersion gives the header another version. From 4 it stands for OpenClaw 2026.9.
+func NewOfVersion(id string, version int) *Builder {
 	b := &Builder{
 		API: "anthropic-messages", Provider: "anthropic", Model: "claude-opus-4-5", CacheLife: 5 * time.Minute, BytesPerToken: 4,
 		now: time.Date(2026, time.July, 14, 9, 0, 0, 0, time.UTC), prompt: SystemTokens,
 	}
-	b.write(entry{Type: "session", Version: 3, ID: id})
+	b.write(entry{Type: "session", Version: version, ID: id})
 	return b
 }
 
@@ -171,6 +178,14 @@ func (b *Builder) User(text string, more ...Block) *Builder {
 // Say adds a reply that ends the turn.
 func (b *Builder) Say(text string) *Builder { return b.reply("stop", []Block{Text(text)}) }
 
+// Fail adds a reply that ended in an error, and was not billed.
+func (b *Builder) Fail(why string) *Builder {
+	return b.add(message{Role: "assistant", Content: []Block{}, API: b.API, Provider: b.Provider, Model: b.Model, StopReason: "error", Error: why})
+}
+
+// Heartbeat adds a heartbeat that finds nothing to do.
+func (b *Builder) Heartbeat() *Builder { return b.User(HeartbeatPoll).Say("HEARTBEAT_OK") }
+
 // Call adds a reply that calls a tool with one argument, after any other blocks, and then the result.
 func (b *Builder) Call(tool, argument, value string, result []Block, before ...Block) *Builder {
 	call := Block{Type: "toolCall", ID: "toolu_" + lineID(b.lines), Name: tool, Arguments: map[string]string{argument: value}}
@@ -190,8 +205,11 @@ func (b *Builder) Wait(d time.Duration) *Builder {
 }
 
 // Compact adds a compaction that keeps only the last message.
-func (b *Builder) Compact() *Builder {
-	b.write(entry{Type: "compaction", Summary: "The story so far.", FirstKept: lineID(b.lines), TokensBefore: b.prompt})
+func (b *Builder) Compact() *Builder { return b.CompactTo("The story so far.") }
+
+// CompactTo does so with a summary.
+func (b *Builder) CompactTo(summary string) *Builder {
+	b.write(entry{Type: "compaction", Summary: summary, FirstKept: lineID(b.lines), TokensBefore: b.prompt})
 	b.prompt, b.cached = SystemTokens+100, 0
 	return b
 }

@@ -365,7 +365,7 @@ func TestDamagedRowKeepsItsLine(t *testing.T) {
 func TestDemoIsUpToDate(t *testing.T) {
 	reader, err := gzip.NewReader(strings.NewReader(demo))
 	must(t, err)
-	if text, _ := io.ReadAll(reader); !bytes.Equal(text, sessiontest.WorkingDay()) {
+	if text, _ := io.ReadAll(reader); !bytes.Equal(text, sessiontest.Demo()) {
 		t.Error("run go generate ./prune/store")
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func main() {
 	out := gzip.NewWriter(os.Stdout)
-	_, err := out.Write(sessiontest.WorkingDay())
+	_, err := out.Write(sessiontest.Demo())
 	if err = errors.Join(err, out.Close()); err != nil {
 		log.Fatal(err)
 	}

@@ -2,18 +2,48 @@ package sessiontest
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
 	"time"
 )
 
-// WorkingDay returns the demo: a developer and an agent track down failing
-// checkouts. At a window of 64,000 tokens it has a trim, a clear, a protected
-// result and both substitutions.
-func WorkingDay() []byte {
-	b, out := New("7f3c9a52-demo"), newOutput(1)
+// Demo returns the sample session. On its first day the agent overflows and forgets a rule; on the second
+// it helps to track down failing checkouts. Heartbeats fill the nights. At a window of 64,000
+// tokens its next request has a trim, a clear, a protected result and both substitutions.
+func Demo() []byte {
+	b, out := NewOfVersion("7f3c9a52-demo", 4), newOutput(1)
 	b.Model, b.BytesPerToken = "claude-sonnet-4-5", 3.8
+	forgetARule(b.Wait(7*time.Hour), out)
+	beat(b, 32)
+	fixCheckout(b.Wait(20*time.Minute), out)
+	beat(b, 7)
+	b.Wait(30 * time.Minute).User(HeartbeatPoll).Say("The certificate of payments-gw expires in 6 days.")
+	beat(b, 8)
+	return b.Bytes()
+}
+
+func beat(b *Builder, times int) {
+	for range times {
+		b.Wait(30 * time.Minute).Heartbeat()
+	}
+}
+
+func forgetARule(b *Builder, out output) {
+	const pages, storedChars = 13, 15_900
+	b.User("A house rule for you: we deploy in the morning, and never on a Friday.").Say("Noted.")
+	b.Wait(4 * time.Minute).User("Read our payment gateway's whole manual, and tell me what changed this year.")
+	for page := range pages {
+		text := out.manual(storedChars + 100)[:storedChars] + fmt.Sprintf("[... %d more characters truncated; rerun with narrower args if needed]", 20_000+out.IntN(90_000))
+		b.Call("browser", "url", fmt.Sprint("https://docs.payments.example/manual/", page+1), []Block{Text(text)}).Wait(9 * time.Second)
+	}
+	b.Fail("prompt is too long").Fail("prompt is too long")
+	b.Wait(2 * time.Minute).User("Are you still there?")
+	b.CompactTo("Summary unavailable.").Say("Yes. What can I do for you?")
+}
+
+func fixCheckout(b *Builder, out output) {
 	run := func(command, result string, before ...Block) {
 		b.Call("exec", "command", command, []Block{Text(result)}, before...)
 	}
@@ -47,7 +77,7 @@ func WorkingDay() []byte {
 	run("npm test -- payments http", out.tests(2500, 0))
 	b.Say("Fixed: sockets now idle for 4 seconds, and a reset is retried once with the same key. Two tests assumed no retry; I updated them.")
 
-	b.Wait(95 * time.Minute).User("Back from lunch. Is it safe to deploy on a Tuesday afternoon?")
+	b.Wait(95 * time.Minute).User("Back from lunch. Can this go out now?")
 	b.Say("Yes. The change is small and a rollback is one command. I would send 10% of traffic to it first.")
 
 	b.Wait(9 * time.Minute).User("Go ahead. And which orders do we need to recover?")
@@ -64,7 +94,7 @@ func WorkingDay() []byte {
 	run("./deploy.sh checkout --canary 100", out.log(2400, "info  rollout complete, 12 of 12 pods ready"))
 	run("rg -n keepAlive services/", out.matches(6000))
 	read("services/shipping/carrier.ts", "services/shipping/labels.ts", "services/search/indexer.ts", "services/billing/invoices.ts",
-		"services/billing/tax.ts", "services/mailer/transport.ts")
+		"services/billing/tax.ts", "services/mailer/transport.ts", "services/mailer/queue.ts", "services/search/client.ts", "services/auth/tokens.ts")
 	b.Read("src/payments/client.ts", out.source("src/payments/client.ts", 9000))
 	b.Say("It is live everywhere. Shipping has the same 60-second pool, but its carrier keeps connections for 75, so it is safe for now.")
 
@@ -76,7 +106,6 @@ func WorkingDay() []byte {
 	b.Wait(65 * time.Minute).User("One last look at the logs before I go home?")
 	run("kubectl logs deploy/checkout --since=2h", out.log(9500, "info  retried once on a closed socket, captured"))
 	b.Say("No failed checkouts in two hours, and the one retry succeeded. Have a good evening.")
-	return b.Bytes()
 }
 
 // Chart returns a small PNG that differs with the seed.
