@@ -110,7 +110,7 @@ func runInteractive(ctx context.Context, a *app, o tune.Options, args []string) 
 	if err != nil {
 		return err
 	}
-	s, err := session.Load(study.Example(), sessions.Configs)
+	s, err := session.Load(study.Example(), study.Configs())
 	if err != nil {
 		return err
 	}

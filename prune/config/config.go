@@ -26,6 +26,8 @@ type Config struct {
 	installedTTL time.Duration
 
 	installation string
+	// today is what is known of the installation's release, whichever session asks.
+	today Evidence
 	// known: there is enough to say what OpenClaw really does, so nothing is previewed unasked.
 	known bool
 	env   *environment

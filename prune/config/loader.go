@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ type Options struct {
 type Loader struct {
 	options Options
 	shared  []*Layer
+	// today has what each installation's databases say of its release. Only [Loader.AsOfToday] sets it.
+	today map[string]Evidence
 
 	mutex   sync.Mutex
 	configs map[string]func() (*Config, error)
@@ -60,6 +63,16 @@ func NewLoader(options Options) (*Loader, error) {
 	return l, nil
 }
 
+// AsOfToday returns a loader under which every session of an installation, however old, gets at least the release
+// that the evidence names. Advice needs that, as it is for the release that will follow it.
+func (l *Loader) AsOfToday(byInstallation map[string]Evidence) *Loader {
+	today := &Loader{options: l.options, shared: l.shared, today: byInstallation, configs: map[string]func() (*Config, error){}}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	maps.Copy(today.configs, l.configs) // A config may be a pipe, which can be read only once.
+	return today
+}
+
 // readGiven reads --config: YAML or JSON5, by the file's extension.
 func readGiven(path string, env *environment) (layer *Layer, err error) {
 	if extension := strings.ToLower(filepath.Ext(path)); extension == ".yaml" || extension == ".yml" {
@@ -85,7 +98,12 @@ func (l *Loader) For(installation string) (*Config, error) {
 		l.configs[installation] = load
 	}
 	l.mutex.Unlock()
-	return load()
+	c, err := load()
+	if evidence, isKnown := l.today[installation]; isKnown && err == nil {
+		c = new(*c)
+		c.today = evidence
+	}
+	return c, err
 }
 
 // SessionStore returns an installation's session.store, or "" if that is unset or the config is broken.

@@ -11,6 +11,14 @@ type Evidence struct {
 	Marks         bool
 }
 
+// Plus joins two pieces of evidence. That of the later release wins.
+func (e Evidence) Plus(f Evidence) Evidence {
+	if e.Written.Before(f.Written) {
+		e.Written = f.Written
+	}
+	return Evidence{e.Database || f.Database, e.Written, max(e.HeaderVersion, f.HeaderVersion), e.Marks || f.Marks}
+}
+
 // Sources of a release.
 const (
 	sourceDatabase = "database"
@@ -23,6 +31,7 @@ func (c *Config) Release(e Evidence) Sourced[*prune.Release] {
 	of := func(version prune.Version, source string) Sourced[*prune.Release] {
 		return Sourced[*prune.Release]{prune.ReleaseOf(version), source}
 	}
+	e = e.Plus(c.today)
 	switch {
 	case c.engine.Value != nil:
 		return c.engine

@@ -27,7 +27,7 @@ type Study struct {
 	isBilled  bool
 	retention *billing.Retention
 
-	// settings are those of the latest session on a model that is in use. providers are those in use.
+	// settings are those of the latest live session on a model that is in use. providers are those in use.
 	settings  *config.Resolved
 	example   *store.Session
 	providers []string
@@ -53,6 +53,7 @@ type surveyed struct {
 
 // Open surveys the sessions.
 func Open(ctx context.Context, many session.Many) (*Study, error) {
+	many.Configs = many.Configs.AsOfToday(releasesOf(many.Listing))
 	all, err := session.Collect(ctx, many, session.Selection{ByLastUpdate: true}, survey)
 	switch {
 	case err != nil:
@@ -64,6 +65,17 @@ func Open(ctx context.Context, many session.Many) (*Study, error) {
 	s.readBills()
 	s.chooseSessions()
 	return s, nil
+}
+
+// releasesOf says what the databases of each installation tell of its release. Its archives and old files cannot know.
+func releasesOf(listing *store.Listing) map[string]config.Evidence {
+	evidence := map[string]config.Evidence{}
+	for _, found := range slices.Concat(listing.Sessions, listing.Filtered) {
+		if found.Installation != "" && found.Place == store.InDatabase {
+			evidence[found.Installation] = evidence[found.Installation].Plus(config.Evidence{Database: true, Written: found.Written})
+		}
+	}
+	return evidence
 }
 
 func survey(s *session.Session) *surveyed {
@@ -107,25 +119,37 @@ func (s *Study) Sessions() int { return len(s.all.Results) }
 // Example is the session to show while tuning by hand: the latest on which pruning is tried, else the latest.
 func (s *Study) Example() *store.Session { return s.example }
 
+// Configs loads a session as the study does, under the release that its installation has today.
+func (s *Study) Configs() *config.Loader { return s.many.Configs }
+
 // modelInUse is the agent's configured model, else the one that its session would ask next.
 func (one *surveyed) modelInUse() prune.Model {
 	return cmp.Or(one.settings.PrimaryModel, one.settings.Model)
 }
 
+func (one *surveyed) standing() int {
+	if one.found.Ended {
+		return 0
+	}
+	return 1
+}
+
 // chooseSessions keeps those that can speak for the models in use now, under one release.
 func (s *Study) chooseSessions() {
 	byAge := slices.SortedStableFunc(slices.Values(s.all.Results), func(a, b *surveyed) int { return cmp.Compare(a.updated, b.updated) })
+	// A session that has ended speaks for its installation only where no other can.
+	byStanding := slices.SortedStableFunc(slices.Values(byAge), func(a, b *surveyed) int { return a.standing() - b.standing() })
 	type agent struct{ installation, name string }
 	seen := map[agent]bool{}
-	for _, one := range slices.Backward(byAge) {
+	for _, one := range slices.Backward(byStanding) {
 		if owner := (agent{one.found.Installation, one.found.Agent}); !seen[owner] && one.modelInUse().ID != "" {
 			seen[owner], s.providers = true, append(s.providers, strings.ToLower(one.modelInUse().Provider))
 		}
 	}
 
-	latest := byAge[len(byAge)-1]
+	latest := byStanding[len(byStanding)-1]
 	s.settings, s.example, s.obstacle = latest.settings, latest.found, s.obstacleFor(latest)
-	for _, one := range byAge {
+	for _, one := range byStanding {
 		if s.flawOf(one) == "" {
 			s.settings, s.example, s.obstacle = one.settings, one.found, ""
 		}
