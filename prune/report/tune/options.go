@@ -80,7 +80,10 @@ func (s *Study) Try(choice Choice) Option {
 		low, _ := s.effectOf(allRead, choice)
 		high, _ := s.effectOf(noneRead, choice)
 		o.Low, o.High = new(s.BaseCost()+low.Change.In(unit)), new(s.BaseCost()+high.Change.In(unit))
-		o.Certainty = "the bill would be " + unit.Format(*o.Low) + " to " + unit.Format(*o.High)
+		o.Certainty = "close estimate"
+		if low, high := unit.Format(*o.Low), unit.Format(*o.High); low != high {
+			o.Certainty = "the bill would be " + low + " to " + high
+		}
 	}
 	return o
 }
