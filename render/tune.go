@@ -19,7 +19,7 @@ func (p *Page) Tune(r *tune.Report) {
 	p.ranked(r)
 
 	tried := ""
-	if r.Sessions > 0 {
+	if r.WasSearched {
 		tried = fmt.Sprintf("%s on %s", phrase.Count(r.Candidates, "candidate"), phrase.Count(r.Sessions, "session"))
 	}
 	p.heading("Pruning", tried)
@@ -31,7 +31,7 @@ func (p *Page) Tune(r *tune.Report) {
 	if r.Advice != tune.Keep {
 		p.Paragraph(dim("--format config prints this for openclaw.json."), indent)
 	}
-	if r.Off.Cost != nil && len(r.TTLs)+r.Current.Rounds > 0 {
+	if r.Off.Cost != nil && r.Fires {
 		p.choices(r)
 	}
 	if len(r.Frontier) > 1 {

@@ -65,6 +65,9 @@ type Report struct {
 	// AllSessions counts the sessions that were read, and Headline is the answer over all of them.
 	AllSessions int    `json:"-"`
 	Headline    string `json:"-"`
+	// WasSearched: other pruning settings were tried. Fires: the current, the recommended or those of TTLs prune something.
+	WasSearched bool `json:"-"`
+	Fires       bool `json:"-"`
 	// Ranked is the options and the pruning advice together, largest saving first. PricingNotes qualify their costs.
 	Ranked       []Option `json:"-"`
 	PricingNotes []string `json:"-"`
@@ -119,8 +122,9 @@ func (s *Study) Report(ctx context.Context, options Options) (*Report, error) {
 
 	chosen := search.recommend(r, options.MaxLoss != nil)
 	r.Off, r.Current, r.Recommended, r.Settings = search.point(search.off), search.point(search.current), search.point(chosen), chosen.settings
+	r.WasSearched, r.Fires = s.obstacle == "", search.current.Rounds+chosen.Rounds > 0
 	for _, c := range search.usualTTLs {
-		r.TTLs = append(r.TTLs, search.point(c))
+		r.TTLs, r.Fires = append(r.TTLs, search.point(c)), r.Fires || c.Rounds > 0
 	}
 	for _, c := range search.frontier() {
 		r.Frontier = append(r.Frontier, search.point(c))
