@@ -84,29 +84,42 @@ func (m *Match) millis() int64 {
 	return m.Time.UnixMilli()
 }
 
-// answer speaks of the session with the newest match, since each session has a context of its own.
+// answer speaks of one session, since each has a context of its own: that of the newest match, unless it has ended and another has not.
 func (r *Report) answer(commands report.Commands) {
 	if len(r.Matches) == 0 {
 		r.Summary = "No message in " + phrase.Count(r.Sessions, "session") + " holds that text. Fewer words may find it, as line breaks and spacing count."
 		return
 	}
-	newest := r.Matches[0].Session
+	holder := r.Matches[max(0, slices.IndexFunc(r.Matches, func(f Found) bool { return !f.Session.found.Ended }))].Session
 	var its []*Match
 	for i := range r.Matches {
-		if r.Matches[i].Session == newest {
+		if r.Matches[i].Session == holder {
 			its = append(its, &r.Matches[i].Match)
 		}
 	}
 	telling := Telling(its)
 	r.Summary = Answer(telling)
-	if telling.lostTo.Prunes() && newest.caveat != "" {
-		r.Summary = newest.caveat + " " + r.Summary
+	if telling.lostTo.Prunes() && holder.caveat != "" {
+		r.Summary = holder.caveat + " " + r.Summary
 	}
 	if r.Holders > 1 {
-		r.Summary += " That is in " + store.ShortID(newest.ID) + ", the latest of " + phrase.Count(r.Holders, "session") + " to hold it."
+		r.Summary += " " + r.amongOthers(holder, telling)
 	}
-	r.Command = commands.On("simulate", newest.found, "--line="+strconv.Itoa(telling.Line))
+	r.Command = commands.On("simulate", holder.found, "--line="+strconv.Itoa(telling.Line))
 	if telling.Fate == report.Compacted || telling.Fate == report.Ended {
-		r.Command = commands.On("replay", newest.found)
+		r.Command = commands.On("replay", holder.found)
 	}
+}
+
+// amongOthers names the session that the answer is about, and another that still sends a text which this one does not.
+func (r *Report) amongOthers(holder *Session, telling *Match) string {
+	which := "the latest"
+	if holder != r.Matches[0].Session {
+		which = "the latest live one"
+	}
+	text := "That is in " + store.ShortID(holder.ID) + ", " + which + " of " + phrase.Count(r.Holders, "session") + " to hold it."
+	if i := slices.IndexFunc(r.Matches, func(f Found) bool { return f.Fate == report.Kept }); i >= 0 && telling.Fate != report.Kept {
+		text += " In " + store.ShortID(r.Matches[i].Session.ID) + " the model still sees it."
+	}
+	return text
 }
