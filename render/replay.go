@@ -2,6 +2,7 @@ package render
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"prunectl/prune"
@@ -29,7 +30,7 @@ func (p *Page) Replay(r *replay.Report) {
 		p.Line()
 	}
 	for _, finding := range r.Diagnosis {
-		p.Paragraph(plain(finding.Problem+" "+finding.Advice), indent, Span{Warn, "! "})
+		p.Paragraph(plain(strings.TrimSpace(finding.Problem+" "+finding.Advice)), indent, Span{Warn, "! "})
 	}
 	p.chart(r)
 	p.misses(r)

@@ -51,21 +51,30 @@ func (r *run) offCost() float64              { return r.session.Ledger.Off.In(r.
 
 func (r *run) money(amount float64) string { return "about " + r.Totals.CostUnit.Format(amount) }
 
-// try replays the session with a change to its settings.
-func (r *run) try(change func(*settings.Pruning)) session.Tally {
-	changed := r.Settings
+// try replays the session with a change to its settings. isReal is false if that previews a round which OpenClaw would never make.
+func (r *run) try(change func(*settings.Pruning)) (tally session.Tally, isReal bool) {
+	s, changed, isReal := r.session, r.Settings, true
 	change(&changed)
-	return r.player.Play(r.session.Contexts(), changed, nil)
+	tally = r.player.Play(s.Contexts(), changed, func(step *session.Step) bool {
+		isReal = isReal && (!step.Verdict.Pruned() || s.Config.Eligible(*s.Conversation.Requests[step.Index].Model()))
+		return true
+	})
+	return tally, isReal
+}
+
+// bearsAdvice reports whether the replay's figures are sound, and of rounds that can really happen.
+func (r *run) bearsAdvice() bool {
+	return !r.Rough && r.ProviderEligible && r.session.Config.Eligible(r.caveatModel)
 }
 
 // adviseIfItSaves tries a change, and gives the advice only if it prunes and beats both these settings and pruning off.
 func (r *run) adviseIfItSaves(advice string, change func(*settings.Pruning)) string {
 	const worthIt = 0.01
-	if r.Totals.Cost == nil || !r.ProviderEligible || r.Rough {
+	if r.Totals.Cost == nil || !r.bearsAdvice() {
 		return ""
 	}
-	tried := r.try(change)
-	if best := min(r.cost(&r.tally), r.offCost()); tried.Rounds == 0 || r.cost(&tried) > best*(1-worthIt) {
+	tried, isReal := r.try(change)
+	if best := min(r.cost(&r.tally), r.offCost()); !isReal || tried.Rounds == 0 || r.cost(&tried) > best*(1-worthIt) {
 		return ""
 	}
 	return fmt.Sprintf("%s: replayed, that saves %s and withholds %s of tool output on the worst request.",
@@ -95,7 +104,9 @@ func (r *run) dearHeartbeats() *Finding {
 		return nil
 	}
 	finding := &Finding{"heartbeat.every", "Heartbeats are " + phrase.Share(share) + " of this bill.", "prunectl tune weighs fewer of them."}
-	if saving := -billing.Option(billing.HeartbeatsIsolated).On(r.statement).Change.In(unit); saving > 0.01*cost {
+	if beat := r.session.Config.Heartbeat; beat.Isolated.Value || beat.IsWritten && beat.Every.Value == 0 {
+		finding.Advice = "" // The config has dealt with them.
+	} else if saving := -billing.Option(billing.HeartbeatsIsolated).On(r.statement).Change.In(unit); saving > 0.01*cost {
 		finding.Setting = "heartbeat.isolatedSession"
 		finding.Advice = "Isolating them would have saved " + r.money(saving) + "; prunectl tune has that and other choices."
 	}
@@ -111,7 +122,7 @@ func (r *run) pruningCosts() *Finding {
 	if lost := r.liveCacheLost(); lost != nil && lost.Advice != "" {
 		return lost
 	}
-	if r.ProviderEligible {
+	if r.bearsAdvice() {
 		finding.Advice = "Set mode to off, which saves " + r.money(r.cost(&r.tally)-r.offCost()) + "."
 	}
 	return finding
@@ -139,12 +150,15 @@ func (r *run) fetchedAgain() *Finding {
 		return nil
 	}
 	top := r.Refetched[0]
-	finding := &Finding{Setting: settings.KeyDeny, Problem: fmt.Sprintf("The agent fetched %s again, %s from %s.",
-		phrase.Count(r.Totals.Refetches, "pruned result"), phrase.Int(top.Count), top.Tool)}
-	if !prune.ValidToolName(top.Tool) || !r.ProviderEligible {
+	from := "from " + top.Tool
+	if len(r.Refetched) > 1 {
+		from = phrase.Int(top.Count) + " " + from
+	}
+	finding := &Finding{Setting: settings.KeyDeny, Problem: fmt.Sprintf("The agent fetched %s again, %s.", phrase.Count(r.Totals.Refetches, "pruned result"), from)}
+	if !prune.ValidToolName(top.Tool) || !r.bearsAdvice() {
 		return finding
 	}
-	tried := r.try(func(p *settings.Pruning) { p.Deny = append(slices.Clip(p.Deny), top.Tool) })
+	tried, _ := r.try(func(p *settings.Pruning) { p.Deny = append(slices.Clip(p.Deny), top.Tool) })
 	if tried.Refetches >= r.Totals.Refetches || r.cost(&tried) > r.offCost() {
 		return finding
 	}

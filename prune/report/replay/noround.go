@@ -56,7 +56,7 @@ func (r *run) stoppedBy(verdict prune.Verdict, peak, peakWhenIdle float64) (find
 	case verdict == prune.TooFewAssistants:
 		problem := fmt.Sprintf("Whenever the ttl had run out, there were fewer than %s.", phrase.Count(r.Settings.KeepLastAssistants, "assistant message"))
 		return &Finding{Setting: "keepLastAssistants", Problem: problem}, nil
-	case verdict == prune.NothingToPrune && r.try(func(p *settings.Pruning) { p.Allow, p.Deny = nil, nil }).Rounds > 0:
+	case verdict == prune.NothingToPrune && r.prunesWithEveryToolAllowed():
 		return &Finding{settings.KeyDeny, "Rounds ran, but every large result is from a tool that may not be pruned.", "Check tools.allow and tools.deny."}, nil
 	case verdict == prune.NothingToPrune:
 		return &Finding{"softTrim.maxChars", "Rounds ran, but found no old tool result large enough to trim.", "prunectl simulate shows what fills the context instead."}, nil
@@ -64,6 +64,11 @@ func (r *run) stoppedBy(verdict prune.Verdict, peak, peakWhenIdle float64) (find
 	problem := fmt.Sprintf("The context reached %s, but was at most %s, below %s, whenever the ttl of %s had run out.",
 		phrase.Percent(peak), phrase.Percent(peakWhenIdle), threshold, ttl)
 	return &Finding{Setting: settings.KeyTTL, Problem: problem}, r.adviseTTL
+}
+
+func (r *run) prunesWithEveryToolAllowed() bool {
+	tried, _ := r.try(func(p *settings.Pruning) { p.Allow, p.Deny = nil, nil })
+	return tried.Rounds > 0
 }
 
 func (r *run) adviseSwitchingOn() string {
