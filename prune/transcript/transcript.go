@@ -20,7 +20,7 @@ import (
 // Transcript is a scanned transcript.
 type Transcript struct {
 	// These are of the header. Began is in Unix milliseconds.
-	Began int64
+	Began       int64
 	ID          string
 	Version     int
 	Entries     []*prune.Entry
@@ -147,6 +147,8 @@ func (t *Transcript) chain(keptIndexes []keptIndex, headers int) {
 
 func (t *Transcript) warn(damaged, headers []int32, endsTorn bool) {
 	switch {
+	case len(headers) == 0 && t.Entries[0].ParentID != "":
+		t.flaw("there is no session header and the first entry has a parent, so the start is missing; the rest is read as one chain in file order")
 	case len(headers) == 0:
 		t.Warnings = append(t.Warnings, "there is no session header, so the entries are read as one chain in file order")
 	case len(headers) > 1:
