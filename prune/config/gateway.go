@@ -19,7 +19,8 @@ type gateway struct {
 	auth          Sourced[Auth]
 	contextTokens Sourced[int]
 	lastTouched   Sourced[prune.Version]
-	warnings      []string
+	// flaws are those of the warnings that are about a limit on sizes, without which a session is measured wrongly.
+	warnings, flaws []string
 }
 
 // sessions is the section session.
@@ -33,8 +34,8 @@ type sessions struct {
 
 // A gatewayReader reads leniently: OpenClaw has many keys there that prunectl does not know.
 type gatewayReader struct {
-	env      *environment
-	warnings []string
+	env             *environment
+	warnings, flaws []string
 }
 
 func readGateway(layers []*Layer, env *environment) *gateway {
@@ -51,7 +52,7 @@ func readGateway(layers []*Layer, env *environment) *gateway {
 	if version, ok := prune.ParseVersion(touched.String()); ok {
 		g.lastTouched = Sourced[prune.Version]{version, touched.file}
 	}
-	g.warnings = r.warnings
+	g.warnings, g.flaws = r.warnings, r.flaws
 	return g
 }
 
@@ -80,10 +81,20 @@ func (r *gatewayReader) sessions(t *tree) sessions {
 }
 
 func (r *gatewayReader) warn(t *tree, key, problem string) {
-	warning := fmt.Sprintf("%s: %s %s; it is taken as unset", t.file, key, problem)
-	if len(r.warnings) < mostMistakes && !slices.Contains(r.warnings, warning) {
-		r.warnings = append(r.warnings, warning)
+	r.warnings = withMistake(r.warnings, t, key, problem)
+}
+
+func (r *gatewayReader) flaw(t *tree, key, problem string) {
+	r.warn(t, key, problem)
+	r.flaws = withMistake(r.flaws, t, key, problem)
+}
+
+func withMistake(mistakes []string, t *tree, key, problem string) []string {
+	mistake := fmt.Sprintf("%s: %s %s; it is taken as unset", t.file, key, problem)
+	if len(mistakes) >= mostMistakes || slices.Contains(mistakes, mistake) {
+		return mistakes
 	}
+	return append(mistakes, mistake)
 }
 
 func (r *gatewayReader) text(t *tree) string { return strings.TrimSpace(r.env.expand(t.String())) }
@@ -102,7 +113,7 @@ func (r *gatewayReader) count(t *tree) Sourced[int] {
 func (r *gatewayReader) tokens(t *tree) Sourced[int] {
 	tokens := r.count(t)
 	if t != nil && !tokens.IsSet() {
-		r.warn(t, "a contextTokens or contextWindow", "must be a whole number, such as 200000")
+		r.flaw(t, "a contextTokens or contextWindow", "must be a whole number, such as 200000")
 	}
 	if tokens.Value == 0 {
 		return Sourced[int]{}

@@ -58,7 +58,7 @@ func (c *Config) Resolve(release Sourced[*prune.Release], s Session) (*Resolved,
 	if err != nil {
 		return nil, err
 	}
-	r.Warnings, r.Flaws = slices.Concat(c.warnings, retired), c.env.warnings
+	r.Warnings, r.Flaws = slices.Concat(c.warnings, retired), slices.Concat(c.env.warnings, c.gateway.flaws)
 	if release.Value.CapsWindow {
 		r.ResultMaxChars = r.givenResultMaxChars()
 	}
