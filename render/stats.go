@@ -94,6 +94,9 @@ func budgetTally(r *stats.Report) string {
 			passed++
 		}
 	}
+	if len(r.Problems) > 0 {
+		return fmt.Sprintf("%d of %d passed, but not everything was measured", passed, len(r.Budgets))
+	}
 	return fmt.Sprintf("%d of %d passed, measured %s pruning", passed, len(r.Budgets), r.Budgets[0].Measure)
 }
 

@@ -33,7 +33,7 @@ func NewGate(budgets config.Budgets) (gate *Gate, err error) {
 }
 
 func (g *Gate) check(r *Report, all *session.Collected[*Session], options *Options) {
-	r.Budgets = []Budget{}
+	r.Budgets, r.Problems = []Budget{}, []string{}
 	if !g.budgets.IsSet() {
 		r.addProblem(all.Problem())
 		return
@@ -53,6 +53,8 @@ func (g *Gate) check(r *Report, all *session.Collected[*Session], options *Optio
 		return
 	}
 	g.checkUsage(r, earlier)
+	g.checkPeaksAreBilled(r)
+	g.checkAssumptions(r)
 	if g.budgets.MaxGrowth.IsSet() {
 		checkBaseline(r, earlier, missing, options)
 	}
@@ -76,6 +78,59 @@ func (g *Gate) checkUsage(r *Report, earlier map[*Session]*baselineSession) {
 	}
 	if names != nil {
 		r.Problems = append(r.Problems, "tokens cannot be checked where no usage is on record: "+some(names)+"; use --max-ratio for such sessions")
+	}
+}
+
+// checkPeaksAreBilled finds the sessions that are within the limit on tokens only as far as their bills go.
+func (g *Gate) checkPeaksAreBilled(r *Report) {
+	limit := g.budgets.MaxPromptTokens
+	var names []string
+	for _, s := range r.Sessions {
+		if isOver := s.Peak.PromptTokens != nil && *s.Peak.PromptTokens > limit.Value; limit.IsSet() && s.unbilledAt > 0 && !s.isUnbilled && !isOver {
+			names = append(names, fmt.Sprintf("%s (line %d)", s.Name, s.unbilledAt))
+		}
+	}
+	if names != nil {
+		r.Problems = append(r.Problems, "tokens cannot be checked where the largest request may be one that overflowed or has no usage on record: "+
+			some(names)+"; use --max-ratio for such sessions")
+	}
+}
+
+// unbilledPeak returns the line of a request that has no usage on record and may be larger than all that have, or 0.
+// A context grows until it is cut, so that is an overflow, or the last request before a cut or the end.
+func unbilledPeak(s *session.Session) int {
+	if overflows := s.Overflows(); len(overflows) > 0 {
+		return overflows[0].First.Reply.Line
+	}
+	coveredEpoch := -1
+	for i := range slices.Backward(s.Conversation.Requests) {
+		switch asked := &s.Conversation.Requests[i]; {
+		case asked.Reply.Reply.PromptTokens() > 0:
+			coveredEpoch = asked.Epoch
+		case asked.Epoch != coveredEpoch && !asked.Reply.Reply.Stop.Failed():
+			return asked.Reply.Line
+		}
+	}
+	return 0
+}
+
+// checkAssumptions finds the figures that rest on a guess. A prune that never happens would pass a budget that the real request fails.
+func (g *Gate) checkAssumptions(r *Report) {
+	var previewed, windowless []string
+	for _, s := range r.Sessions {
+		if g.budgets.MeasureAfter.Value && s.IsHypothetical() {
+			previewed = append(previewed, s.Name)
+		}
+		if g.budgets.MaxRatio.IsSet() && s.Window.Source == config.SourceAssumed {
+			windowless = append(windowless, s.Name)
+		}
+	}
+	if previewed != nil {
+		r.Problems = append(r.Problems, "--measure after would count a prune that OpenClaw never makes for the provider of "+some(previewed)+
+			"; add --mode off, or measure before")
+	}
+	if windowless != nil {
+		r.Warnings = append(r.Warnings, "the window is assumed for "+some(windowless)+", and so is the ratio; give the real one with --window")
 	}
 }
 

@@ -25,15 +25,15 @@ type Report struct {
 	Largest     []Message          `json:"largest"`
 	Sessions    []*Session         `json:"sessions"`
 	Skipped     []store.Skip       `json:"skipped"`
-	Warnings    []string           `json:"warnings"`
+	// Problems say why the report cannot be trusted as a gate.
+	Problems []string `json:"problems"`
+	Warnings []string `json:"warnings"`
 
 	// Summary is the answer in a sentence or two.
 	Summary string `json:"-"`
 	// Listed are the sessions to show, in the Order asked for.
 	Listed []*Session `json:"-"`
 	Order  Order      `json:"-"`
-	// Problems say why the report cannot be trusted as a gate.
-	Problems []string `json:"-"`
 }
 
 // Totals sum up the sessions.
@@ -83,7 +83,9 @@ type Session struct {
 	// storedResult is the largest tool result on any branch, and sentResult the largest that the next request sends.
 	storedResult, sentResult result
 	// isUnbilled: it has replies, and none has usage on record.
-	isUnbilled  bool
+	isUnbilled bool
+	// unbilledAt is the line of a request without usage that may be the largest, or 0.
+	unbilledAt  int
 	composition report.Composition
 	tools       []Tool
 	largest     []Message
