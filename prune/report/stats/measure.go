@@ -33,6 +33,7 @@ func measure(s *session.Session) *Session {
 	row.addItems(items)
 	row.ShrunkBy = shrunkBy(items)
 	row.addEntries(s)
+	row.unbilledAt = unbilledPeak(s)
 	row.Peak = peakOf(s, row.Before, made.Engine)
 	return row
 }
