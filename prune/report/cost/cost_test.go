@@ -1,0 +1,123 @@
+package cost
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"prunectl/prune/billing"
+	"prunectl/prune/report"
+	"prunectl/prune/session"
+	"prunectl/prune/sessiontest"
+	"prunectl/prune/sessiontest/check"
+	"prunectl/prune/sessiontest/fixture"
+	"prunectl/prune/store"
+)
+
+func run(t *testing.T, many session.Many) *Report {
+	t.Helper()
+	r, err := Run(t.Context(), Options{Many: many, EachRequest: true})
+	check.Must(t, err)
+	return r
+}
+
+func hasRows(t *testing.T, rows []Row, want map[string]float64) {
+	t.Helper()
+	check.Same(t, "rows", len(rows), len(want))
+	for _, row := range rows {
+		check.Near(t, row.Name, row.Cost, want[row.Name])
+	}
+}
+
+func TestThreeRequestsAreSplit(t *testing.T) {
+	r := run(t, fixture.Transcripts(fixture.ThreeRequests()).Open(t))
+	check.Same(t, "totals", r.Totals, Totals{1, 3, 35_600, billing.InputTokens})
+	hasRows(t, r.ByKind, map[string]float64{"cacheRead": 11_000 * 0.1, "cacheWrite": 26_400 * 1.25, "output": 1500})
+	hasRows(t, r.ByContent, map[string]float64{
+		"system":       10_000 * (1.25 + 0.1 + 1.25),
+		"tool:read":    2000 * (1.25 + 1.25),
+		"conversation": 1000*1.25 + (1000*0.1 + 100*1.25) + 1300*1.25,
+		"output":       1500,
+	})
+	hasRows(t, r.ByCache, map[string]float64{
+		"first":        11_000 * 1.25,
+		"miss:expired": 13_100 * (1.25 - 0.1),
+		"unavoidable":  (11_000*0.1 + 2100*1.25) + (13_100*0.1 + 200*1.25),
+		"output":       1500,
+	})
+	check.Shows(t, r.Summary, "The bill is 35.6k units. The system prompt cost about 26", "after idle gaps", "These overlap.")
+}
+
+func TestHeartbeatsHaveTheirOwnRow(t *testing.T) {
+	r := run(t, fixture.Transcripts(fixture.OneHeartbeat()).Open(t))
+	hasRows(t, r.ByTrigger, map[string]float64{"user": (30_000+30_400)*1.25 + 1000, "heartbeat": 30_200*1.25 + 500})
+}
+
+// varied has every kind of row: a fork, an abandoned branch, a compaction, images, a free model, and more tools and days than a view shows.
+func varied() fixture.Files {
+	start := func(id string) *sessiontest.Builder {
+		return fixture.Prunable(sessiontest.New(id).User("PRIVATE", sessiontest.Image(sessiontest.Chart(1))).Say("PRIVATE"))
+	}
+	b := start("original")
+	for day := range 10 {
+		b.Wait(24*time.Hour).Heartbeat().User("Go").Call(fmt.Sprint("tool", day), "n", "1", []sessiontest.Block{sessiontest.Text(fixture.Tokens(500))}).Say("Done")
+	}
+	fixture.Chat(b.Compact(), 2, 0).User("Again").From(b.Line() - 3).Say("Yes")
+	b.Provider, b.Model = "ollama", "qwen3"
+	files := fixture.Installed("", b.Heartbeat().Bill(7000, 0, 0, 3))
+	files["agents/other/sessions/fork.jsonl"] = fixture.Text(fixture.Chat(start("fork"), 2, time.Minute))
+	return files
+}
+
+func TestEveryViewSumsToTheTotal(t *testing.T) {
+	folder := varied().Write(t)
+	for name, filter := range map[string]store.Filter{"all": {}, "some days": {Until: time.Date(2026, time.July, 18, 0, 0, 0, 0, time.UTC)}} {
+		r := run(t, fixture.OpenFolder(t, folder, filter))
+		views := map[string][]Row{
+			"kind": r.ByKind, "trigger": r.ByTrigger, "content": r.ByContent, "cache": r.ByCache,
+			"model": r.ByModel, "agent": r.ByAgent, "day": r.ByDay, "session": r.BySession,
+		}
+		for _, view := range r.Views {
+			views["shown "+view.Name] = view.Rows
+		}
+		var byRequest float64
+		for _, request := range r.Requests {
+			byRequest += *cmp.Or(request.Cost, new(0.0))
+		}
+		check.Same(t, name+", sessions", r.Totals.Sessions, 2)
+		check.Near(t, name+", requests", byRequest, r.Totals.Cost)
+		for view, rows := range views {
+			var cost, share float64
+			for _, row := range rows {
+				cost, share = cost+row.Cost, share+row.Share
+			}
+			check.Near(t, name+", "+view, cost, r.Totals.Cost)
+			check.Near(t, name+", shares of "+view, share, 1)
+		}
+	}
+}
+
+func TestAFreeModelIsNamedAndNoContentIs(t *testing.T) {
+	r := run(t, varied().Open(t))
+	check.Same(t, "unit", r.Totals.CostUnit, billing.Dollars)
+	check.Same(t, "unpriced", r.Unpriced, []report.Unpriced{{Model: "ollama/qwen3", Requests: 1, Tokens: 7003}})
+	check.Same(t, "has abandoned", slices.ContainsFunc(r.ByTrigger, func(row Row) bool { return row.Name == abandoned }), true)
+	check.Hides(t, fmt.Sprintf("%+v", *r), "PRIVATE")
+}
+
+func TestACopyAddsNothing(t *testing.T) {
+	r := run(t, fixture.Transcripts(fixture.ThreeRequests(), fixture.ThreeRequests()).Open(t))
+	check.Same(t, "totals", r.Totals, Totals{1, 3, 35_600, billing.InputTokens})
+}
+
+func TestAFilterSelectsRequests(t *testing.T) {
+	filter := store.Filter{Since: time.Date(2026, time.July, 14, 9, 10, 0, 0, time.UTC)}
+	folder := fixture.Transcripts(fixture.ThreeRequests()).Write(t)
+	check.Must(t, os.Chtimes(filepath.Join(folder, "a.jsonl"), filter.Since, filter.Since))
+	r := run(t, fixture.OpenFolder(t, folder, filter))
+	check.Same(t, "totals", r.Totals, Totals{1, 1, 17_125, billing.InputTokens})
+}
