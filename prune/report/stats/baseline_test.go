@@ -1,0 +1,107 @@
+package stats
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"prunectl/prune/sessiontest"
+	"prunectl/prune/sessiontest/check"
+	"prunectl/prune/sessiontest/fixture"
+	"prunectl/prune/store"
+)
+
+// against returns the flags for a growth of at most 10% over a baseline.
+func against(t *testing.T, baseline string) []string {
+	t.Helper()
+	return []string{"baseline=" + filepath.Join(fixture.Files{"old.json": baseline}.Write(t), "old.json"), "max-growth=10%"}
+}
+
+func baselineOf(t *testing.T, files fixture.Files) []string {
+	t.Helper()
+	text, err := json.Marshal(run(t, files))
+	check.Must(t, err)
+	return against(t, `{"schemaVersion":1,`+string(text[1:]))
+}
+
+func TestGrowth(t *testing.T) {
+	flags := baselineOf(t, fixture.Transcripts(sized("s", 10_000, 20_000)))
+	unbilled := sessiontest.New("s")
+	unbilled.Unbilled = true
+	for name, c := range map[string]struct {
+		b    *sessiontest.Builder
+		want int
+	}{
+		"both by 10%":        {sized("s", 11_000, 22_000), 0},
+		"chars by more":      {sized("s", 11_001, 20_000), 1},
+		"tokens by more":     {sized("s", 10_000, 22_001), 1},
+		"and then compacted": {bloated(), 1},
+		"usage is gone":      {fixture.Chat(unbilled, 1, 0), 2},
+	} {
+		check.Same(t, name, exitCode(run(t, fixture.Transcripts(c.b), flags...)), c.want)
+	}
+}
+
+func TestABaselineWithoutPeaksComparesTheNextRequest(t *testing.T) {
+	flags := against(t, `{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","before":{"chars":10000},"after":{"chars":5000}}]}`)
+	check.Same(t, "10%", exitCode(run(t, fixture.Transcripts(sized("s", 11_000, 90_000)), flags...)), 0)
+	check.Same(t, "more", exitCode(run(t, fixture.Transcripts(sized("s", 11_001, 9000)), flags...)), 1)
+	check.Same(t, "a peak", exitCode(run(t, fixture.Transcripts(bloated()), flags...)), 0)
+	check.Same(t, "after", exitCode(run(t, fixture.Transcripts(sized("s", 5501, 9000)), append(flags, "measure=after")...)), 1)
+}
+
+func TestAKeyMatchesInEitherSpelling(t *testing.T) {
+	for _, key := range []string{peer, store.PrivateKey(peer)} {
+		flags := against(t, fmt.Sprintf(`{"schemaVersion":1,"sessions":[{"key":%q,"id":"old","before":{"chars":100},"after":{"chars":100}}]}`, key))
+		check.Same(t, key, exitCode(run(t, keyed(sized("new", 200, 7000), "new"), flags...)), 1)
+	}
+}
+
+func TestSessionsThatComeAndGo(t *testing.T) {
+	small := fixture.Text(sized("s", 100, 7000))
+	one := fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": small}
+	two := fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": small, "agents/other/sessions/b.jsonl": small}
+	lacking := run(t, one, baselineOf(t, two)...)
+	check.Same(t, "one went", exitCode(lacking), 2)
+	check.Shows(t, fmt.Sprint(lacking.Problems), "1 session that this run lacks", "b.jsonl")
+
+	filtered := fixture.OpenFolder(t, one.Write(t), store.Filter{Agents: []string{"main"}}, baselineOf(t, two)...)
+	check.Same(t, "its agent is filtered out", exitCode(runOn(t, filtered)), 0)
+
+	added := run(t, two, baselineOf(t, one)...)
+	check.Same(t, "one came", exitCode(added), 0)
+	check.Shows(t, fmt.Sprint(added.Warnings), "1 session is not in the baseline")
+
+	check.Shows(t, fmt.Sprint(run(t, fixture.Files{"c.jsonl": small}, baselineOf(t, one)...).Problems), "matches none")
+}
+
+func TestASessionOutsideTheTimesIsNotMissing(t *testing.T) {
+	files := fixture.Transcripts(sized("early", 100, 7000), fixture.Chat(sessiontest.New("late"), 1, 72*time.Hour))
+	filter := store.Filter{Until: time.Date(2026, time.July, 15, 0, 0, 0, 0, time.UTC)}
+	r := runOn(t, fixture.OpenFolder(t, files.Write(t), filter, baselineOf(t, files)...))
+	check.Same(t, "sessions and exit", [2]int{len(r.Sessions), exitCode(r)}, [2]int{1, 0})
+}
+
+func TestAGateThatCannotWorkIsRefused(t *testing.T) {
+	session := func(members string) string { return `{"schemaVersion":1,"sessions":[{` + members + `}]}` }
+	for _, c := range []struct {
+		flags   []string
+		problem string
+	}{
+		{[]string{"max-growth=10%"}, "nothing to compare with"},
+		{against(t, "{}")[:1], "checks nothing by itself"},
+		{[]string{"max-growth=10%", "baseline=" + filepath.Join(t.TempDir(), "absent.json")}, "absent.json"},
+		{against(t, ""), "it is empty"},
+		{against(t, "{,"), "breaks at byte"},
+		{against(t, `{"schemaVersion":2,"sessions":[]}`), "newer prunectl"},
+		{against(t, `{"sessions":[]}`), "not a stats report"},
+		{against(t, `{"schemaVersion":1,"sessions":3}`), "not a stats report"},
+		{against(t, session(`"before":{"chars":1}`)), "not a stats report"},
+		{against(t, session(`"before":{"chars":1},"after":{"chars":1},"peak":{}`)), "not a stats report"},
+	} {
+		_, err := NewGate(fixture.Transcripts(bloated()).Open(t, c.flags...).Configs.Budgets())
+		check.Shows(t, fmt.Sprint(err), c.problem)
+	}
+}
