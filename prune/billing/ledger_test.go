@@ -3,6 +3,7 @@ package billing_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -107,13 +108,37 @@ func TestABreakpointLooksBackTwentyPositions(t *testing.T) {
 	}
 }
 
-func TestResultsThatTheBillsCannotHaveHeldAreRough(t *testing.T) {
-	for bytesPerToken, want := range map[float64]bool{4: false, 400: true} {
-		b := sessiontest.New("s")
-		b.BytesPerToken = bytesPerToken
-		s := fixture.Load(t, fixture.Prunable(b))
+func TestAReplayIsRoughWhereOverOneBillInTwentyCannotHaveHeldItsResults(t *testing.T) {
+	for requests, want := range map[int]bool{20: false, 19: true} {
+		// The first seven requests read 11,250 tokens of results.
+		s := fixture.Load(t, fixture.Chat(fixture.Prunable(sessiontest.New("s")), requests-7, 0).Bill(0, 0, 11_000, 1))
 		player := session.NewPlayer(s)
 		player.Play(s.Contexts(), s.Config.Settings, nil)
-		check.Same(t, "rough", player.IsRough(), want)
+		check.Same(t, fmt.Sprint(requests), player.IsRough(), want)
 	}
+}
+
+func TestAProviderWithoutWritesMatchesUpToTheFirstDifference(t *testing.T) {
+	b := fixture.Prunable(sessiontest.New("s").User(fixture.Tokens(2000)).Say("Yes"))
+	fixture.Chat(b, 1, 10*time.Minute).Bill(0, 19_000, 1000, 0)
+	asInput := strings.NewReplacer(`"input":`, `"cacheWrite":`, `"cacheWrite":`, `"input":`)
+	s := fixture.Files{"a.jsonl": asInput.Replace(fixture.Text(b))}.Load(t, "window=30000", "mode=cache-ttl", "ttl=1m")
+	got := s.Past(s.Config.Settings, len(s.Conversation.Requests)-1).Bill.Usage
+	// The margin is for the few words between the long message and the first result.
+	check.Within(t, "read", got.CacheRead, sessiontest.SystemTokens+2000, 10)
+	check.Near(t, "written", got.CacheWrite, 0)
+}
+
+func TestAMarkedPruneGoesOnWithholding(t *testing.T) {
+	b := sessiontest.NewOfVersion("s", 4).User(fixture.Tokens(1000))
+	b.Ask("read", "a").Bill(0, 0, 9900, 100).Result("read", fixture.Tokens(20_000))
+	b.Say(fixture.Tokens(100)).Bill(0, 9900, 20_100, 100).Wait(time.Hour).User(fixture.Tokens(100))
+	b.Clock().Set("data.prunedToolResults", []sessiontest.Fields{{"key": "tool:toolu_00000002:1", "mode": "soft"}})
+	b.Say("").Bill(0, 0, 20_000, 0)
+	fixture.Chat(b, 1, 0).Bill(0, 20_000, 10, 0).Compact()
+	l := fixture.Load(t, fixture.Chat(b, 1, 0)).Ledger
+	check.Same(t, "prunes", l.RecordedPrunes, 1)
+	check.Near(t, "in the round", l.RecordOf(2).Withheld, 30_200-20_000)
+	check.Near(t, "after it", l.RecordOf(3).Withheld, 30_200-20_000)
+	check.Near(t, "after a compaction", l.RecordOf(4).Withheld, 0)
 }

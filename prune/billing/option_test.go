@@ -131,3 +131,49 @@ func TestRepeatsSaveNothing(t *testing.T) {
 	billing.MarkRepeats([]*billing.Statement{original, fork})
 	check.Same(t, "effect", billing.Option(billing.HeartbeatsOff).On(fork), billing.Effect{})
 }
+
+func TestLongRetentionAfterAChange(t *testing.T) {
+	for name, c := range map[string]struct {
+		b    *sessiontest.Builder
+		read float64
+	}{
+		"a smaller prompt is read 35% of the time": {opened(), 0.35 * 8000},
+		"nothing is read across a compaction":      {opened().Compact(), 0},
+	} {
+		s := statementOf(t, fixture.Chat(c.b, 1, 20*time.Minute).Bill(0, 0, 8000, 0))
+		estimate, _, _ := billing.NewRetention([]*billing.Statement{s}).ToLong()
+		check.Near(t, name, costUnder(estimate, s), 10_000*2+c.read*0.1+(8000-c.read)*2)
+	}
+}
+
+func TestAWindowSparesTheCompactionOnRecord(t *testing.T) {
+	b := sessiontest.New("s").User(fixture.Tokens(50_000)).Say("").Bill(0, 0, 60_000, 0)
+	b.User(fixture.Tokens(30_000)).Say("").Bill(0, 60_000, 30_000, 0)
+	s := statementOf(t, fixture.Chat(b.Compact(), 1, 0).Bill(0, 0, 20_000, 0))
+	const (
+		requests = 60_000*1.25 + (10_000*0.1 + 52_000*1.25) + 20_000*1.25
+		paid     = (60_000+30_000)*1.25 + 2000*5
+		spared   = (90_000+60_000)*1.25 + 2000*5
+	)
+	check.Near(t, "cost", costUnder(billing.Window(100_000), s), requests+paid-spared)
+}
+
+func TestWithinATurnOnlyAFullWindowCuts(t *testing.T) {
+	for prompt, want := range map[float64]bool{100_000: false, 100_001: true} {
+		b := sessiontest.New("s").User(fixture.Tokens(50_000)).Ask("read", "a").Bill(0, 0, 60_000, 0)
+		s := statementOf(t, b.Result("read", "Long").Say("").Bill(0, 0, prompt, 0))
+		check.Same(t, fmt.Sprint(prompt), billing.Window(100_000)(s).Affected[1], want)
+	}
+}
+
+func TestAnIsolatedHeartbeatReadsOnlyWhatAnotherLeft(t *testing.T) {
+	poll := sessiontest.HeartbeatPoll + sessiontest.Filler(400-len(sessiontest.HeartbeatPoll))
+	b := sessiontest.New("s").User(fixture.Tokens(1000)).Say("").Bill(0, 0, 11_000, 0)
+	b.User(poll).Say("").Bill(0, 11_000, 100, 0).User(poll).Say("").Bill(0, 11_100, 100, 0)
+	check.Near(t, "cost", costUnder(billing.HeartbeatsIsolated, statementOf(t, b)), 11_000*1.25+10_100*1.25+(10_000*0.1+100*1.25))
+}
+
+func TestACompactionHasDroppedTheHeartbeatsAlready(t *testing.T) {
+	s := statementOf(t, fixture.Chat(fixture.OneHeartbeat().Compact(), 1, 0).Bill(0, 0, 15_000, 0))
+	check.Near(t, "cost", costUnder(billing.HeartbeatsOff, s), (30_000+30_200+15_000)*1.25+2*500)
+}

@@ -72,3 +72,11 @@ func TestAPatchReadsBack(t *testing.T) {
 	same(t, "retention", r.CacheRetention(opus).Value, time.Hour)
 	same(t, "warnings", warningsOf(r), "")
 }
+
+func TestAnIdleResetMindsTheOtherResets(t *testing.T) {
+	patchOf := func(session string) Patch {
+		return setup{config: september + "session: {" + session + "}"}.resolve(t).Patch(Edits{IdleReset: time.Hour})
+	}
+	shows(t, string(patchOf("reset: {atHour: 4}").Config), `"mode":"daily"`)
+	shows(t, strings.Join(patchOf("resetByType: {group: {}}").Notes, "\n"), "set idleMinutes in those too")
+}

@@ -207,3 +207,18 @@ func TestResultMaxChars(t *testing.T) {
 	same(t, "retired", s.resolve(t).ResultMaxChars.IsSet(), false)
 	shows(t, setup{flags: texts{flagResultMax: "1000001"}}.failure(t), "from 1 to 1000000")
 }
+
+func TestContextTokensNeverRaiseAWindow(t *testing.T) {
+	same(t, "window", setup{config: defaults("contextTokens: 900000")}.resolve(t).Window(opus).Value, 200_000)
+}
+
+func TestAKnownInstallationIsPreviewedOnlyWhenAsked(t *testing.T) {
+	same(t, "unasked", setup{config: oauth}.resolve(t).Preview, false)
+	same(t, "asked", setup{config: oauth, flags: texts{"mode": "cache-ttl"}}.resolve(t).Preview, true)
+}
+
+func TestOnlyAMistakeInALimitOnSizesIsAFlaw(t *testing.T) {
+	r := setup{config: defaults(`contextTokens: "many", heartbeat: {every: "often"}`)}.resolve(t)
+	same(t, "warnings and flaws", [2]int{len(r.Warnings), len(r.Flaws)}, [2]int{2, 1})
+	shows(t, r.Flaws[0], "contextTokens")
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"prunectl/prune/config"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
@@ -104,4 +105,25 @@ func TestAGateThatCannotWorkIsRefused(t *testing.T) {
 		_, err := NewGate(fixture.Transcripts(bloated()).Open(t, c.flags...).Configs.Budgets())
 		check.Shows(t, fmt.Sprint(err), c.problem)
 	}
+}
+
+func TestOneChosenSessionMissesNoOthers(t *testing.T) {
+	small := sized("s", 100, 7000)
+	many := fixture.Transcripts(small).Open(t, baselineOf(t, fixture.Transcripts(small, small))...)
+	gate, err := NewGate(many.Configs.Budgets())
+	check.Must(t, err)
+	r, err := Run(t.Context(), Options{Many: many, Gate: gate, OnlyOne: true})
+	check.Must(t, err)
+	check.Same(t, "exit", exitCode(r), 0)
+}
+
+func TestTheIDDecidesBetweenSessionsOfOneKey(t *testing.T) {
+	baseline, second := []baselineSession{{Key: "k", ID: "first"}, {Key: "k", ID: "second"}}, &Session{Key: "k", ID: "second"}
+	matches, left := matchBaseline(baseline, []*Session{second})
+	check.Same(t, "matched and left", matches[second].ID+" "+left[0].ID, "second first")
+}
+
+func TestABaselineThatAFileNamesMustBeARegularFile(t *testing.T) {
+	_, err := readBaseline(config.Sourced[string]{Value: t.TempDir(), Source: config.ProjectFile})
+	check.Shows(t, fmt.Sprint(err), "not a regular file")
 }

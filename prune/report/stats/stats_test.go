@@ -126,3 +126,11 @@ func TestAPeerIsHashed(t *testing.T) {
 	check.Shows(t, r.Sessions[0].Key, "agent:main:whatsapp:direct:#")
 	check.Hides(t, string(text)+r.Sessions[0].Name+r.Budgets[0].Sessions[0].Name, "5551234")
 }
+
+func TestTotals(t *testing.T) {
+	r := run(t, fixture.Transcripts(fixture.Prunable(sessiontest.New("pruned")), sized("s", 1000, 7000)), "window=30000")
+	const pruned = 3 * (15_000 - fixture.TrimmedChars)
+	check.Same(t, "not sent", r.Totals.BeforeChars-r.Totals.AfterChars, pruned)
+	check.Same(t, "tools", r.Tools, []Tool{{"read", 3, 45_000, pruned, float64(pruned) / 45_000}})
+	check.Shows(t, r.Summary, "tool results", "most of all from read")
+}

@@ -34,6 +34,13 @@ func each(sessions, cost int) []int { return slices.Repeat([]int{cost}, sessions
 // contest returns the name of the one that is chosen.
 func contest(t *testing.T, maxLoss *float64, current, off entrant, others ...entrant) string {
 	t.Helper()
+	s, names := enter(t, current, off, others...)
+	return names[s.choose(*cmp.Or(maxLoss, new(DefaultMaxLoss)), maxLoss != nil)]
+}
+
+// enter makes a search whose replays came out as the entrants say.
+func enter(t *testing.T, current, off entrant, others ...entrant) (*search, map[*candidate]string) {
+	t.Helper()
 	one := fixture.Load(t, sessiontest.New("s").User("Hello").Say("Hi").Bill(1, 0, 0, 0)).Ledger.Recorded
 	base := settings.Defaults()
 	base.Mode = settings.ModeCacheTTL
@@ -61,7 +68,11 @@ func contest(t *testing.T, maxLoss *float64, current, off entrant, others ...ent
 		s.trials = append(s.trials, tried)
 		s.add(&tried)
 	}
-	return entrants[slices.Index(listed, s.choose(*cmp.Or(maxLoss, new(DefaultMaxLoss)), maxLoss != nil))].name
+	names := map[*candidate]string{}
+	for i, c := range listed {
+		names[c] = entrants[i].name
+	}
+	return s, names
 }
 
 func TestWhatANewSettingMustShow(t *testing.T) {
@@ -130,4 +141,21 @@ func TestOnlyALimitThatIsGivenMayCostMoney(t *testing.T) {
 	check.Same(t, "by default", contest(t, nil, current, off, gentler), "current")
 	check.Same(t, "25%", contest(t, new(0.25), current, off, gentler), "gentler")
 	check.Same(t, "10%", contest(t, new(0.1), current, off, gentler), "off")
+}
+
+func TestOffWinsWhereItIsNearlyAsCheap(t *testing.T) {
+	current := entrant{costs: each(4, 1000), loss: 0.5}
+	gentler := entrant{name: "gentler", change: ttl(6 * time.Minute), costs: each(4, 1100), loss: 0.2}
+	check.Same(t, "chosen", contest(t, new(0.25), current, entrant{costs: each(4, 1104)}, gentler), "off")
+}
+
+func TestTheFrontierHasWhatNothingBeatsOnBothCostAndLoss(t *testing.T) {
+	s, named := enter(t, entrant{costs: each(1, 950), loss: 0.3}, entrant{costs: each(1, 1000)},
+		entrant{name: "gentle", change: ttl(time.Hour), costs: each(1, 900), loss: 0.1},
+		entrant{name: "harsh", change: trimsMore, costs: each(1, 800), loss: 0.5})
+	var names []string
+	for _, c := range s.frontier() {
+		names = append(names, named[c])
+	}
+	check.Same(t, "frontier", names, []string{"off", "gentle", "harsh"})
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"prunectl/prune/config"
+	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
@@ -67,4 +69,19 @@ func TestWhatIsFixedIsNotTried(t *testing.T) {
 	check.Same(t, "a later release", varied(september), []string{"mode", "ttl", "hardClear.enabled"})
 	check.Same(t, "and a flag", varied(september, "ttl=7m"), []string{"mode", "hardClear.enabled"})
 	check.Same(t, "mode off", varied("", "mode=off"), nil)
+}
+
+func TestTheToolsThatAreFetchedAgainMostAreTriedAsDenied(t *testing.T) {
+	var denied [][]string
+	for _, p := range denials(&config.Resolved{}, settings.Defaults(), report.Rank(map[string]int{"read": 4, "exec": 3, "browser": 2, "edit": 1})) {
+		denied = append(denied, p.Deny)
+	}
+	check.Same(t, "denied", denied, [][]string{nil, {"read"}, {"read", "exec", "browser"}})
+}
+
+func TestOffIsMarkedWhereOnlyPruningKeepsARequestInItsWindow(t *testing.T) {
+	// Seven results and the system prompt are 32,250 tokens, less 8,900 once three are trimmed.
+	b := fixture.Reads(fixture.Prunable(sessiontest.New("s")).Wait(2*time.Hour), 4, 15_000)
+	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september, b), "window=30000"))
+	check.Same(t, "off and current", [2]bool{r.Off.Overflows, r.Current.Overflows}, [2]bool{true, false})
 }

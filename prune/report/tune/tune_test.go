@@ -92,6 +92,13 @@ func TestARangeIsGivenOnlyWhereItsEndsDiffer(t *testing.T) {
 func TestTheSessionThatGivesMostOfASavingIsNamed(t *testing.T) {
 	r := reportOf(t, open(t, fixture.Transcripts(fixture.OneHeartbeat(), fixture.ThreeRequests())))
 	check.Same(t, "session", r.Options[0].Label+" "+r.Options[0].Session, "heartbeat-off beating")
+
+	// 38,500 is less than half of the saving beside two of 31,250.
+	other := func(pause time.Duration) *sessiontest.Builder {
+		return fixture.Chat(sessiontest.New("other"), 1, pause).Heartbeat().Bill(0, 0, 25_000, 0)
+	}
+	r = reportOf(t, open(t, fixture.Transcripts(fixture.OneHeartbeat(), other(time.Hour), other(2*time.Hour))))
+	check.Same(t, "among three alike", r.Options[0].Label+" "+r.Options[0].Session, "heartbeat-off ")
 }
 
 func TestSettingsThatWasteMoneyAreSwitchedOff(t *testing.T) {
@@ -173,4 +180,10 @@ func TestChoices(t *testing.T) {
 	off, every, isolated := usualChoices()[0], usualChoices()[1], usualChoices()[2]
 	check.Must(t, CheckTogether([]Choice{every, isolated, every}))
 	check.Shows(t, fmt.Sprint(CheckTogether([]Choice{off, every})), "set the same thing")
+}
+
+func TestSettingsThatAreOnlyAssumedAreNotWritten(t *testing.T) {
+	b := fixture.Chat(sessiontest.New("s"), 2, 0)
+	check.Same(t, "without a config", string(reportOf(t, open(t, fixture.Transcripts(b))).Patch.Config), "{}")
+	check.Shows(t, string(reportOf(t, open(t, fixture.Transcripts(b), "ttl=7m")).Patch.Config), `"ttl":"7m"`)
 }
