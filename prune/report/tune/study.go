@@ -184,8 +184,21 @@ func (s *Study) flawOf(one *surveyed) string {
 		return "it has no usage on record"
 	case one.isRough:
 		return "its stored tool results are more than its bills can have held"
+	case one.isMostlyRepeats():
+		return "it mostly repeats an older session, as a fork does"
 	}
 	return ""
+}
+
+// isMostlyRepeats finds a copy, which would count the same saving again and pass for a second witness to it.
+func (one *surveyed) isMostlyRepeats() bool {
+	repeats := 0
+	for i := range one.statement.Requests {
+		if one.statement.Requests[i].IsRepeat {
+			repeats++
+		}
+	}
+	return 2*repeats > len(one.statement.Requests)
 }
 
 func (s *Study) obstacleFor(latest *surveyed) string {

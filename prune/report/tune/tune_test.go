@@ -187,3 +187,13 @@ func TestSettingsThatAreOnlyAssumedAreNotWritten(t *testing.T) {
 	check.Same(t, "without a config", string(reportOf(t, open(t, fixture.Transcripts(b))).Patch.Config), "{}")
 	check.Shows(t, string(reportOf(t, open(t, fixture.Transcripts(b), "ttl=7m")).Patch.Config), `"ttl":"7m"`)
 }
+
+func TestForksAreNoFurtherEvidence(t *testing.T) {
+	// The original has nine requests, which are most of a fork that adds eight, and half of one that adds nine.
+	fork := func(turns int) *sessiontest.Builder {
+		return fixture.Chat(wasteful(sessiontest.New("fork")), turns, time.Duration(turns)*time.Second)
+	}
+	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september, wasteful(sessiontest.New("original")), fork(8), fork(9))))
+	check.Same(t, "sessions and requests", [2]int{r.Sessions, r.Requests}, [2]int{2, 9 + 18})
+	check.Shows(t, fmt.Sprint(r.Skipped), "b.jsonl", "repeats an older session")
+}
