@@ -67,7 +67,10 @@ func TestFates(t *testing.T) {
 		"reset":                 {b: fixture.Chat(said(september()).Reset(), 1, 0), fate: report.Compacted, lostAt: 4, answer: "lost to a reset"},
 		"abandoned":             {b: said(fixture.Chat(july(), 1, 0)).User("Rather not").From(3), fate: report.OffBranch},
 		// The limit is 240,000 bytes, and a turn's own messages do not count.
-		"beyond the load limit": {b: fixture.Chat(said(september()).User(sessiontest.Filler(250_000)).Say("Long"), 2, 0), fate: report.Unloaded, lostAt: 7, answer: "load limit"},
+		"beyond the load limit": {
+			b:    fixture.Chat(said(september()).User(sessiontest.Filler(250_000)).Say("Long"), 2, 0),
+			fate: report.Unloaded, lostAt: 7, answer: "load limit",
+		},
 		"cleared by the server": {
 			b: fixture.Reads(read(september(), 0, 0), 16, 15_000), config: apiKey, flags: []string{"window=100000"},
 			fate: report.ServerCleared, answer: "probably",

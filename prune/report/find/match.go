@@ -120,9 +120,9 @@ func (p *Places) editThatTook(item *request.Item, needle Needle) prune.Actions {
 // excerpt returns the text around the first occurrence.
 func excerpt(text string, needle Needle) string {
 	const before, after = 20, 200
-	folded := jstext.Fold(text)
+	ahead, _, _ := strings.Cut(jstext.Fold(text), string(needle))
 	// Folding keeps the number of runes, but not of bytes.
-	position := utf8.RuneCountInString(folded[:strings.Index(folded, string(needle))])
+	position := utf8.RuneCountInString(ahead)
 	var around []rune
 	n := 0
 	for _, c := range text {

@@ -202,9 +202,10 @@ func (sim *simulation) substitutions(item *request.Item) (all []Substitution) {
 			continue
 		}
 		for _, part := range sim.session.Transcript.Parts(&prune.Message{Blocks: step.Before}) {
-			if part.Kind == prune.Image {
+			switch part.Kind {
+			case prune.Image:
 				add(prune.ReplaceImage, describeImage(part), request.ImageRemoved, prune.ImageChars)
-			} else if part.Kind == prune.Text {
+			case prune.Text:
 				_, references := request.ReplaceMediaReferences(part.Text)
 				for _, reference := range references {
 					add(prune.ReplaceMedia, reference, request.MediaRemoved, sim.session.Conversation.Release.TextChars(reference))
