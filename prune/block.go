@@ -24,14 +24,15 @@ type Traits uint16
 
 // The traits.
 const (
-	Unsigned     Traits = 1 << iota // thinking with no signature
-	NoArguments                     // a call with neither arguments nor input
-	PartialCall                     // a call that carries partialJson
-	Notifies                        // a call whose notify argument is true
-	SignedText                      // text with a textSignature, which no plain copy of it equals
-	Blank                           // text that is only white space
-	HasPairs                        // text with surrogate pairs
-	MayHoldMedia                    // text with something that starts like a media reference
+	Unsigned      Traits = 1 << iota // thinking with no signature
+	NoArguments                      // a call with neither arguments nor input
+	PartialCall                      // a call that carries partialJson
+	Notifies                         // a call whose notify argument is true
+	NamesMarkdown                    // a call with an argument that ends in .md
+	SignedText                       // text with a textSignature, which no plain copy of it equals
+	Blank                            // text that is only white space
+	HasPairs                         // text with surrogate pairs
+	MayHoldMedia                     // text with something that starts like a media reference
 )
 
 // Span is a range of bytes in a transcript's source.

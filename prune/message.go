@@ -36,6 +36,8 @@ type Message struct {
 type Reply struct {
 	Model *Model
 	Stop  StopReason
+	// Error is why it failed, in the provider's words. No report may quote it.
+	Error string
 	// Unbilled means that usage is on record and all of it is zero.
 	Unbilled bool
 	Tokens   Usage

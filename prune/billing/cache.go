@@ -45,7 +45,7 @@ func (s CacheState) Cause() string { return missCauses[s] }
 type CacheWatch struct {
 	// PrunesLast says that a pruned result stays pruned.
 	PrunesLast bool
-	previous   *Seen
+	previous   Seen
 }
 
 // Seen is a request of that run.
@@ -60,8 +60,11 @@ type Seen struct {
 
 // Label returns a request's state. For a miss it also returns what reading the cache would have saved.
 func (w *CacheWatch) Label(now Seen) (CacheState, Cost) {
-	previous := w.previous
-	w.previous = &now
+	defer func() { w.previous = now }()
+	var previous *Seen
+	if w.previous.Request != nil {
+		previous = &w.previous
+	}
 	state := w.state(&now, previous)
 	if !state.IsMiss() || previous == nil {
 		return state, Cost{}

@@ -29,8 +29,6 @@ type Ledger struct {
 	// rows has one for each request, and last is the last billed one, or -1.
 	rows []row
 	last int
-	// lastCleanup is the tokens that image cleanup took from that request.
-	lastCleanup float64
 }
 
 // A row is one request's. Its Model is nil where there is no usage on record.
@@ -143,19 +141,25 @@ func (l *Ledger) request(i int) *history.Request {
 	return &l.conversation.Requests[i]
 }
 
-// Prompts estimates a request's prompt before and after its edits, in tokens.
-// One past the last request means the next.
-func (l *Ledger) Prompts(i int, out *request.Outcome) (before, after float64, known bool) {
+// LastBilled is the index of the last request with usage on record, or -1.
+func (l *Ledger) LastBilled() int { return l.last }
+
+// Prompt estimates a request's tokens, before and after its edits.
+type Prompt struct{ Before, After float64 }
+
+// PromptOf returns nil when there is no usage on record. One past the last request means the next.
+// A request after the last billed one is estimated from that one, whose sizes are atLastBill.
+func (l *Ledger) PromptOf(i int, out *request.Outcome, atLastBill *request.Sizes) *Prompt {
 	off := l.SystemTokens + out.Before.Tokens - out.Cleanup.Tokens
 	switch {
 	case l.Billed == 0:
-		return 0, 0, false
+		return nil
 	case i < len(l.rows) && l.rows[i].isBilled():
 		off = l.rows[i].off.Prompt()
 	case i > l.last && l.request(i).Epoch == l.request(l.last).Epoch:
-		off = max(0, l.grownPrompt(l.last, i)-(out.Cleanup.Tokens-l.lastCleanup))
+		off = max(0, l.grownPrompt(l.last, i)-(out.Cleanup.Tokens-atLastBill.Cleanup.Tokens))
 	}
-	return max(0, off+out.Cleanup.Tokens), max(0, off-out.Withheld.Tokens*l.fit(off, out.Results.Tokens)), true
+	return &Prompt{max(0, off+out.Cleanup.Tokens), max(0, off-out.Withheld.Tokens*l.fit(off, out.Results.Tokens))}
 }
 
 // fit returns the share of a context's results that a prompt of that size can have held.

@@ -52,9 +52,6 @@ func (l *Ledger) readRecord() {
 		l.last = i
 		l.Billed++
 	}
-	if l.last >= 0 {
-		l.lastCleanup = l.known.Sizes(l.last).Cleanup.Tokens
-	}
 }
 
 // findPrune goes by the marks where a release keeps them, and otherwise by a fall in the prompt.

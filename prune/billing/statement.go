@@ -151,7 +151,7 @@ func (w *walk) endTurn() {
 var workspaceFiles = []string{"AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", "MEMORY.md"}
 
 func (w *walk) editsWorkspace(b *prune.Block) bool {
-	if b.Call == nil || !strings.EqualFold(b.Call.Tool, "write") && !strings.EqualFold(b.Call.Tool, "edit") {
+	if !b.Has(prune.NamesMarkdown) || !strings.EqualFold(b.Call.Tool, "write") && !strings.EqualFold(b.Call.Tool, "edit") {
 		return false
 	}
 	path := w.session.PathOf(b)

@@ -140,6 +140,12 @@ func IsSilence(text string) bool {
 	if strings.HasPrefix(text, "{") && silentEnvelope().MatchString(text) {
 		return true
 	}
-	words := strings.FieldsFunc(strings.TrimFunc(text, unicode.IsPunct), jstext.IsSpace)
-	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !strings.EqualFold(word, silentToken) })
+	isSilent := false
+	for word := range strings.FieldsFuncSeq(strings.TrimFunc(text, unicode.IsPunct), jstext.IsSpace) {
+		if !strings.EqualFold(word, silentToken) {
+			return false
+		}
+		isSilent = true
+	}
+	return isSilent
 }

@@ -100,8 +100,8 @@ type Size struct {
 func SizesOf(s *session.Session, made *session.Made) (before, after Size) {
 	size := func(chars int) Size { return Size{Chars: chars, Ratio: prune.Ratio(chars, made.Route.WindowTokens)} }
 	before, after = size(made.Before.Chars), size(made.AfterChars)
-	if whole, sent, known := s.Ledger.Prompts(made.Index, &made.Outcome); known {
-		before.PromptTokens, after.PromptTokens = new(int(math.Round(whole))), new(int(math.Round(sent)))
+	if prompt := made.Prompt; prompt != nil {
+		before.PromptTokens, after.PromptTokens = new(int(math.Round(prompt.Before))), new(int(math.Round(prompt.After)))
 	}
 	return before, after
 }

@@ -38,8 +38,8 @@ func ServerClearingOf(s *session.Session, made *session.Made, items []request.It
 	slices.Reverse(clearing.Open)
 	// A bill is for what the server left, so it may be below the trigger that the messages alone pass.
 	prompt := s.Ledger.SystemTokens + ShareOf(made.AfterChars, made.Before.Chars)*made.Before.Tokens
-	if _, billed, known := s.Ledger.Prompts(made.Index, &made.Outcome); known {
-		prompt = max(prompt, billed)
+	if made.Prompt != nil {
+		prompt = max(prompt, made.Prompt.After)
 	}
 	clearing.Expected = prompt > float64(clearing.TriggerTokens) && openTokens >= float64(clearing.ClearAtLeastTokens)
 	return clearing

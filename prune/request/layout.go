@@ -1,6 +1,7 @@
 package request
 
 import (
+	"slices"
 	"sort"
 
 	"prunectl/prune"
@@ -68,6 +69,7 @@ func (e *Engine) Measure(c *history.Context, route prune.Route) Sizes {
 	}
 	e.context = c
 	e.truncate(min(c.Shared, len(e.upTo)))
+	e.upTo = slices.Grow(e.upTo, len(c.Messages)-len(e.upTo))
 	for _, m := range c.Messages[len(e.upTo):] {
 		e.push(m)
 	}

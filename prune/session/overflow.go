@@ -21,7 +21,7 @@ func (s *Session) Overflows() (overflows []Overflow) {
 	for i := range s.Conversation.Requests {
 		r := &s.Conversation.Requests[i]
 		switch last := len(overflows) - 1; {
-		case !r.Reply.Reply.Stop.Failed() || !isOverflow(s.Transcript.ErrorMessage(r.Reply)):
+		case !r.Reply.Reply.Stop.Failed() || !isOverflow(r.Reply.Reply.Error):
 			isOpen = false
 		case isOpen && overflows[last].First.Epoch == r.Epoch:
 			overflows[last].Count++

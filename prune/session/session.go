@@ -34,7 +34,6 @@ type Session struct {
 	Warnings, Flaws []string
 
 	statedWindows bool
-	next          *history.Context
 	askedAgain    func() []int32
 }
 
@@ -95,12 +94,14 @@ func load(found *store.Session, configs *config.Loader, options transcript.Optio
 	for _, model := range conversation.Models {
 		s.Routes = append(s.Routes, s.Route(model))
 	}
-	builder, engine := s.newBuilder(), s.NewEngine()
+	walk := s.NewWalk(resolved.Settings)
 	s.Ledger = billing.NewLedger(conversation, s.Rates, billing.Known{
 		TTL: resolved.InstalledTTL(), Life: life(resolved.CacheLife, config.SourceFlag), Retention: s.retention,
-		Sizes: func(i int) request.Sizes { return engine.Measure(builder.Past(i, s.RouteOf(i)), s.RouteOf(i)) },
+		Sizes: func(i int) request.Sizes {
+			_, sizes := walk.Measure(i)
+			return sizes
+		},
 	})
-	s.next = builder.Next(resolved.Model, s.Route(resolved.Model))
 	s.Warnings, s.Flaws = s.warnings()
 	return s, nil
 }

@@ -26,7 +26,7 @@ func (s *Session) warnings() (all, flaws []string) {
 			branch.BrokenAt, phrase.Int(branch.FellOut), phrase.Agree(branch.FellOut, "entry falls", "entries fall")))
 	}
 	all = Distinct(s.Config.Warnings, s.Found.Warnings, named(s.Transcript.Warnings), flaws)
-	if len(s.next.Messages) == 0 && s.next.FirstLine == 0 {
+	if len(s.Conversation.Kept(&s.Conversation.Pending)) == 0 {
 		all = append(all, s.Warning("the context is empty: no message on the active branch would be sent"))
 	}
 	return append(all, s.windowWarning()...), flaws

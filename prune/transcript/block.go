@@ -89,6 +89,9 @@ func (p *parser) readBlock() prune.Block {
 			if arguments.notifies {
 				f.traits |= prune.Notifies
 			}
+			if arguments.namesMarkdown {
+				f.traits |= prune.NamesMarkdown
+			}
 		case "input":
 			f.hasInput = string(p.raw()) != "null"
 		case "partialJson":

@@ -99,11 +99,6 @@ func (t *Transcript) Strings(m *prune.Message) (texts []string) {
 	return texts
 }
 
-// ErrorMessage returns why a reply failed.
-func (t *Transcript) ErrorMessage(reply *prune.Message) string {
-	return stringAt(t.fetchLine(reply.Line), "message", "errorMessage")
-}
-
 // Summary returns the text of a compaction's summary.
 func (t *Transcript) Summary(summary *prune.Message) string {
 	return stringAt(t.fetchLine(summary.Line), "summary")

@@ -11,10 +11,10 @@ import (
 
 // measureText gives the block for the inside of a JSON string.
 func (p *parser) measureText(escaped []byte) prune.Block {
-	const startBytes = 48
-	if len(escaped) > 2*startBytes && p.validUTF8 {
+	const openingBytes = 48
+	if len(escaped) > 2*openingBytes && p.validUTF8 {
 		if count, respelled := escapes.Count(escaped); !respelled {
-			if b, enough := prune.MeasureTextFrom(unescape(&p.scratch, escaped[:startBytes]), view(escaped)); enough {
+			if b, enough := prune.MeasureTextFrom(unescape(&p.scratch, escaped[:openingBytes]), view(escaped)); enough {
 				b.Length -= count
 				return b
 			}

@@ -38,6 +38,8 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 			model.API = p.name()
 		case "stopReason":
 			reply.Stop = stopReason(p.text())
+		case "errorMessage":
+			reply.Error = p.id()
 		case "usage":
 			p.readUsage(&reply)
 		case "excludeFromContext":

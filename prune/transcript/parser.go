@@ -49,6 +49,7 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 	count := min(c.lines, len(lines)/shortestEntry) + 1
 	c.entries, c.spans = make([]*prune.Entry, 0, count), make([]prune.Span, 0, count)
 	p.line, p.lineEnd, p.validUTF8 = c.firstLine-1, c.offset, utf8.Valid(lines)
+	var fields entryFields
 	for line := range bytes.Lines(lines) {
 		p.line++
 		p.lineEnd += int64(len(line))
@@ -63,7 +64,7 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 			continue
 		}
 		p.reset(line)
-		var fields entryFields
+		fields = entryFields{}
 		p.readEntry(&fields)
 		switch {
 		case p.err == nil && p.atEnd():

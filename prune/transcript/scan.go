@@ -41,7 +41,7 @@ type header struct {
 	id      string
 	version int
 	bytes   int
-	time int64
+	time    int64
 }
 
 // keptIndex is how the oldest format names a compaction's first kept entry.

@@ -28,6 +28,13 @@ type run struct {
 	text func() ([]byte, error)
 }
 
+func wholeLines(lines []byte, offset int64) run {
+	return run{bytes.Count(lines, []byte{'\n'}), offset + int64(len(lines)), func() ([]byte, error) { return lines, nil }}
+}
+
+// startBytes is enough of a file to tell its kind.
+const startBytes = 4 << 10
+
 // Open opens a file. One that is compressed, has a byte order mark or cannot seek is read into memory.
 // Any other is read up to its present size, even if it grows.
 func Open(path string) (Source, error) {
@@ -41,7 +48,15 @@ func Open(path string) (Source, error) {
 		source.Close()
 		return nil, err
 	}
-	if source.size = info.Size(); info.Mode().IsRegular() {
+	source.size = info.Size()
+	if info.Mode().IsRegular() && source.size > 0 && source.size <= roomyBytes {
+		small, err := readSmall(source)
+		if err == nil && isPlain(small.lines) {
+			source.Close()
+			return small, nil
+		}
+		small.Close()
+	} else if info.Mode().IsRegular() {
 		if start, err := source.start(); err == nil && len(start) > 0 && isPlain(start) {
 			return source, nil
 		}
@@ -80,7 +95,7 @@ func (s *jsonl) start() ([]byte, error) {
 	if s.beginning != nil {
 		return s.beginning, nil
 	}
-	s.beginning = make([]byte, min(s.size, 4<<10))
+	s.beginning = make([]byte, min(s.size, startBytes))
 	return s.beginning, s.readAt(s.beginning, 0)
 }
 
@@ -89,7 +104,7 @@ func (s *jsonl) take(offset, usualBytes int64, buffer *[]byte) (run, error) {
 		return run{}, io.EOF
 	}
 	lines, err := s.readLines(offset, usualBytes, buffer)
-	return run{bytes.Count(lines, []byte{'\n'}), offset + int64(len(lines)), func() ([]byte, error) { return lines, nil }}, err
+	return wholeLines(lines, offset), err
 }
 
 // readLines reads the whole lines of about one stride into buffer, which it grows for a long line.

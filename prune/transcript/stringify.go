@@ -21,6 +21,8 @@ type stringified struct {
 	hash uint64
 	// notifies: it is an object whose own notify is true.
 	notifies bool
+	// namesMarkdown: it is a string that ends in .md, or an object that has one.
+	namesMarkdown bool
 }
 
 type member struct {
@@ -34,7 +36,7 @@ var (
 )
 
 func written(json []byte) stringified {
-	return stringified{Extent: jstext.Measure(view(json)), hash: maphash.Bytes(seed, json)}
+	return stringified{Extent: jstext.Measure(view(json)), hash: maphash.Bytes(seed, json), namesMarkdown: bytes.HasSuffix(json, []byte(`.md"`))}
 }
 
 func (s *stringified) add(next stringified) {
@@ -86,6 +88,7 @@ func (p *parser) stringifyMembers() (s stringified, count int) {
 		pair.Length += int32(len(":"))
 		keyHash, value := pair.hash, p.stringify()
 		pair.add(value)
+		s.namesMarkdown = s.namesMarkdown || value.namesMarkdown
 		if string(key) == "notify" {
 			s.notifies = value.hash == trueHash || value.hash == quotedTrueHash
 		}

@@ -20,7 +20,7 @@ import (
 // Transcript is a scanned transcript.
 type Transcript struct {
 	// These are of the header. Began is in Unix milliseconds.
-	Began int64
+	Began       int64
 	ID          string
 	Version     int
 	Entries     []*prune.Entry

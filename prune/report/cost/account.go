@@ -32,17 +32,13 @@ func openAccount(s *session.Session) *account {
 		found: s.Found, id: s.ID(), release: report.ReleaseOf(s.Config), systemPrompt: report.SystemPromptOf(s),
 		statement: statement, splits: make([]split, 0, len(statement.Requests)),
 	}
-	engine, content, watch := s.NewEngine(), billing.NewContent(s.Rates), billing.CacheWatch{PrunesLast: s.Conversation.HasRecord}
-	for i, context := range s.Contexts() {
-		if len(a.splits) == len(statement.Requests) {
-			break
-		}
-		sizes := engine.Measure(context, s.RouteOf(i))
+	walk, content, watch := s.NewWalk(s.Config.Settings), billing.NewContent(s.Rates), billing.CacheWatch{PrunesLast: s.Conversation.HasRecord}
+	for i := range statement.Requests {
+		r := &statement.Requests[i]
+		context, sizes := walk.Measure(r.Index)
 		content.Follow(context)
-		if r := &statement.Requests[len(a.splits)]; r.Index == i {
-			cache, missed := watch.Label(billing.Seen{Request: r, Bill: r.Bill, HadRound: r.WasPruned, CleanupChars: sizes.Cleanup.Chars})
-			a.splits = append(a.splits, split{cache, missed, content.Split(&r.Bill, statement.SystemTokens)})
-		}
+		cache, missed := watch.Label(billing.Seen{Request: r, Bill: r.Bill, HadRound: r.WasPruned, CleanupChars: sizes.Cleanup.Chars})
+		a.splits = append(a.splits, split{cache, missed, content.Split(&r.Bill, statement.SystemTokens)})
 	}
 	a.parts = content.Names()
 	return a

@@ -16,7 +16,9 @@ const largestKept = 10
 
 // measure gives a session's row. Its next request is the one that simulate shows.
 func measure(s *session.Session) *Session {
-	made := s.Next(s.Config.Settings, nil)
+	walk := s.NewWalk(s.Config.Settings)
+	peak := pastPeak(s, walk)
+	made := walk.Next(nil)
 	header, items := report.HeaderOf(s, made.Model), made.Engine.Items()
 	row := &Session{
 		ID: s.ID(), Key: store.PrivateKey(s.Found.Key), Agent: s.Found.Agent, Model: made.Model.String(), Updated: report.Time(s.Updated()),
@@ -33,7 +35,8 @@ func measure(s *session.Session) *Session {
 	row.addItems(items)
 	row.ShrunkBy = shrunkBy(items)
 	row.addEntries(s)
-	row.Peak = peakOf(s, row.Before, made.Engine)
+	peak.add(row.Before, 0)
+	row.Peak = peak
 	return row
 }
 
@@ -98,21 +101,24 @@ func (row *Session) addEntries(s *session.Session) {
 	}
 }
 
-// peakOf goes through every request, since a run that bloats until it compacts ends small.
-func peakOf(s *session.Session, next report.Size, engine *request.Engine) Peak {
-	peak := Peak{Chars: next.Chars, Ratio: next.Ratio}
-	for i, context := range s.Contexts() {
-		route, line := s.RouteOf(i), s.Conversation.Requests[i].Reply.Line
-		chars := engine.Measure(context, route).Before.Chars
-		if chars > peak.Chars {
-			peak.Chars, peak.charsAt = chars, line
-		}
-		if ratio := prune.Ratio(chars, route.WindowTokens); ratio > peak.Ratio {
-			peak.Ratio, peak.ratioAt = ratio, line
-		}
-		if prompt := int(s.Conversation.Requests[i].Reply.Reply.PromptTokens()); prompt > 0 && (peak.PromptTokens == nil || prompt > *peak.PromptTokens) {
-			peak.PromptTokens, peak.promptAt = &prompt, line
+// pastPeak goes through every request, since a run that bloats until it compacts ends small.
+func pastPeak(s *session.Session, walk *session.Walk) (peak Peak) {
+	for i := range s.Conversation.Requests {
+		_, sizes := walk.Measure(i)
+		reply, chars := s.Conversation.Requests[i].Reply, sizes.Before.Chars
+		peak.add(report.Size{Chars: chars, Ratio: prune.Ratio(chars, s.RouteOf(i).WindowTokens)}, reply.Line)
+		if prompt := int(reply.Reply.PromptTokens()); prompt > 0 && (peak.PromptTokens == nil || prompt > *peak.PromptTokens) {
+			peak.PromptTokens, peak.promptAt = new(prompt), reply.Line
 		}
 	}
 	return peak
+}
+
+func (p *Peak) add(size report.Size, line int) {
+	if size.Chars >= p.Chars {
+		p.Chars, p.charsAt = size.Chars, line
+	}
+	if size.Ratio >= p.Ratio {
+		p.Ratio, p.ratioAt = size.Ratio, line
+	}
 }
