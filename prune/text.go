@@ -43,6 +43,14 @@ func Written(text string) Block { return Derived(func() string { return text }) 
 // Derived returns a block whose text is measured now, and made anew when it is needed again.
 func Derived(text func() string) Block { return DerivedAs(text(), text) }
 
+// Edit returns the block that change makes of another's text. Its result must share no memory with that text.
+func (t Texts) Edit(b *Block, change func(text string) string) Block {
+	return Derived(func() (changed string) {
+		t.Lend(b, func(text string) { changed = change(text) })
+		return changed
+	})
+}
+
 // DerivedAs is Derived for a text that is at hand.
 func DerivedAs(text string, again func() string) Block {
 	b := MeasureText(text)

@@ -29,9 +29,11 @@ func (s *settler) clean(from start, end int, r route) (history []*prune.Message,
 	if seam := s.lastSeam(end); seam > s.seam {
 		s.settle(seam, end)
 	}
-	rest := s.cleaner.clean(stretch{s.appendGiven(nil, s.start, s.seam, end), true})
-	s.cleaner.uncount()
-	s.history = append(s.history, rest.messages...)
+	if s.seam < end || end == s.start.first {
+		rest := s.cleaner.clean(stretch{s.appendGiven(nil, s.start, s.seam, end), true})
+		s.cleaner.uncount()
+		s.history = append(s.history, rest.messages...)
+	}
 	return s.history, unchanged
 }
 
@@ -45,17 +47,16 @@ func (s *settler) restart(from start, r route) {
 }
 
 func (s *settler) hasLateResult(end int) bool {
-	return answersAny(s.Messages[s.seam:end], s.unanswered)
-}
-
-func answersAny(messages []*prune.Message, ids map[string]bool) bool {
-	return len(ids) > 0 && slices.ContainsFunc(messages, func(m *prune.Message) bool { return m.Role == prune.RoleToolResult && ids[m.CallID] })
+	return slices.ContainsFunc(s.Messages[s.seam:end], func(m *prune.Message) bool { return m.Role == prune.RoleToolResult && s.unanswered[m.CallID] })
 }
 
 // lastSeam returns the last place at which history can be cleaned in two parts: a user message that
 // cleanup keeps. Where only the last reply keeps its thinking, a reply that cleanup keeps must follow.
 func (s *settler) lastSeam(end int) int {
 	needsReply := s.cleaner.route.thinking == keepLastThinking
+	if !needsReply && s.endsPlainly(end) {
+		return end
+	}
 	for i := end - 1; i > s.seam; i-- {
 		switch m := s.Messages[i]; {
 		case m.Role == prune.RoleUser && !needsReply && s.cleaner.withoutSilence(m) != nil:
@@ -67,14 +68,22 @@ func (s *settler) lastSeam(end int) int {
 	return s.seam
 }
 
+// endsPlainly reports whether history ends in a reply and goes on with a user message, and cleanup keeps both.
+// No step then cares that history ends there, so the last turn need not be cleaned twice.
+func (s *settler) endsPlainly(end int) bool {
+	if end <= max(s.seam, s.start.resetAt) || end == len(s.Messages) {
+		return false
+	}
+	reply, next := s.Messages[end-1], s.Messages[end]
+	return reply.Role == prune.RoleAssistant && !isMirror(reply) && !s.cleaner.isEmptyFailure(reply) && s.cleaner.withoutSilence(reply) != nil &&
+		next.Role == prune.RoleUser && s.cleaner.withoutSilence(next) != nil
+}
+
 // settle cleans the messages up to a seam for good, unless those after it would change them.
 func (s *settler) settle(seam, end int) {
 	part := s.cleaner.clean(stretch{s.appendGiven(make([]*prune.Message, 0, seam-s.seam+1), s.start, s.seam, seam), false})
-	unanswered := map[string]bool{}
-	for _, id := range part.unanswered {
-		unanswered[id] = true
-	}
-	if part.endsInUser || answersAny(s.Messages[seam:end], unanswered) {
+	isAnswer := func(m *prune.Message) bool { return m.Role == prune.RoleToolResult && slices.Contains(part.unanswered, m.CallID) }
+	if part.endsInUser || slices.ContainsFunc(s.Messages[seam:end], isAnswer) {
 		s.cleaner.uncount()
 		return
 	}

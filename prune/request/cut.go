@@ -101,7 +101,7 @@ func (c cutter) cutResult(blocks []prune.Block, limit, floor int) []prune.Block 
 	cut := slices.Clone(blocks)
 	for _, share := range shares {
 		if share.size > share.limit {
-			cut[share.index] = prune.Derived(func() string { return c.cutText(c.texts.Of(share.block), share.limit, share.floor) })
+			cut[share.index] = c.texts.Edit(share.block, func(text string) string { return c.cutText(text, share.limit, share.floor) })
 		}
 	}
 	return cut

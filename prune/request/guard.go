@@ -70,8 +70,7 @@ func (c cutter) guardAsText(v *version, load, limit int) prune.Block {
 	for range 4 {
 		keep = max(0, most-len(c.notice.of(length-keep)))
 	}
-	return prune.Derived(func() string {
-		text := c.texts.Of(&joined)
+	return c.texts.Edit(&joined, func(text string) string {
 		kept := beforeLateBreak(jstext.Head(text, keep, false), jstext.Head(text, keep+1, true), 0.7*float64(keep))
 		return kept + c.notice.of(length-jstext.Length(kept))
 	})

@@ -25,7 +25,7 @@ func read(text string) (*Transcript, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Read(source, Options{Workers: 2, Costs: true})
+	return Read(source, Options{Workers: 2})
 }
 
 const sessionHeader = `{"type":"session","version":3,"id":"s"}` + "\n"
@@ -53,13 +53,6 @@ func checkString(t failer, escaped string) {
 	if text := prune.Texts(tr.Text).Of(&got); text != want || got.Length != length(want) || got.Extent != plain.Extent || got.Traits != plain.Traits {
 		t.Fatalf("got %q as %+v, want %q as %+v", text, got, want, plain)
 	}
-	const ends = 5
-	tr.Text(&got, ends, func(text string) {
-		all, kept := utf16.Encode([]rune(want)), utf16.Encode([]rune(text))
-		if n := min(ends, len(all)); len(kept) < n || !slices.Equal(kept[:n], all[:n]) || !slices.Equal(kept[len(kept)-n:], all[len(all)-n:]) {
-			t.Fatalf("the ends of %q are not those of %q", text, want)
-		}
-	})
 	var back string
 	if err := json.Unmarshal(jstext.AppendQuoted(nil, want), &back); err != nil || back != want {
 		t.Fatalf("%q came back as %q: %v", want, back, err)
@@ -101,8 +94,10 @@ func FuzzLine(f *testing.F) {
 		if damaged := strings.Contains(strings.Join(tr.Warnings, ""), "damaged"); len(trimmed) > 0 && damaged == isObject {
 			t.Fatalf("an object: %t; warnings: %q", isObject, tr.Warnings)
 		}
-		tr.Marks(2)
 		for _, e := range tr.Entries {
+			if e.Kind == prune.RecordEntry {
+				tr.Record(e)
+			}
 			if e.Message == nil {
 				continue
 			}

@@ -23,10 +23,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func openLive(t *testing.T) (path string, source Source) {
+func openLive(t *testing.T, paddingBytes int) (path string, source Source) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "live.jsonl")
-	must(t, os.WriteFile(path, []byte(sessionHeader+userLine("first")), 0o644))
+	must(t, os.WriteFile(path, []byte(sessionHeader+userLine("first")+strings.Repeat(" ", paddingBytes)), 0o644))
 	source, err := Open(path)
 	must(t, err)
 	t.Cleanup(source.Close)
@@ -41,8 +41,8 @@ func TestFileThatGrowsAndIsRenamed(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("an open file cannot be renamed")
 	}
-	path, source := openLive(t)
-	must(t, os.WriteFile(path, []byte(sessionHeader+userLine("first")+`{"torn`), 0o644))
+	path, source := openLive(t, roomyBytes)
+	must(t, os.WriteFile(path, []byte(sessionHeader+userLine("first")+strings.Repeat(" ", roomyBytes)+`{"torn`), 0o644))
 	must(t, os.Rename(path, path+".reset"))
 	must(t, os.WriteFile(path, []byte(sessionHeader+userLine("other")), 0o644))
 	tr, err := Read(source, Options{})
@@ -53,18 +53,32 @@ func TestFileThatGrowsAndIsRenamed(t *testing.T) {
 }
 
 func TestFileThatShrinks(t *testing.T) {
-	path, source := openLive(t)
+	path, source := openLive(t, roomyBytes)
 	must(t, os.Truncate(path, 10))
 	if _, err := Read(source, Options{}); !errors.Is(err, ErrChanged) {
 		t.Errorf("before the scan: %v", err)
 	}
 
-	path, source = openLive(t)
+	path, source = openLive(t, roomyBytes)
 	tr, err := Read(source, Options{})
 	must(t, err)
 	must(t, os.Truncate(path, 10))
 	if firstText(tr); !errors.Is(tr.Err(), ErrChanged) {
 		t.Errorf("after the scan: %v", tr.Err())
+	}
+}
+
+func TestSmallFileIsKeptAsItWasOpened(t *testing.T) {
+	path, source := openLive(t, 0)
+	must(t, os.Truncate(path, 10))
+	tr, err := Read(source, Options{})
+	must(t, err)
+	if firstText(tr) != "first" || tr.Err() != nil {
+		t.Errorf("got %q and %v", firstText(tr), tr.Err())
+	}
+	tr.Close()
+	if firstText(tr) != "" || tr.Err() == nil {
+		t.Error("text came from a buffer that had been given back")
 	}
 }
 
