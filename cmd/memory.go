@@ -9,6 +9,6 @@ import (
 // in use until its end, so Go's default would collect often and free little.
 func collectLess() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(300)
 	}
 }

@@ -1,6 +1,6 @@
 package prune
 
-import "encoding/json"
+import "strings"
 
 // Verdict says which gate stopped a round, or what the round did.
 type Verdict string
@@ -55,11 +55,16 @@ const (
 func (a Actions) Prunes() bool { return a&(SoftTrim|HardClear) != 0 }
 
 // MarshalJSON lists the actions by name.
-func (a Actions) MarshalJSON() ([]byte, error) { return json.Marshal(a.Names()) }
+func (a Actions) MarshalJSON() ([]byte, error) {
+	if a == 0 {
+		return []byte("[]"), nil
+	}
+	return []byte(`["` + strings.Join(a.Names(), `","`) + `"]`), nil
+}
 
 // Names lists the actions.
 func (a Actions) Names() []string {
-	names := []string{}
+	names := make([]string, 0, 2)
 	for i, name := range [...]string{"soft-trim", "hard-clear", "image", "media-reference", "cap"} {
 		if a&(1<<i) != 0 {
 			names = append(names, name)

@@ -38,6 +38,11 @@ func (c Correction) Plus(d Correction) Correction {
 // Kinds is a cost by kind of token.
 type Kinds struct{ Input, CacheRead, CacheWrite, Output Cost }
 
+// Plus adds two costs by kind.
+func (k Kinds) Plus(l Kinds) Kinds {
+	return Kinds{k.Input.Plus(l.Input), k.CacheRead.Plus(l.CacheRead), k.CacheWrite.Plus(l.CacheWrite), k.Output.Plus(l.Output)}
+}
+
 // ByKind prices the bill.
 func (b *Bill) ByKind() Kinds {
 	u, p := &b.Usage, &b.prices

@@ -65,7 +65,7 @@ type Known struct {
 func NewLedger(c *history.Conversation, rates *Rates, known Known) *Ledger {
 	l := &Ledger{conversation: c, rates: rates, known: known, Models: make([]Model, len(c.Models)), rows: make([]row, len(c.Requests)), last: -1}
 	for i := range l.Models {
-		l.Models[i].Model = c.Models[i]
+		l.Models[i] = newModel(c.Models[i])
 	}
 	l.readRecord()
 	for i := range l.Models {

@@ -35,6 +35,8 @@ func writeFactor(life time.Duration) float64 {
 // Model is what a session's bills tell about one model.
 type Model struct {
 	prune.Model
+	// Name is provider/id.
+	Name string
 	// Life is how long its cache lives.
 	Life       time.Duration
 	LifeSource string
@@ -48,6 +50,8 @@ type Model struct {
 	// tokens and dollars are summed over the requests that have prices.
 	tokens, dollars prune.Usage
 }
+
+func newModel(model prune.Model) Model { return Model{Model: model, Name: model.String()} }
 
 // IsExplicit reports whether the model's cache is written on request, and has a life that can be chosen.
 func (m *Model) IsExplicit() bool {

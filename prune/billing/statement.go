@@ -2,6 +2,7 @@ package billing
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -44,11 +45,7 @@ type Request struct {
 }
 
 // identity is equal for the copies of one reply that forks, checkpoints and rewritten branches hold.
-type identity struct {
-	start  int64
-	model  string
-	tokens prune.Usage
-}
+type identity uint64
 
 // A turn runs from a user message to the next. The first is what comes before any.
 type turn struct {
@@ -168,7 +165,16 @@ func (w *walk) addRequest(i int) {
 	w.editedEarlier = false
 }
 
-func identify(b *Bill) identity { return identity{b.Start, b.Model.ID, b.Usage} }
+var identitySeed = maphash.MakeSeed()
+
+func identify(b *Bill) identity {
+	type reply struct {
+		start  int64
+		model  string
+		tokens prune.Usage
+	}
+	return identity(maphash.Comparable(identitySeed, reply{b.Start, b.Model.ID, b.Usage}))
+}
 
 // abandoned prices the billed replies that are not requests of the active branch.
 func (l *Ledger) abandoned(entries []*prune.Entry) (requests []Request) {
@@ -195,7 +201,7 @@ func (l *Ledger) modelOf(reply *prune.Reply) *Model {
 			return &l.Models[i]
 		}
 	}
-	model := &Model{Model: *reply.Model}
+	model := new(newModel(*reply.Model))
 	model.observe(reply)
 	model.settleLife(l.known.Life, l.known.Retention(*reply.Model))
 	return model

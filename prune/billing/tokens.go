@@ -23,11 +23,7 @@ type Rates struct {
 
 // NewRates learns from how much each prompt grew over the one before.
 func NewRates(c *history.Conversation) *Rates {
-	lastLine := int32(0)
-	for _, e := range c.Branch.Entries {
-		lastLine = max(lastLine, e.Line)
-	}
-	rates := &Rates{release: c.Release, average: defaultRate, byLine: make([]float32, lastLine+1)}
+	rates := &Rates{release: c.Release, average: defaultRate, byLine: make([]float32, c.Lines)}
 	var learnt prune.Amount
 	for i := 1; i < len(c.Requests); i++ {
 		previous, r := &c.Requests[i-1], &c.Requests[i]

@@ -66,7 +66,13 @@ func (c *cleaner) findAnswers(messages []*prune.Message) []*prune.Message {
 	answers := make([]*prune.Message, 0, len(messages)/2)
 	open := map[string][]openCall{}
 	var lastCaller *prune.Message
-	for _, m := range messages {
+	for place := 0; place < len(messages); place++ {
+		m := messages[place]
+		// Nearly every call is answered at once, and need not wait.
+		if results := answersAtOnce(m, messages[place+1:]); len(results) > 0 && len(open) == 0 {
+			answers, lastCaller, place = append(answers, results...), m, place+len(results)
+			continue
+		}
 		for call := range calls(m) {
 			open[call.Call.ID] = append(open[call.Call.ID], openCall{len(answers), m})
 			answers, lastCaller = append(answers, nil), m
@@ -87,6 +93,18 @@ func (c *cleaner) findAnswers(messages []*prune.Message) []*prune.Message {
 		}
 	}
 	return answers
+}
+
+// answersAtOnce returns the results of a reply's calls if they all follow it, in order.
+func answersAtOnce(reply *prune.Message, after []*prune.Message) []*prune.Message {
+	count := 0
+	for call := range calls(reply) {
+		if count == len(after) || after[count].Role != prune.RoleToolResult || after[count].CallID != call.Call.ID {
+			return nil
+		}
+		count++
+	}
+	return after[:count]
 }
 
 // answered says which of the waiting calls with an id gets a result, or -1.

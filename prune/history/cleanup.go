@@ -21,9 +21,9 @@ type cleaner struct {
 	headed  map[*prune.Message]*prune.Message
 }
 
-func newCleaner(release *prune.Release, texts prune.Texts) *cleaner {
+func newCleaner(c *Conversation) *cleaner {
 	return &cleaner{
-		release: release, texts: texts,
+		release: c.Release, texts: c.Texts,
 		uses: map[string]int{}, fetched: map[prune.Span]string{}, headed: map[*prune.Message]*prune.Message{},
 	}
 }

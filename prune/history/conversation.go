@@ -24,6 +24,8 @@ type Conversation struct {
 	Requests []Request
 	// Pending is what follows the last request, as a request with no reply yet.
 	Pending Request
+	// Lines is the length of a list by line that has room for all of the branch. Results counts its tool results.
+	Lines, Results int
 	// Model is that of the branch's last request or model change.
 	Model prune.Model
 	// Models are those that were asked, in order of first use.
@@ -59,7 +61,7 @@ type cut struct {
 
 // NewConversation lists the messages and requests of a branch.
 func NewConversation(branch Branch, release *prune.Release, source Source) *Conversation {
-	c := &Conversation{Source: source, Release: release, Branch: branch}
+	c := &Conversation{Source: source, Release: release, Branch: branch, Lines: 1}
 	c.listMessages()
 	c.listRequests()
 	c.indexModels()
@@ -92,6 +94,10 @@ func (c *Conversation) listMessages() {
 			if e.PromptUpdate {
 				c.promptUpdates[e.Message] = true
 			}
+		}
+		c.Lines = max(c.Lines, int(e.Line)+1)
+		if e.Message != nil && e.Message.Role == prune.RoleToolResult {
+			c.Results++
 		}
 		if !e.Excluded {
 			total.entries, total.bytes = total.entries+1, total.bytes+int64(e.Bytes)

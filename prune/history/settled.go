@@ -82,7 +82,9 @@ func (s *settler) endsPlainly(end int) bool {
 // settle cleans the messages up to a seam for good, unless those after it would change them.
 func (s *settler) settle(seam, end int) {
 	part := s.cleaner.clean(stretch{s.appendGiven(make([]*prune.Message, 0, seam-s.seam+1), s.start, s.seam, seam), false})
-	isAnswer := func(m *prune.Message) bool { return m.Role == prune.RoleToolResult && slices.Contains(part.unanswered, m.CallID) }
+	isAnswer := func(m *prune.Message) bool {
+		return m.Role == prune.RoleToolResult && slices.Contains(part.unanswered, m.CallID)
+	}
 	if part.endsInUser || slices.ContainsFunc(s.Messages[seam:end], isAnswer) {
 		s.cleaner.uncount()
 		return

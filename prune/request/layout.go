@@ -120,7 +120,6 @@ func (e *Engine) push(m *prune.Message) {
 		return
 	}
 	whole := e.versionOf(m)
-	e.itemOn = reaching(e.itemOn, m.Line)
 	e.itemOn[m.Line] = int32(len(e.items))
 	e.items = append(e.items, item{
 		whole: whole, plain: whole, seen: whole, sent: whole, rate: rate, line: int32(m.Line), index: int32(len(e.items)), place: int32(place),

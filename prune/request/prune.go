@@ -1,6 +1,9 @@
 package request
 
-import "prunectl/prune"
+import (
+	"prunectl/prune"
+	"prunectl/prune/internal/parallel"
+)
 
 // prune is the stage that runs a round, if the gates let it. A round widens the work to all items.
 func (e *Engine) prune(work []*item, clock Clock, out *Outcome) []*item {
@@ -59,22 +62,43 @@ func (it *item) isEligible() bool { return it.isPrunable && it.memory.mark != pr
 // softTrim trims every eligible result that has no mark, even once the ratio has fallen.
 func (e *Engine) softTrim(old []*item, out *Outcome) {
 	out.TrimmedChars = out.GateChars
+	e.trimAhead(old)
 	for _, it := range old {
 		if !it.isEligible() {
 			continue
 		}
-		// A trim starts from the text that no cap has cut.
-		uncut := it.whole
-		if e.release.CleansImagesFirst {
-			uncut = it.plain
-		}
-		if it.memory.mark == 0 && e.isTrimmable(uncut) {
+		if uncut := e.toTrim(it); uncut != nil {
 			it.now, out.Verdict = e.trimmed(uncut), prune.SoftTrimmed
 			out.TrimmedChars -= it.seen.Chars - it.now.Chars
 			e.mark(it, prune.SoftTrim)
 		}
 		out.PrunableChars += it.now.Chars
 	}
+}
+
+// toTrim returns the version that a trim of an item starts from, which no cap has cut, or nil if there is to be none.
+func (e *Engine) toTrim(it *item) *version {
+	uncut := it.whole
+	if e.release.CleansImagesFirst {
+		uncut = it.plain
+	}
+	if !it.isEligible() || it.memory.mark != 0 || !e.isTrimmable(uncut) {
+		return nil
+	}
+	return uncut
+}
+
+// trimAhead changes no result. A trim's size may take its text, so the many trims of a lone request are worked out on all cores.
+func (e *Engine) trimAhead(old []*item) {
+	const many = 1000
+	if !e.context.IsNext || len(old) < many {
+		return
+	}
+	parallel.Each(len(old), func(i int) {
+		if uncut := e.toTrim(old[i]); uncut != nil && old[i].line != 0 {
+			e.trimmed(uncut)
+		}
+	})
 }
 
 // hardClear clears eligible results, oldest first, until the ratio is below the threshold.

@@ -66,7 +66,6 @@ func newEditor(release *prune.Release, texts prune.Texts) editor {
 
 // versionOf returns a message as history cleanup left it.
 func (ed *editor) versionOf(m *prune.Message) *version {
-	ed.stored = reaching(ed.stored, m.Line)
 	if known := ed.stored[m.Line]; known == nil || !ed.sameBlocks(known.blocks, m.Blocks) {
 		ed.stored[m.Line] = ed.newVersion(m.Blocks)
 	}
@@ -141,8 +140,3 @@ func textBlocks(blocks []prune.Block) []prune.Block {
 
 // asEditField keeps a limit that no text can reach from wrapping round.
 func asEditField(limit int) int32 { return int32(min(limit, math.MaxInt32)) }
-
-// reaching returns a list by line that is long enough for one more.
-func reaching[T any](byLine []T, line int) []T {
-	return append(byLine, make([]T, max(0, line+1-len(byLine)))...)
-}

@@ -135,16 +135,15 @@ func findRepeatedCalls(c *history.Conversation) func() []int32 {
 		arguments uint64
 	}
 	return sync.OnceValue(func() []int32 {
-		lastMade, lastLine := map[sameCall]int32{}, 0
+		lastMade := map[sameCall]int32{}
 		for _, m := range c.Messages {
-			lastLine = max(lastLine, m.Line)
 			for i := range m.Blocks {
 				if call := m.Blocks[i].Call; call != nil {
 					lastMade[sameCall{call.Tool, call.Arguments}] = int32(m.Line)
 				}
 			}
 		}
-		askedAgain := make([]int32, lastLine+1)
+		askedAgain := make([]int32, c.Lines)
 		for line, b := range c.Calls() {
 			askedAgain[line] = lastMade[sameCall{b.Call.Tool, b.Call.Arguments}]
 		}

@@ -67,7 +67,7 @@ func (p *parser) readBlock() prune.Block {
 	for key := range p.object() {
 		switch string(key) {
 		case "type":
-			f.kind = p.name()
+			f.kind = p.kind()
 		case "text":
 			f.text = p.readText()
 		case "thinking":

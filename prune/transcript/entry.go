@@ -28,7 +28,7 @@ func (p *parser) readEntry(f *entryFields) {
 	for key := range p.object() {
 		switch string(key) {
 		case "type":
-			f.kind = p.name()
+			f.kind = p.kind()
 		case "id":
 			f.ID = p.id()
 		case "parentId":

@@ -16,7 +16,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	for key := range p.object() {
 		switch string(key) {
 		case "role":
-			m.Role = prune.Role(p.name())
+			m.Role = prune.Role(p.kind())
 		case "content":
 			singleObject = p.next() == jx.Object
 			p.readContent()

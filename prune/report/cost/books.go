@@ -72,7 +72,7 @@ func (b *books) fill(r *Report, eachRequest bool) {
 
 func (b *books) addAccount(a *account, r *Report, eachRequest bool) (cost float64, requests int) {
 	content, i := make([]float64, len(a.parts)), -1
-	models := map[*billing.Model]float64{}
+	var byKind billing.Kinds
 	for request := range a.statement.All {
 		i++
 		if !b.counts(request) {
@@ -90,10 +90,10 @@ func (b *books) addAccount(a *account, r *Report, eachRequest bool) (cost float6
 		} else {
 			b.content[abandoned], b.cache[abandoned] = b.content[abandoned]+prompt, b.cache[abandoned]+prompt
 		}
-		b.addKinds(kinds)
+		byKind = byKind.Plus(kinds)
 		b.trigger[trigger] += paid
 		b.day[b.dayOf(request.Start)] += paid
-		models[request.Model] += paid
+		b.model[request.Model.Name] += paid
 		cost, requests = cost+paid, requests+1
 		if eachRequest {
 			r.Requests = append(r.Requests, b.rowOf(a, request, trigger, cache))
@@ -102,13 +102,7 @@ func (b *books) addAccount(a *account, r *Report, eachRequest bool) (cost float6
 	for part, cost := range content {
 		b.content[a.parts[part]] += cost
 	}
-	// Models are added in the order of their requests, so that the sums do not depend on that of a map.
-	for request := range a.statement.All {
-		if cost, isLeft := models[request.Model]; isLeft {
-			b.model[request.Model.String()] += cost
-			delete(models, request.Model)
-		}
-	}
+	b.addKinds(byKind)
 	b.agent[cmp.Or(a.found.Agent, noAgent)] += cost
 	return cost, requests
 }
@@ -150,7 +144,7 @@ func (b *books) dayOf(millis int64) string {
 
 func (b *books) rowOf(a *account, r *billing.Request, trigger, cache string) Request {
 	row := Request{
-		Session: a.id, Agent: a.found.Agent, Line: r.Line, Time: time.UnixMilli(r.Start).UTC(), Model: r.Model.String(), Trigger: trigger, Cache: cache,
+		Session: a.id, Agent: a.found.Agent, Line: r.Line, Time: time.UnixMilli(r.Start).UTC(), Model: r.Model.Name, Trigger: trigger, Cache: cache,
 		Input: math.Round(r.Usage.Input), CacheRead: math.Round(r.Usage.CacheRead), CacheWrite: math.Round(r.Usage.CacheWrite), Output: r.Usage.Output,
 	}
 	if r.IsPriced() || b.unit != billing.Dollars {

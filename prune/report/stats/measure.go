@@ -114,11 +114,12 @@ func pastPeak(s *session.Session, walk *session.Walk) (peak Peak) {
 	return peak
 }
 
+// add takes in a request. Of equals the first counts, or the next request, whose line is 0.
 func (p *Peak) add(size report.Size, line int) {
-	if size.Chars >= p.Chars {
+	if size.Chars > p.Chars || size.Chars == p.Chars && line == 0 {
 		p.Chars, p.charsAt = size.Chars, line
 	}
-	if size.Ratio >= p.Ratio {
+	if size.Ratio > p.Ratio || size.Ratio == p.Ratio && line == 0 {
 		p.Ratio, p.ratioAt = size.Ratio, line
 	}
 }
