@@ -1,4 +1,4 @@
-// Command picture writes the README's picture to standard output: the first screen of simulate --demo, as SVG.
+// Command picture writes the README's picture to standard output: the top of simulate --demo and of cost --demo, as SVG.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -16,7 +17,8 @@ import (
 )
 
 const (
-	columns, rows         = 108, 32
+	columns               = 108
+	paragraphs            = 3 // of each command's output
 	cellWidth, cellHeight = 8.4, 18.0
 	margin                = 16.0
 )
@@ -29,17 +31,26 @@ var looks = map[string]string{
 
 var span = regexp.MustCompile("\x1b\\[(\\d+)m([^\x1b]*)\x1b\\[0m|[^\x1b]+")
 
-func main() {
+// top runs a command on the demo, and returns its command line and the start of its output.
+func top(command string) string {
 	var screen strings.Builder
 	environment := map[string]string{"COLUMNS": fmt.Sprint(columns)}
 	streams := &cmd.Streams{Out: &screen, Err: os.Stderr, Getenv: func(name string) string { return environment[name] }}
-	if code := cmd.Run(context.Background(), []string{"simulate", "--demo", "--color=always"}, streams); code != 0 {
-		log.Fatalf("exit %d", code)
+	if code := cmd.Run(context.Background(), []string{command, "--demo", "--color=always"}, streams); code != 0 {
+		log.Fatalf("%s: exit %d", command, code)
 	}
+	all := strings.Split(screen.String(), "\n\n")
+	return "\x1b[36m$ prunectl " + command + " --demo\x1b[0m\n" + strings.Join(all[:min(paragraphs, len(all))], "\n\n")
+}
+
+func main() {
+	// Views show local times, and the picture must be the same everywhere.
+	time.Local = time.UTC
+	lines := strings.Split(top("simulate")+"\n\n"+top("cost"), "\n")
 	fmt.Printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" xml:space="preserve" font-size="14" `+
-		`font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace">`+"\n", columns*cellWidth+2*margin, rows*cellHeight+2*margin)
+		`font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace">`+"\n", columns*cellWidth+2*margin, float64(len(lines))*cellHeight+2*margin)
 	fmt.Println(`<rect width="100%" height="100%" rx="8" fill="#1c2128"/>`)
-	for row, line := range strings.Split("$ prunectl simulate --demo\n"+screen.String(), "\n")[:rows] {
+	for row, line := range lines {
 		column := 0
 		for _, match := range span.FindAllStringSubmatch(line, -1) {
 			look, text := match[1], match[2]
