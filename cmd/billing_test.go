@@ -113,7 +113,9 @@ func TestPruneOfALiveCache(t *testing.T) {
 		t.Errorf("cache life %s, %d refetches", r.CacheLife, r.Totals.Refetches)
 	}
 	// Both prompts stay alive. Each round spares one read of the whole result; the trimmed one is written once and read twice.
-	near(t, "cost", *r.Totals.Cost, *r.Totals.OffCost+3088/4*(sessiontest.WritePrice+2*sessiontest.ReadPrice)-3*100_000*sessiontest.ReadPrice)
+	// A write to the one-hour cache costs twice the input price, where the bills have 1.25 times.
+	const longWritePrice = sessiontest.WritePrice / 1.25 * 2
+	near(t, "cost", *r.Totals.Cost, *r.Totals.OffCost+3088/4*(longWritePrice+2*sessiontest.ReadPrice)-3*100_000*sessiontest.ReadPrice)
 	mustContain(t, diagnoses(r), "ttl: The ttl of 5m is shorter than the cache's life of 1h", "tools.deny: The agent fetched 1 pruned result again")
 	if got := runJSON[replayed](t, "replay", path, "--cache-life=5m").CacheLife; got != "5m" {
 		t.Errorf("--cache-life gave %s", got)
@@ -136,14 +138,21 @@ func rebill(transcript string, line, read, written int) string {
 	return strings.Join(lines, "")
 }
 
-const clockEntry = `{"type":"custom","id":"c","customType":"openclaw.cache-ttl","data":{}}`
+const clockEntry = `{"type":"custom","id":"c","customType":"openclaw.cache-ttl","data":{"timestamp":1}}`
 
 func TestLongCacheIsSeenThroughRecordedPrunes(t *testing.T) {
 	b := withLargeRead()
 	first := b.Wait(20 * time.Minute).User("hi").Say("yo").Line()
-	second := b.Wait(20 * time.Minute).User("hi").Say("yo").Line()
-	recorded := rebill(rebill(string(b.Bytes()), first, 0, trimmedTokens), second, trimmedTokens, 1) + clockEntry
-	r := runJSON[replayed](t, "replay", save(t, []byte(recorded)), "--ttl=5m")
+	// It takes three reads after such a gap to show the longer life.
+	var later []int
+	for range 3 {
+		later = append(later, b.Wait(20*time.Minute).User("hi").Say("yo").Line())
+	}
+	recorded := rebill(string(b.Bytes()), first, 0, trimmedTokens)
+	for _, line := range later {
+		recorded = rebill(recorded, line, trimmedTokens, 1)
+	}
+	r := runJSON[replayed](t, "replay", save(t, []byte(recorded+clockEntry)), "--ttl=5m")
 	if near(t, "the settings that were in force", *r.Totals.Cost, *r.Totals.RecordedCost); r.CacheLife != "1h" {
 		t.Errorf("cache life %s", r.CacheLife)
 	}
@@ -200,7 +209,7 @@ func TestWhyPruningNeverFired(t *testing.T) {
 		beating.Wait(30 * time.Minute).User("[OpenClaw heartbeat poll]").Say("HEARTBEAT_OK")
 	}
 	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, busy.Bytes()))), "ttl: The longest idle gap was 4m, so a ttl of 1h never expires.")
-	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, beating.Bytes()))), "heartbeat.every: A heartbeat at most 30m", "would have run out once more")
+	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, beating.Bytes()))), "heartbeat.every: Heartbeats", "ttl of 1h", "heartbeat.isolatedSession: Heartbeats are")
 	idle := save(t, paying())
 	mustContain(t, diagnoses(runJSON[replayed](t, "replay", idle, "--deny=read")), "tools.deny: Rounds ran")
 	mustContain(t, diagnoses(runJSON[replayed](t, "replay", idle, "--keep-last-assistants=50")), "keepLastAssistants: Whenever")

@@ -70,10 +70,12 @@ func sample(name string) string {
 	return filepath.Join("..", "testdata", "transcripts", name+".jsonl.gz")
 }
 
+// unwrapped joins the lines over which a view has wrapped its sentences.
+func unwrapped(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 func mustContain(t testing.TB, text string, wanted ...string) {
 	t.Helper()
-	// Views wrap their sentences.
-	flat := strings.Join(strings.Fields(text), " ")
+	flat := unwrapped(text)
 	for _, want := range wanted {
 		if !strings.Contains(flat, want) {
 			t.Errorf("missing %q in:\n%s", want, text)

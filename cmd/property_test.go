@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -107,8 +108,8 @@ func TestSizesAreThoseOfTheContextsPrinted(t *testing.T) {
 
 func TestOnlyUnprotectedResultsArePruned(t *testing.T) {
 	forAnyRequest(t, func(t *rapid.T, _ *prune.Release, ask func(string, ...string) string) {
-		on := strings.Split(strings.TrimSpace(ask("simulate", "--format=context")), "\n")
-		off := strings.Split(strings.TrimSpace(ask("simulate", "--format=context", "--mode=off")), "\n")
+		on := slices.Collect(strings.Lines(ask("simulate", "--format=context")))
+		off := slices.Collect(strings.Lines(ask("simulate", "--format=context", "--mode=off")))
 		if len(on) != len(off) {
 			t.Fatalf("%d messages became %d", len(off), len(on))
 		}

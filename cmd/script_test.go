@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -27,6 +28,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SAMPLES", samples)
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("TZ", "UTC")
 			// The race detector otherwise waits a second as each process exits.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
@@ -40,6 +42,14 @@ func TestScripts(t *testing.T) {
 				}
 				if strconv.Itoa(code) != args[0] {
 					ts.Fatalf("exit code %d, want %s", code, args[0])
+				}
+			},
+			// says PHRASE...: standard output holds each phrase, wherever its lines wrap.
+			"says": func(ts *testscript.TestScript, negated bool, phrases []string) {
+				for _, phrase := range phrases {
+					if strings.Contains(unwrapped(ts.ReadFile("stdout")), phrase) == negated {
+						ts.Fatalf("whether the output says %q should be %v", phrase, !negated)
+					}
 				}
 			},
 			// sample NAME PATH: unpacks one of the sample transcripts.

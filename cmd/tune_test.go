@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"prunectl/prune/sessiontest"
 )
@@ -43,18 +44,39 @@ func checkTune(t *testing.T, path string, flags ...string) tuned {
 	return r
 }
 
+// payingSafely is like paying, but two of its five reads come before the first user message, where nothing is pruned.
+func payingSafely() []byte {
+	text := strings.Repeat("x", 60_000)
+	b := sessiontest.New("s").Read("a", text).Read("b", text).User("go").Read("c", text).Read("d", text).Read("e", text)
+	b.Read("f", "f").Read("g", "g").Say("done")
+	for range 3 {
+		b.Wait(2 * time.Hour).User("hi").Say("yo")
+	}
+	return b.Bytes()
+}
+
 func TestTuneWherePruningPays(t *testing.T) {
-	path := save(t, paying())
-	r := checkTune(t, path, "--auth=other", "--max-loss=1")
-	if r.Candidates < 2000 || r.Advice != "change" || r.Current.ContextPruning.Mode != "off" || r.Recommended.ContextPruning.Mode != "cache-ttl" ||
-		r.Off.Cost-r.Recommended.Cost < 0.99*3*savedTokens*sessiontest.WritePrice {
+	path := save(t, payingSafely())
+	r := checkTune(t, path, "--auth=other")
+	if r.Candidates < 2000 || r.Advice != "change" || r.Current.ContextPruning.Mode != "off" || r.Recommended.ContextPruning.Mode != "cache-ttl" {
 		t.Errorf("got %+v", r)
 	}
-	// Any round withholds half of all tool output here.
-	if r := checkTune(t, path, "--auth=other"); r.Recommended.Loss != 0 || r.Advice != "keep" {
+	// Three requests each write three trimmed results in place of whole ones.
+	near(t, "saving", r.Off.Cost-r.Recommended.Cost, 3*3*(60_000-3087)/4*sessiontest.WritePrice)
+
+	// Those rounds withhold a fifth of all tool output.
+	if r := checkTune(t, path, "--auth=other", "--max-loss=1%"); r.Recommended.Loss != 0 || r.Advice != "keep" {
 		t.Errorf("within --max-loss: got %+v", r)
 	}
-	mustContain(t, run(t, "tune", path, "--auth=other"), "--max-loss 25% forgoes a further $1.1", "too little evidence")
+	mustContain(t, run(t, "tune", path, "--auth=other", "--max-loss=1%"), "--max-loss 1% forgoes a further $0.48")
+	mustContain(t, run(t, "tune", path, "--auth=other"), "too little evidence")
+}
+
+func TestTuneRefusesToWithholdNearlyEverything(t *testing.T) {
+	// Any round here withholds 99% on its request.
+	if r := checkTune(t, save(t, paying()), "--auth=other", "--max-loss=1"); r.Advice != "keep" || r.Recommended != r.Current {
+		t.Errorf("got %+v", r)
+	}
 }
 
 func TestTuneWherePruningCosts(t *testing.T) {
@@ -81,11 +103,11 @@ func TestTuneWherePruningNeverFires(t *testing.T) {
 	}
 }
 
-func TestTuneSaysWhenItsFiguresAreRough(t *testing.T) {
+func TestTuneLeavesOutASessionThatItsBillsContradict(t *testing.T) {
 	// The bills are those of the short result.
 	billed := sessiontest.New("s").User("go").Read("a", "SHORT").Say("done").Bytes()
 	out := run(t, "tune", save(t, []byte(strings.Replace(string(billed), "SHORT", strings.Repeat("long ", 100_000), 1))))
-	mustContain(t, out, "Keep what you have. There is too little evidence", "The figures below are rough")
+	mustContain(t, out, "Keep what you have", "too little evidence", "more than its bills can have held")
 }
 
 func TestTuneKeepsRequestsWithinTheWindow(t *testing.T) {
@@ -97,7 +119,7 @@ func TestTuneKeepsRequestsWithinTheWindow(t *testing.T) {
 }
 
 func TestTuneHonoursFlagsAndReleases(t *testing.T) {
-	for _, p := range runJSON[tuned](t, "tune", "--demo", "--ttl=7m", "--keep-last-assistants=2").Frontier {
+	for _, p := range runJSON[tuned](t, "tune", "--demo", "--engine=2026.7", "--ttl=7m", "--keep-last-assistants=2").Frontier {
 		if p.ContextPruning.TTL != "7m" || p.ContextPruning.KeepLastAssistants != 2 {
 			t.Errorf("a flag was varied: %+v", p)
 		}
@@ -105,7 +127,7 @@ func TestTuneHonoursFlagsAndReleases(t *testing.T) {
 	if fragment := run(t, "tune", "--demo", "--engine=2026.9", "--format=config"); strings.Contains(fragment, "Ratio") || strings.Contains(fragment, "Chars") {
 		t.Errorf("a retired key in:\n%s", fragment)
 	}
-	mustContain(t, run(t, "tune", "--demo", "--engine=2026.9", "--auth=api-key"), "These settings have no effect")
+	mustContain(t, run(t, "tune", "--demo", "--engine=2026.9", "--auth=api-key"), "settings have no effect")
 	r := runWith(nil, "tune", "--demo", "--interactive")
 	if mustContain(t, r.errOut, "needs a terminal; run prunectl tune without it"); r.code != 2 {
 		t.Errorf("exit %d", r.code)

@@ -2,11 +2,9 @@ package tui
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"strings"
 	"testing"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/lipgloss"
@@ -18,20 +16,22 @@ import (
 	"prunectl/prune/store"
 )
 
-func open(t testing.TB, found *store.Session) *Model {
+func open(t testing.TB, sessions ...*store.Session) *Model {
 	t.Helper()
 	configs, err := config.NewLoader(config.Options{Flags: config.NewLayer()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.Load(found, configs, session.EveryRequest)
+	study, err := tune.Open(t.Context(), session.Many{Listing: &store.Listing{Sessions: sessions}, Configs: configs, Progress: func(int, int) {}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := New(s, false, func() (*tune.Report, error) {
-		listing := &store.Listing{Sessions: []*store.Session{found}}
-		return tune.Run(context.Background(), tune.Options{Listing: listing, Configs: configs, MaxLoss: tune.DefaultMaxLoss, Progress: func(int, int) {}})
-	})
+	s, err := session.Load(study.Example(), configs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	m := New(study, s, tune.Options{}, false)
 	m.Update(tea.WindowSizeMsg{Width: 140, Height: 30})
 	return m
 }
@@ -46,16 +46,16 @@ func press(m *Model, codes ...rune) string {
 func TestKeysChangeTheWholeScreen(t *testing.T) {
 	m := open(t, store.Demo())
 	start := m.screen()
-	if !strings.Contains(start, "cleared  line 4") {
+	if !strings.Contains(start, "cleared  line 102") {
 		t.Fatalf("the first change is missing:\n%s", start)
 	}
-	if off := press(m, tea.KeyLeft); !strings.Contains(off, "pruning is off") || !strings.Contains(off, "+0.0% against off") || strings.Contains(off, "cleared  line") {
+	if off := press(m, tea.KeyLeft); !strings.Contains(off, "Nothing is pruned") || !strings.Contains(off, "+0.0% against off") || strings.Contains(off, "cleared  line") {
 		t.Errorf("with mode off:\n%s", off)
 	}
 	if back := press(m, tea.KeyRight); back != start {
 		t.Errorf("with mode on again:\n%s", back)
 	}
-	if scrolled := press(m, tea.KeyPgDown); strings.Contains(scrolled, "cleared  line 4") || press(m, tea.KeyPgUp) != start {
+	if scrolled := press(m, tea.KeyPgDown); strings.Contains(scrolled, "cleared  line 102") || press(m, tea.KeyPgUp) != start {
 		t.Errorf("scrolled:\n%s", scrolled)
 	}
 
@@ -84,8 +84,8 @@ func TestScreenFitsAnySize(t *testing.T) {
 func TestProgramReadsArrowKeys(t *testing.T) {
 	const down, left = "\x1b[B", "\x1b[D"
 	m := open(t, store.Demo())
-	if err := m.Run(t.Context(), strings.NewReader(down+left+"q"), io.Discard); err != nil || m.Settings.TTL != 30*time.Minute {
-		t.Errorf("the ttl is %v, want one step below 1h: %v", m.Settings.TTL, err)
+	if patch, err := m.Run(t.Context(), strings.NewReader(down+left+"q"), io.Discard); err != nil || !strings.Contains(string(patch.Config), `"ttl":"30m"`) {
+		t.Errorf("got %s, want a ttl one step below 1h: %v", patch.Config, err)
 	}
 }
 
