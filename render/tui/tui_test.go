@@ -49,7 +49,7 @@ func TestKeysChangeTheWholeScreen(t *testing.T) {
 	if !strings.Contains(start, "cleared  line 102") {
 		t.Fatalf("the first change is missing:\n%s", start)
 	}
-	if off := press(m, tea.KeyLeft); !strings.Contains(off, "Nothing is pruned") || !strings.Contains(off, "+0.0% against off") || strings.Contains(off, "cleared  line") {
+	if off := press(m, tea.KeyLeft); !strings.Contains(off, "pruning is off") || !strings.Contains(off, "+0.0% against off") || strings.Contains(off, "cleared  line") {
 		t.Errorf("with mode off:\n%s", off)
 	}
 	if back := press(m, tea.KeyRight); back != start {

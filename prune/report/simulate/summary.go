@@ -181,7 +181,7 @@ func (sim *simulation) whyNothing(isMarked bool) string {
 	}
 	switch resolved := sim.session.Config; sim.Verdict {
 	case prune.Off:
-		if resolved.ModeAssumed {
+		if resolved.ModeAssumed && sim.Settings.Mode == resolved.Settings.Mode {
 			return nothing + "pruning is assumed to be off."
 		}
 		return nothing + "pruning is off."
