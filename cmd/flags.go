@@ -42,7 +42,7 @@ func nonEmpty(value *string) *flagFunc {
 // choiceFlag adds a flag that takes one of some words. The first is its default.
 func (a *app) choiceFlag(c *cobra.Command, value *string, name, help string, choices ...string) {
 	*value = choices[0]
-	c.Flags().Var(&flagFunc{"string", choices[0], func(text string) error {
+	c.Flags().Var(&flagFunc{"name", choices[0], func(text string) error {
 		if !slices.Contains(choices, text) {
 			return errors.New("must be one of " + strings.Join(choices, ", "))
 		}
@@ -63,38 +63,40 @@ func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
 	}
 }
 
-// filterFlags adds the flags that narrow down many sessions. Call it before sharedFlags.
+// filterFlags adds the flags that narrow down many sessions.
 func (a *app) filterFlags(c *cobra.Command) {
-	flags := c.Flags()
-	own := flagNames(flags)
-	flags.Var(&flagFunc{kind: "id", set: func(text string) error {
-		if text == "" {
-			return errEmptyValue
-		}
-		a.filter.Agents = append(a.filter.Agents, text)
-		return nil
-	}}, "agent", "only this agent's sessions; may be repeated")
+	flags, now := c.Flags(), time.Now()
+	recordedGroup(c, sessionGroup, &a.filterFlagsGiven, func() {
+		flags.Var(&flagFunc{kind: "id", set: func(text string) error {
+			if text == "" {
+				return errEmptyValue
+			}
+			a.filter.Agents = append(a.filter.Agents, text)
+			return nil
+		}}, "agent", "only this agent's sessions; may be repeated")
+		flags.Var(&flagFunc{kind: "time", set: func(text string) (err error) {
+			a.filter.Since, err = store.ParseTime(text, now)
+			return err
+		}}, "since", "only from this time on: 2026-11-03, 2026-11-03T14:00, or an age such as 7d")
+		flags.Var(&flagFunc{kind: "time", set: func(text string) (err error) {
+			a.filter.Until, err = store.ParseUntil(text, now)
+			return err
+		}}, "until", "only up to this time; a date includes that day")
+	})
 	a.completeFlag(c, "agent", a.completeAgents)
-	now := time.Now()
-	flags.Var(&flagFunc{kind: "time", set: func(text string) (err error) {
-		a.filter.Since, err = store.ParseTime(text, now)
-		return err
-	}}, "since", "only from this time on: 2026-11-03, 2026-11-03T14:00, or an age such as 7d")
-	flags.Var(&flagFunc{kind: "time", set: func(text string) (err error) {
-		a.filter.Until, err = store.ParseUntil(text, now)
-		return err
-	}}, "until", "only up to this time; a date includes that day")
-	recordFlags(flags, own, &a.filterFlagsGiven)
 }
 
 // sharedFlags adds the flags that every command has, after its own.
 func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	flags := c.Flags()
 	flags.SortFlags = false
+	c.SetUsageFunc(a.usage)
 	a.choiceFlag(c, &a.format, "format", "output", append([]string{formatText, formatJSON}, formats...)...)
 	a.choiceFlag(c, &a.color, "color", "when to colour", "auto", "always", "never")
-	flags.BoolVar(&a.demo, "demo", false, "use the built-in sample session")
-	flags.Var(nonEmpty(&a.finder.Selector), "session", "pick a session in a folder or database by `id`, id prefix or key")
+	inGroup(c, sessionGroup, func() {
+		flags.Var(nonEmpty(&a.finder.Selector), "session", "pick a session in a folder or database by `id`, id prefix or key")
+		flags.BoolVar(&a.demo, "demo", false, "use the built-in sample session")
+	})
 	a.completeFlag(c, "session", a.completeSessions)
 	c.ValidArgsFunction = func(c *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		sessions, _ := a.completeSessions(c, nil, typed)
@@ -102,15 +104,22 @@ func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	}
 
 	// The flags from here on decide the figures, so a suggested command repeats them.
-	own := flagNames(flags)
-	flags.Var(nonEmpty(&a.stateDir), "state-dir", "the OpenClaw installation's `folder` (default ~/.openclaw)")
-	flags.Var(nonEmpty(&a.profile), "profile", "use the installation ~/.openclaw-`NAME`")
-	flags.Var(nonEmpty(&a.options.ConfigFile), "config", "an openclaw.json, a fragment of one, or a YAML `file`")
-	a.optionFlags(c, config.SessionOptions...)
+	recordedGroup(c, sessionGroup, &a.settingFlags, func() {
+		flags.Var(nonEmpty(&a.stateDir), "state-dir", "the OpenClaw installation's `folder` (default ~/.openclaw)")
+		flags.Var(nonEmpty(&a.profile), "profile", "use the installation ~/.openclaw-`NAME`")
+	})
+	recordedGroup(c, settingsGroup, &a.settingFlags, func() {
+		flags.Var(nonEmpty(&a.options.ConfigFile), "config", "an openclaw.json, a fragment of one, or a YAML `file`")
+		a.optionFlags(c, config.SessionOptions...)
+	})
+	recordedGroup(c, pruningGroup, &a.settingFlags, func() { a.pruningFlags(c) })
+}
+
+func (a *app) pruningFlags(c *cobra.Command) {
 	defaults := settings.Defaults()
 	for _, setting := range settings.All {
 		value := setting.In(&defaults)
-		flag := flags.VarPF(&flagFunc{kind: value.Type(), set: func(text string) error {
+		flag := c.Flags().VarPF(&flagFunc{kind: value.Type(), set: func(text string) error {
 			return a.options.Flags.SetPruning(setting, text, config.SourceFlag)
 		}}, setting.Flag, "", setting.Help)
 		if _, isSwitch := value.(*settings.Switch); isSwitch {
@@ -124,17 +133,26 @@ func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 			a.completeFrom(c, setting.Flag, setting.Steps)
 		}
 	}
-	recordFlags(flags, own, &a.settingFlags)
 }
 
-// recordFlags has all flags but some noted down as they are given.
-func recordFlags(flags *pflag.FlagSet, but []string, given *[]string) {
+// recordedGroup is inGroup for flags that are noted down as they are given.
+func recordedGroup(c *cobra.Command, heading string, given *[]string, add func()) {
+	forNewFlags(c.Flags(), func() { inGroup(c, heading, add) }, func(flag *pflag.Flag) {
+		inner := flag.Value
+		flag.Value = &flagFunc{kind: inner.Type(), shownDefault: flag.DefValue, set: func(text string) error {
+			*given = append(*given, "--"+flag.Name+"="+text)
+			return inner.Set(text)
+		}}
+	})
+}
+
+// forNewFlags visits the flags that add makes.
+func forNewFlags(flags *pflag.FlagSet, add func(), visit func(*pflag.Flag)) {
+	earlier := flagNames(flags)
+	add()
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if inner := flag.Value; !slices.Contains(but, flag.Name) {
-			flag.Value = &flagFunc{kind: inner.Type(), shownDefault: flag.DefValue, set: func(text string) error {
-				*given = append(*given, "--"+flag.Name+"="+text)
-				return inner.Set(text)
-			}}
+		if !slices.Contains(earlier, flag.Name) {
+			visit(flag)
 		}
 	})
 }

@@ -30,7 +30,7 @@ func newSimulate(a *app) *cobra.Command {
 		Short: "Show what the next request would lose, and if nothing, why",
 		Long:  "Show what the next request would lose, and if nothing, why.\n\n" + sessionHelp,
 		Example: "  prunectl simulate --demo\n  prunectl simulate --demo --find ECONNRESET\n" +
-			"  prunectl simulate --demo --soft-trim-ratio 20% --deny read",
+			"  prunectl simulate --demo --at 147 --deny read",
 		Args: atMostOneSession,
 		RunE: func(_ *cobra.Command, args []string) error {
 			switch {
@@ -50,7 +50,7 @@ func newSimulate(a *app) *cobra.Command {
 	c.Flags().Var(&flagFunc{kind: "line|time", set: func(text string) (err error) {
 		o.At, err = parseAt(text)
 		return err
-	}}, "at", "show a past request: that whose reply is on a line, or the last by a time")
+	}}, "at", "show a past request: the one whose reply is on this line, or the last that started by this time")
 	a.choiceFlag(c, &o.detail, "diff", "how much of each change to show", string(render.Folded), string(render.Full), string(render.NoDiff))
 	lineFlag(c, &o.Line, "line", "show the message on this line whole")
 	c.Flags().Var(&flagFunc{kind: "text", set: func(text string) error {

@@ -28,7 +28,7 @@ func newStats(a *app) *cobra.Command {
 		Use:   "stats [PATH...]",
 		Short: "Show what fills many sessions, and hold them to budgets",
 		Long: "Show what fills many sessions, and hold them to budgets. No message content is\nprinted.\n\n" + pathsHelp +
-			"\n\nThe exit code is 1 when a budget fails, and 2 when something could not be checked.",
+			"\n\nThe exit code is 1 if a budget fails, and 2 if something could not be checked.",
 		Example: "  prunectl stats --demo\n  prunectl stats --max-ratio 50% --format junit transcripts/\n" +
 			"  prunectl stats --baseline old.json --max-growth 10% transcripts/",
 		RunE: func(c *cobra.Command, args []string) error { return runStats(c.Context(), a, &o, args) },
@@ -42,7 +42,7 @@ func newStats(a *app) *cobra.Command {
 		return nil
 	}}, "top", "how many sessions to list")
 	a.choiceFlag(c, &o.order, "sort", "which sessions come first", string(stats.ByRatio), string(stats.ByPeak), string(stats.ByUpdated), string(stats.ByBytes))
-	a.optionFlags(c, config.BudgetOptions...)
+	inGroup(c, budgetGroup, func() { a.optionFlags(c, config.BudgetOptions...) })
 	a.filterFlags(c)
 	a.sharedFlags(c, formatMarkdown, "junit")
 	return c

@@ -24,9 +24,9 @@ func newTune(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "tune [PATH...]",
 		Short: "Rank what to change, with what each saves and gives up",
-		Long: "Rank what would have lowered the bill, with what each change gives up: heartbeats,\n" +
-			"an idle reset, the window, cache retention and pruning. A pruning setting given\n" +
-			"as a flag is held fixed. Your config is never edited.\n\n" + pathsHelp,
+		Long: "Rank what would have lowered the bill, with what each change gives up:\n" +
+			"heartbeats, an idle reset, the window, cache retention and pruning. A pruning\n" +
+			"setting given as a flag is held fixed. Your config is never edited.\n\n" + pathsHelp,
 		Example: "  prunectl tune --demo\n  prunectl tune --demo --option heartbeat-every=4h --format config\n  prunectl tune --demo --interactive",
 		RunE: func(c *cobra.Command, args []string) error {
 			if err := tune.CheckTogether(o.Asked); err != nil && (interactive || a.format == formatConfig) {

@@ -172,6 +172,26 @@ func (p *Page) facts(facts ...string) {
 	p.Line(line...)
 }
 
+// Definition is a term and what it means.
+type Definition struct{ Term, Meaning string }
+
+// Definitions lines up meanings beside their terms, or below them on a narrow page.
+func (p *Page) Definitions(all []Definition) {
+	const leastRoom = 30
+	termColumns := 0
+	for _, d := range all {
+		termColumns = max(termColumns, width(d.Term)+gutter)
+	}
+	for _, d := range all {
+		if p.Width-termColumns < leastRoom {
+			p.Line(indent, plain(d.Term))
+			p.Paragraph(plain(d.Meaning), indent, indent)
+		} else {
+			p.Paragraph(plain(d.Meaning), indent, plain(padEnd(d.Term, termColumns)))
+		}
+	}
+}
+
 func (p *Page) notes(style Style, notes []string) {
 	for _, note := range notes {
 		p.Paragraph(Span{style, note}, indent)
