@@ -30,6 +30,8 @@ type app struct {
 	stateDir, profile string
 	// settingFlags are the flags, as given, that decide the figures, and filterFlagsGiven those that narrow down the sessions.
 	settingFlags, filterFlagsGiven []string
+	// hidesPeers: the command's output goes into logs, so not even an error may name a phone number.
+	hidesPeers bool
 	// completing: a shell is asking for completions.
 	completing bool
 }

@@ -62,10 +62,10 @@ func (a *app) run(ctx context.Context, args []string) int {
 	a.completing = slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd)
 	root := newRoot(a)
 	root.SetArgs(args)
-	return exitCode(ctx, root.ExecuteContext(ctx), a.Streams)
+	return a.exitCode(ctx, root.ExecuteContext(ctx))
 }
 
-func exitCode(ctx context.Context, err error, streams *Streams) int {
+func (a *app) exitCode(ctx context.Context, err error) int {
 	switch {
 	case ctx.Err() != nil, errors.Is(err, context.Canceled):
 		return exitInterrupted
@@ -74,18 +74,26 @@ func exitCode(ctx context.Context, err error, streams *Streams) int {
 	case errors.Is(err, errBudgetFailed):
 		return exitBudget
 	}
-	streams.notify("error", strings.Split(strings.TrimSpace(err.Error()), "\n")...)
+	a.notify("error", strings.Split(strings.TrimSpace(err.Error()), "\n")...)
 	if choice, ok := errors.AsType[*store.ChoiceError](err); ok {
-		const mostShown = 20
-		shown := choice.Candidates[:min(mostShown, len(choice.Candidates))]
-		for _, found := range shown {
-			session.Describe(found)
-		}
-		page := streams.errorPage()
-		page.Candidates(store.NewestFirst(shown), len(choice.Candidates)-len(shown))
-		_ = page.Close() // There is nowhere left to report this.
+		a.offer(choice.Candidates)
 	}
 	return exitBadInput
+}
+
+// offer lists the sessions that the user can pick from.
+func (a *app) offer(candidates []*store.Session) {
+	const mostShown = 20
+	shown := candidates[:min(mostShown, len(candidates))]
+	for _, found := range shown {
+		session.Describe(found)
+		if a.hidesPeers {
+			found.Key = store.PrivateKey(found.Key)
+		}
+	}
+	page := a.errorPage()
+	page.Candidates(store.NewestFirst(shown), len(candidates)-len(shown))
+	_ = page.Close() // There is nowhere left to report this.
 }
 
 // NewRoot returns the command tree, for generating manuals.
@@ -112,6 +120,7 @@ func newRoot(app *app) *cobra.Command {
 			return fmt.Errorf("%s is not a command; for a transcript run prunectl simulate FILE, or see prunectl --help", args[0])
 		},
 		PersistentPreRunE: func(c *cobra.Command, args []string) error {
+			app.hidesPeers = slices.Contains([]string{"stats", "cost", "tune"}, c.Name())
 			if hasStrayFalse(c, args) {
 				return errors.New("to switch clearing off, write --hard-clear=false with the equals sign")
 			}

@@ -112,7 +112,7 @@ func (p *Page) Candidates(sessions []*store.Session, others int) {
 	}
 	const widest = 40
 	p.wholeRows(rows, widest, widest, widest)
-	p.more(others, "session", "; prunectl stats --format json lists them all")
+	p.more(others, "session", "; prunectl stats --top all lists them")
 }
 
 // Notice writes a warning or an error, whole.
