@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,7 +36,7 @@ func newFind(a *app) *cobra.Command {
 
 func runFind(ctx context.Context, a *app, text string, args []string) error {
 	sessions, err := a.prepareMany(args, "searching")
-	if err != nil && len(args) > 0 {
+	if err != nil && slices.ContainsFunc(args, mayBeAWord) {
 		return errors.Join(err, errors.New("if that word is part of the text, put all the words in quotes"))
 	} else if err != nil {
 		return err
@@ -51,4 +53,10 @@ func runFind(ctx context.Context, a *app, text string, args []string) error {
 		p.Find(report)
 		return nil
 	}), report.Problem)
+}
+
+// mayBeAWord reports whether an argument could be the rest of a text that lacks its quotes.
+func mayBeAWord(arg string) bool {
+	_, err := os.Lstat(arg)
+	return err != nil && arg != "-" && !strings.ContainsAny(arg, `/\`)
 }
