@@ -49,6 +49,9 @@ func runCost(ctx context.Context, a *app, by string, args []string) error {
 	if err != nil {
 		return err
 	}
+	if by != "" && a.format == formatCSV {
+		a.explain("note", "--by has no effect on csv, which has a row for each request; --format json has every view")
+	}
 	return cmp.Or(a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {
 		case formatJSON:

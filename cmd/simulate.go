@@ -102,7 +102,7 @@ func runSimulate(a *app, o *simulateOptions, s *session.Session) error {
 		report.Warnings = append(report.Warnings, report.Caveat+" this is what would be sent")
 	}
 	if a.format == "diff" && len(report.Changes) == 0 {
-		a.notify("note", report.Summary)
+		a.explain("note", report.Summary)
 	}
 	return a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {

@@ -104,6 +104,19 @@ func (s *Streams) notify(label string, messages ...string) {
 	_ = page.Close() // There is nowhere left to report this.
 }
 
+// explain is notify for sentences, which it wraps for a terminal and leaves whole for a log.
+func (s *Streams) explain(label string, sentences ...string) {
+	if !isTerminal(s.Err) {
+		s.notify(label, sentences...)
+		return
+	}
+	page := s.errorPage()
+	for _, text := range sentences {
+		page.Paragraph(render.Span{Text: text}, render.Span{Text: label + ": "})
+	}
+	_ = page.Close() // There is nowhere left to report this.
+}
+
 // progress returns a function that shows how far a long run has got, on a terminal only, and one that erases it.
 func (s *Streams) progress(what string) (show func(done, total int), erase func()) {
 	if !isTerminal(s.Err) || s.Getenv("TERM") == "dumb" {

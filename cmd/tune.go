@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,7 +72,7 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 	}
 	if a.format == formatConfig {
 		// The fragment alone would not say that it rests on little, or changes nothing.
-		a.notify("pruning", append([]string{report.Summary}, report.Notes...)...)
+		a.explain("pruning", strings.Join(append([]string{report.Summary}, report.Notes...), " "))
 		return cmp.Or(a.printPatch(report.Patch, report.Warnings), report.Problem)
 	}
 	return cmp.Or(a.print(report.Warnings, func(p *render.Page) error {
@@ -87,7 +88,7 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 func (a *app) printPatch(patch config.Patch, warnings []string) error {
 	err := a.print(warnings, func(p *render.Page) error { return p.Fragment(patch) })
 	a.notify("also run", patch.Commands...)
-	a.notify("note", patch.Notes...)
+	a.explain("note", patch.Notes...)
 	return err
 }
 
