@@ -38,10 +38,15 @@ func (p *Page) bars(rows []cost.Row, totals cost.Totals) {
 			indent, plain(padEnd(clipEnd(row.Label, labelColumns), labelColumns+1)), bold(padStart(totals.CostUnit.Format(row.Cost), costColumns)),
 			plain(padStart(wholePercent(row.Share), shareColumns+gutter)), {Accent, strings.TrimRight("  "+filled, " ")},
 		}
-		if row.Detail != "" {
-			line = append(line, dim(" "+row.Detail))
+		switch detail := dim(" " + row.Detail); {
+		case row.Detail == "":
+			p.Line(line...)
+		case widthOf(line)+width(Inert(detail.Text)) <= p.Width:
+			p.Line(append(line, detail)...)
+		default:
+			p.Line(line...)
+			p.Paragraph(detail, indent, indent)
 		}
-		p.Line(line...)
 	}
 }
 

@@ -116,14 +116,18 @@ func (p *Page) wholeLine(spans ...Span) {
 
 // Paragraph wraps text after a lead, which later lines hang from.
 func (p *Page) Paragraph(text Span, lead ...Span) {
-	indent := 0
-	for _, span := range lead {
-		indent += width(span.Text)
-	}
+	indent := widthOf(lead)
 	for _, line := range wrap(Inert(strings.TrimSpace(text.Text)), min(p.Width, widestProse)-indent) {
 		p.wholeLine(append(lead, Span{text.Style, line})...)
 		lead = []Span{plain(spaces(indent))}
 	}
+}
+
+func widthOf(safe []Span) (columns int) {
+	for _, span := range safe {
+		columns += width(span.Text)
+	}
+	return columns
 }
 
 // wrap breaks only at spaces where it can, so that a flag or a path stays in one piece.
