@@ -125,9 +125,11 @@ func (s *Study) chooseSessions() {
 
 	latest := byAge[len(byAge)-1]
 	s.settings, s.example, s.obstacle = latest.settings, latest.found, s.obstacleFor(latest)
+	// A session that has ended may be from an earlier release, so a live one outranks it.
+	hasLive := false
 	for _, one := range byAge {
-		if s.flawOf(one) == "" {
-			s.settings, s.example, s.obstacle = one.settings, one.found, ""
+		if s.flawOf(one) == "" && (!one.found.Ended || !hasLive) {
+			s.settings, s.example, s.obstacle, hasLive = one.settings, one.found, "", !one.found.Ended
 		}
 	}
 	for _, one := range byAge {
