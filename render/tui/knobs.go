@@ -16,9 +16,12 @@ type chosen struct {
 	options []tune.Choice
 }
 
+const pruningGroup, optionGroup = "Pruning", "Other options"
+
 // A knob is one row of the panel.
 type knob struct {
-	name, help string
+	// group is the heading that it stands under.
+	group, name, help string
 	show       func(chosen) string
 	// turn moves it one step down or up.
 	turn func(c chosen, direction int) chosen
@@ -42,7 +45,7 @@ func knobsFor(s *session.Session) (knobs []knob) {
 
 func settingKnob(setting settings.Setting) knob {
 	return knob{
-		name: setting.Key, help: setting.Help,
+		group: pruningGroup, name: setting.Key, help: setting.Help,
 		show: func(c chosen) string { return setting.In(&c.pruning).String() },
 		turn: func(c chosen, direction int) chosen { return chosen{setting.Step(c.pruning, direction), c.options} },
 	}
@@ -61,7 +64,7 @@ func largestTools(s *session.Session) []report.ToolCount {
 
 func denyKnob(tool string) knob {
 	return knob{
-		name: "deny " + tool, help: "never prune the results of " + tool,
+		group: pruningGroup, name: "deny " + tool, help: "never prune the results of " + tool,
 		show: func(c chosen) string { return new(settings.Switch(slices.Contains(c.pruning.Deny, tool))).String() },
 		turn: func(c chosen, direction int) chosen {
 			c.pruning.Deny = slices.DeleteFunc(slices.Clone(c.pruning.Deny), func(denied string) bool { return denied == tool })
@@ -76,7 +79,7 @@ func denyKnob(tool string) knob {
 // optionKnob starts at "as is", left of the dial's choices.
 func optionKnob(dial tune.Dial) knob {
 	return knob{
-		name: dial.Name, help: dial.Help,
+		group: optionGroup, name: dial.Name, help: dial.Help,
 		show: func(c chosen) string {
 			if i := slices.IndexFunc(c.options, dial.Sets); i >= 0 {
 				return c.options[i].Position()

@@ -4,6 +4,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"io"
 	"reflect"
 
@@ -80,6 +81,9 @@ func New(study *tune.Study, open *session.Session, options tune.Options, color b
 
 // Run shows the screen until the user leaves. It returns nil if they chose nothing.
 func (m *Model) Run(ctx context.Context, in io.Reader, out io.Writer) (*config.Patch, error) {
+	if m.report == nil {
+		return nil, errors.New(m.status)
+	}
 	const fastest = 120
 	background, stop := context.WithCancel(ctx)
 	defer stop()

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"prunectl/prune/phrase"
 	"prunectl/prune/report/simulate"
 	"prunectl/prune/report/tune"
+	"prunectl/prune/store"
 	"prunectl/render"
 )
 
@@ -22,7 +24,7 @@ const (
 	panelWidth            = nameWidth + valueWidth + 5
 	leastWidth            = panelWidth + 40
 	leastHeight           = 20
-	keyHelp               = "↑↓ pick  ←→ change  j/k scroll  r advised  0 reset  q print  esc leave"
+	keyHelp               = "↑↓ pick  ←→ change  j/k scroll  r recommended  0 reset  q print  esc leave"
 )
 
 // position is the first line shown of the list of changes.
@@ -42,8 +44,11 @@ func (m *Model) changes() []*simulate.Shown {
 
 func (m *Model) changeLines(i int) []string {
 	return m.lines(m.terminal.Width-panelWidth, func(p *render.Page) {
-		p.Change(m.changes()[i], render.Folded)
-		p.Line()
+		change := m.changes()[i]
+		p.Change(change, render.Folded)
+		if change.HasText {
+			p.Line()
+		}
 	})
 }
 
@@ -79,8 +84,7 @@ func (m *Model) screen() string {
 		p.Line(render.Span{Style: render.Dim, Text: keyHelp})
 	})
 	title := m.lines(m.terminal.Width, func(p *render.Page) {
-		p.Line(render.Span{Style: render.Bold, Text: m.report.Session.Name},
-			render.Span{Style: render.Dim, Text: " · " + m.report.Session.Model + " · " + m.report.Release.Release.String()})
+		p.Line(render.Span{Style: render.Bold, Text: m.title()}, dim(" · "+m.report.Session.Model+" · "+m.report.Release.Release.String()))
 		p.Line()
 	})
 	rows := max(1, m.height-len(title)-len(footer))
@@ -97,9 +101,25 @@ func (m *Model) screen() string {
 	return strings.Join(append(append(title, body...), footer...), "\n")
 }
 
+// title is the open session's key, or else the start of its id, as a path leaves no room for more.
+func (m *Model) title() string {
+	if found := m.session.Found; found.Current {
+		return store.PrivateKey(found.Key)
+	}
+	return store.ShortID(m.session.ID())
+}
+
+// panel scrolls as far as keeps the selected knob in sight.
 func (m *Model) panel(rows int) []string {
+	headings := 0
 	lines := m.lines(panelWidth, func(p *render.Page) {
 		for i, k := range m.knobs {
+			if i == 0 || k.group != m.knobs[i-1].group {
+				p.Line(dim(k.group))
+				if i <= m.selected {
+					headings++
+				}
+			}
 			name := render.Span{Text: fmt.Sprintf(" %-*s", nameWidth, ansi.Truncate(k.name, nameWidth, "…"))}
 			value := render.Span{Text: fmt.Sprintf(" %*s", valueWidth, k.show(m.chosen))}
 			if k.show(m.chosen) != k.show(m.start) {
@@ -111,7 +131,7 @@ func (m *Model) panel(rows int) []string {
 			p.Line(name, value)
 		}
 	})
-	return lines[max(0, m.selected+1-rows):]
+	return lines[max(0, headings+m.selected+1-rows):]
 }
 
 func (m *Model) results(rows int) []string {
@@ -139,18 +159,31 @@ func (m *Model) costs(p *render.Page) {
 		p.Paragraph(render.Span{Text: text}, render.Span{Style: render.Bold, Text: "  " + name + "  "})
 	}
 	if m.study.Sessions() > 1 {
-		p.Line(dim("All " + phrase.Count(m.study.Sessions(), "session") + ", replayed"))
+		p.Line(dim("All " + phrase.Count(m.study.Sessions(), "session")))
+		if bill := m.study.BaseCost(); bill > 0 {
+			row("bill", m.study.Unit().Format(bill)+", as recorded")
+		}
 		row("cost", m.costOfAll())
 	}
 	p.Line(dim("This session, replayed"))
 	row("cost", m.cost())
-	row("loss", fmt.Sprintf("%s, at worst %s; %s fetched again", phrase.Percent(m.tally.Loss()), phrase.Percent(m.tally.PeakLoss), phrase.Int(m.tally.Refetches)))
+	row("loss", fmt.Sprintf("%s, peak %s; refetches %s", phrase.Percent(m.tally.Loss()), phrase.Percent(m.tally.PeakLoss), phrase.Int(m.tally.Refetches)))
 	if len(m.savings) > 0 {
-		p.Line(dim("Each option alone, on all sessions"))
+		p.Line(dim("Each option alone, on a bill of " + m.study.Unit().Format(m.study.BaseCost())))
 	}
 	for _, o := range m.savings {
-		row(o.Label, fmt.Sprintf("%s (%+.0f%%)", m.study.Unit().Format(o.Cost), 0-o.Share*100))
+		row(o.Label, m.effectOf(o))
 	}
+}
+
+func (m *Model) effectOf(o tune.Option) string {
+	switch {
+	case o.Saving > 0:
+		return "saves " + phrase.Share(o.Share)
+	case o.Saving < 0:
+		return "costs " + phrase.Share(-o.Share) + " more"
+	}
+	return "saves nothing"
 }
 
 // help is what the selected option gives up, or else what the selected knob does.
@@ -166,17 +199,21 @@ func (m *Model) help() string {
 
 const noUsage = "no usage on record"
 
+// costOfAll compares two replays. It is not taken off the bill, which other settings may have run up.
 func (m *Model) costOfAll() string {
-	base := m.study.BaseCost()
 	switch {
-	case base == 0:
+	case m.study.BaseCost() == 0:
 		return noUsage
 	case m.priced == nil:
 		return "working it out…"
 	case m.priced.err != nil:
 		return m.priced.err.Error()
+	case m.priced.added < 0:
+		return "replays " + m.study.Unit().Format(-m.priced.added) + " below now"
+	case m.priced.added > 0:
+		return "replays " + m.study.Unit().Format(m.priced.added) + " above now"
 	}
-	return fmt.Sprintf("about %s, %+.1f%% against now", m.study.Unit().Format(base+m.priced.added), m.priced.added/base*100)
+	return "the same as now"
 }
 
 func (m *Model) cost() string {
@@ -185,5 +222,9 @@ func (m *Model) cost() string {
 	if off == 0 {
 		return noUsage
 	}
-	return fmt.Sprintf("about %s, %+.1f%% against off", ledger.Unit.Format(cost), (cost/off-1)*100)
+	const leastShown = 0.0005
+	if change := cost/off - 1; math.Abs(change) >= leastShown {
+		return fmt.Sprintf("~%s, %+.1f%% against off", ledger.Unit.Format(cost), change*100)
+	}
+	return "~" + ledger.Unit.Format(cost) + ", the same as off"
 }
