@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -154,13 +155,21 @@ func (a *app) scope(args []string) (words []string) {
 		if strings.HasPrefix(arg, "-") && arg != "-" {
 			arg = "./" + arg
 		}
-		words = append(words, arg)
+		words = append(words, withoutPeer(arg))
 	}
 	if a.demo {
 		words = append(words, "--demo")
 	}
 	if a.finder.Selector != "" {
-		words = append(words, "--session="+store.PrivateKey(a.finder.Selector))
+		words = append(words, "--session="+withoutPeer(a.finder.Selector))
 	}
 	return append(words, a.filterFlagsGiven...)
+}
+
+// withoutPeer hides the peer in a key. A path or an id stays as it is, even an id of digits alone.
+func withoutPeer(name string) string {
+	if _, err := os.Lstat(name); err == nil || !strings.ContainsAny(name, ":+@") {
+		return name
+	}
+	return store.PrivateKey(name)
 }
