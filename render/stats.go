@@ -80,7 +80,7 @@ func (p *Page) budgets(r *stats.Report) {
 		}
 		p.Line(indent, status, plain("  "+b.Rule+" "+b.LimitText), dim("  "+b.Outcome()))
 		for _, fault := range top(b.Sessions, faultsShown) {
-			p.wholeLine(plain("        "), bold(fault.Name), plain("  "+fault.ValueText))
+			p.Paragraph(plain(fault.Name+"  "+fault.ValueText), plain("        "))
 			p.wholeLine(plain("          "), dim(fault.Command))
 		}
 		p.more(len(b.Sessions)-faultsShown, "session", "; --format json lists them all")
