@@ -60,3 +60,14 @@ func TestTrimIsShownWhereItCuts(t *testing.T) {
 		t.Errorf("got:\n%s", out.String())
 	}
 }
+
+func TestCapIsShownWhereItCuts(t *testing.T) {
+	const notice = request.CutNoticeStart + "9 more]"
+	shown := func(after string) string {
+		return drawn(80, func(p *Page) { p.diff(diffAtCuts("head, middle, tail", after, prune.Cap), Folded) })
+	}
+	wantText(t, shown("head"+notice), "    head…\n  - …, middle, tail\n  + "+notice+"\n")
+	wantText(t, shown(notice), "  - head, middle, tail\n  + "+notice+"\n")
+	wantText(t, shown("head"+request.CutGap+"tail"+notice),
+		"    head…\n  - …, middle, …\n  + "+strings.TrimSpace(request.CutGap)+"\n    …tail\n  + "+notice+"\n")
+}

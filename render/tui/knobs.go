@@ -22,7 +22,7 @@ const pruningGroup, optionGroup = "Pruning", "Other options"
 type knob struct {
 	// group is the heading that it stands under.
 	group, name, help string
-	show       func(chosen) string
+	show              func(chosen) string
 	// turn moves it one step down or up.
 	turn func(c chosen, direction int) chosen
 }

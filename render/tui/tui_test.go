@@ -2,9 +2,15 @@ package tui
 
 import (
 	"bytes"
+	"context"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/lipgloss"
@@ -36,11 +42,61 @@ func open(t testing.TB, sessions ...*store.Session) *Model {
 	return m
 }
 
+// press sends keys, and waits for what each starts in the background.
 func press(m *Model, codes ...rune) string {
 	for _, code := range codes {
-		m.Update(tea.KeyPressMsg{Code: code})
+		send(m, tea.KeyPressMsg{Code: code})
 	}
 	return m.screen()
+}
+
+func send(m *Model, msg tea.Msg) {
+	if _, started := m.Update(msg); started != nil {
+		m.Update(started())
+	}
+}
+
+// turn picks a knob by its name, and presses keys on it.
+func turn(t testing.TB, m *Model, name string, codes ...rune) string {
+	t.Helper()
+	for range m.knobs {
+		if m.knobs[m.selected].name == name {
+			return press(m, codes...)
+		}
+		press(m, tea.KeyDown)
+	}
+	t.Fatalf("there is no knob %s", name)
+	return ""
+}
+
+func mustShow(t *testing.T, screen string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(strings.Join(strings.Fields(screen), " "), want) {
+			t.Errorf("missing %q in:\n%s", want, screen)
+		}
+	}
+}
+
+// installation has some sessions in which pruning raises the bill. The latest is a chat with a phone number.
+func installation(t *testing.T, sessions int) []*store.Session {
+	t.Helper()
+	folder := filepath.Join(t.TempDir(), "agents", "main", "sessions")
+	files := map[string][]byte{"sessions.json": fmt.Appendf(nil, `{"agent:main:signal:direct:+15551234567":{"sessionId":"s%d"}}`, sessions-1)}
+	for i := range sessions {
+		b := sessiontest.New(fmt.Sprint("s", i)).Wait(time.Duration(i) * 24 * time.Hour)
+		b.User(strings.Repeat("talk", 80_000)).Read("big", strings.Repeat("x", 60_000)).Read("a", "a").Read("b", "b").Say("done")
+		files[fmt.Sprintf("s%d.jsonl", i)] = b.Wait(2*time.Hour).User("hi").Read("c", "c").Say("yo").Bytes()
+	}
+	err := os.MkdirAll(folder, 0o755)
+	for name, contents := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), contents, 0o644))
+	}
+	listing, findErr := new(store.Finder).All([]string{folder})
+	if err := errors.Join(err, findErr); err != nil {
+		t.Fatal(err)
+	}
+	return listing.Sessions
 }
 
 func TestKeysChangeTheWholeScreen(t *testing.T) {
@@ -49,7 +105,7 @@ func TestKeysChangeTheWholeScreen(t *testing.T) {
 	if !strings.Contains(start, "cleared  line 102") {
 		t.Fatalf("the first change is missing:\n%s", start)
 	}
-	if off := press(m, tea.KeyLeft); !strings.Contains(off, "pruning is off") || !strings.Contains(off, "+0.0% against off") || strings.Contains(off, "cleared  line") {
+	if off := press(m, tea.KeyLeft); !strings.Contains(off, "pruning is off") || !strings.Contains(off, "the same as off") || strings.Contains(off, "cleared  line") {
 		t.Errorf("with mode off:\n%s", off)
 	}
 	if back := press(m, tea.KeyRight); back != start {
@@ -63,11 +119,90 @@ func TestKeysChangeTheWholeScreen(t *testing.T) {
 		t.Errorf("before the search is done:\n%s", waiting)
 	}
 	done := m.Init()().(searchDone)
-	if m.Update(done); m.tally.Cost.In(done.report.CostUnit) != *done.report.Recommended.Cost {
+	if send(m, done); m.tally.Cost.In(done.report.CostUnit) != *done.report.Recommended.Cost {
 		t.Errorf("the recommendation was not taken:\n%s", m.screen())
 	}
 	if press(m, '0'); press(m, tea.KeyDown, tea.KeyUp) != start {
 		t.Errorf("after a reset:\n%s", m.screen())
+	}
+}
+
+func TestInstallationIsPricedBesideTheSession(t *testing.T) {
+	m := open(t, installation(t, 3)...)
+	mustShow(t, m.screen(), "All 3 sessions", "cost the same as now", "This session", "direct:#")
+	if strings.Contains(m.screen(), "5551234") {
+		t.Errorf("a peer in:\n%s", m.screen())
+	}
+
+	// The three sessions are alike, so together they save three times what the open one does.
+	unit, now := m.study.Unit(), m.tally.Cost.In(m.study.Unit())
+	_, pricing := m.Update(tea.KeyPressMsg{Code: tea.KeyLeft})
+	mustShow(t, m.screen(), "working it out")
+	priced := pricing()
+	m.Update(priced)
+	mustShow(t, m.screen(), "replays "+unit.Format(3*(now-m.tally.Cost.In(unit)))+" below now")
+
+	// A price that comes after the next key is for other settings.
+	m.Update(tea.KeyPressMsg{Code: tea.KeyRight})
+	m.Update(priced)
+	mustShow(t, m.screen(), "working it out")
+}
+
+func TestRTakesTheRecommendationOfTune(t *testing.T) {
+	m := open(t, installation(t, 2)...)
+	want, err := m.study.Report(t.Context(), tune.Options{})
+	if err != nil || want.Advice != tune.SwitchOff {
+		t.Fatalf("tune gives %+v, %v", want, err)
+	}
+	send(m, m.Init()())
+	if strings.Contains(m.screen(), "off*") {
+		t.Errorf("the recommendation was taken unasked:\n%s", m.screen())
+	}
+	mustShow(t, press(m, 'r'), "mode off*", "Switch pruning off")
+	if patch, err := m.Run(t.Context(), strings.NewReader("q"), io.Discard); err != nil || !bytes.Equal(patch.Config, want.Patch.Config) {
+		t.Errorf("got %+v, want %s: %v", patch, want.Patch.Config, err)
+	}
+}
+
+func TestOptionsSwitchAndChangesAreMarked(t *testing.T) {
+	m := open(t, store.Demo())
+	marks := func() int { return strings.Count(strings.Join(m.panel(m.height), ""), "*") }
+	mustShow(t, turn(t, m, "heartbeat every", tea.KeyRight, tea.KeyRight), "heartbeat every 2h*", "heartbeat-every=2h saves", "Gives up: 36 heartbeats")
+	mustShow(t, press(m, tea.KeyRight, tea.KeyRight, tea.KeyRight, tea.KeyRight), "heartbeat every off*", "heartbeat-off saves")
+	mustShow(t, turn(t, m, "deny read", tea.KeyRight), "deny read true*")
+	if marks() != 2 || len(m.savings) != 1 {
+		t.Errorf("want two marks and one option:\n%s", m.screen())
+	}
+	mustShow(t, turn(t, m, "idle reset", tea.KeyRight, tea.KeyLeft), "idle reset as is")
+	if press(m, '0'); marks() != 0 || len(m.savings) != 0 {
+		t.Errorf("after a reset:\n%s", m.screen())
+	}
+}
+
+func TestOnlyQPrints(t *testing.T) {
+	const escape, interrupt = "\x1b[27u", "\x03"
+	leave := func(key string) (*config.Patch, error) {
+		m := open(t, store.Demo())
+		turn(t, m, "heartbeat isolated", tea.KeyRight)
+		return m.Run(t.Context(), strings.NewReader(key), io.Discard)
+	}
+	if patch, err := leave("q"); err != nil || string(patch.Config) != `{"agents":{"defaults":{"heartbeat":{"isolatedSession":true}}}}` {
+		t.Errorf("q gives %+v, %v", patch, err)
+	}
+	if patch, err := leave(escape); patch != nil || err != nil {
+		t.Errorf("esc gives %+v, %v", patch, err)
+	}
+	if patch, err := leave(interrupt); patch != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("ctrl+c gives %+v, %v", patch, err)
+	}
+}
+
+func TestSelectedKnobStaysInSight(t *testing.T) {
+	m := open(t, installation(t, 2)...)
+	m.Update(tea.WindowSizeMsg{Width: leastWidth, Height: leastHeight})
+	for _, k := range m.knobs {
+		mustShow(t, m.screen(), "›"+k.name, "esc leave")
+		press(m, tea.KeyDown)
 	}
 }
 
@@ -96,8 +231,9 @@ func BenchmarkKeyPress(b *testing.B) {
 		b.Fatal(err)
 	}
 	m := open(b, found)
-	press(m, tea.KeyUp, tea.KeyUp, tea.KeyUp, tea.KeyUp, tea.KeyUp) // to softTrim.tailChars
+	turn(b, m, "softTrim.tailChars")
 	for i := 0; b.Loop(); i++ {
-		press(m, []rune{tea.KeyLeft, tea.KeyRight}[i%2])
+		m.Update(tea.KeyPressMsg{Code: []rune{tea.KeyLeft, tea.KeyRight}[i%2]})
+		m.screen()
 	}
 }

@@ -1,0 +1,134 @@
+package render
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"prunectl/prune/billing"
+	"prunectl/prune/report/cost"
+	"prunectl/prune/report/replay"
+)
+
+func drawn(columns int, view func(*Page)) string {
+	var out strings.Builder
+	page := NewPage(&out, Terminal{Width: columns})
+	view(page)
+	_ = page.Close() // A strings.Builder does not fail.
+	return out.String()
+}
+
+func wantText(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func awkwardText(t *rapid.T) string {
+	pieces := rapid.SampledFrom([]string{"a", " ", "word ", "漢", "😀", "\x1b[2J", "\u009b", "\u202e", "\u2028", "\t", "\n", "\r", "\xff", `"`, `\`, "{", "]", ",", ":"})
+	return strings.Join(rapid.SliceOfN(pieces, 0, 80).Draw(t, "text"), "")
+}
+
+func TestInert(t *testing.T) {
+	wantText(t, Inert("é\t\n\r\x1b\x7f\u009b\u202e\xff\xed\xa0\xbd😀"), `é    \n\r\x1b\x7f\u009b\u202e\xff\ud83d😀`)
+}
+
+func TestClippedTextIsInertAndFits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text, columns := awkwardText(t), rapid.IntRange(4, 60).Draw(t, "columns")
+		for _, got := range []string{clipEnd(text, columns), clipStart(text, columns), clipMiddle(text, columns)} {
+			if width(got) > columns || !utf8.ValidString(got) || strings.ContainsFunc(got, isActive) || width(Inert(text)) <= columns && got != Inert(text) {
+				t.Fatalf("%q in %d columns gave %q", text, columns, got)
+			}
+		}
+	})
+}
+
+func TestWrappingLosesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text, columns := Inert(awkwardText(t)), rapid.IntRange(4, 60).Draw(t, "columns")
+		lines := wrap(text, columns)
+		if slices.ContainsFunc(lines, func(line string) bool { return width(line) > columns }) ||
+			strings.ReplaceAll(strings.Join(lines, ""), " ", "") != strings.ReplaceAll(text, " ", "") {
+			t.Fatalf("%q in %d columns gave %q", text, columns, lines)
+		}
+	})
+}
+
+func TestJSONKeepsItsValues(t *testing.T) {
+	type report struct {
+		Text   string
+		Rows   []map[string][]string
+		Nested map[string]map[string]string
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.ToValidUTF8(awkwardText(t), "")
+		want, got := report{text, []map[string][]string{{text: {text}}, {}}, map[string]map[string]string{text: {}}}, report{}
+		out := drawn(80, func(p *Page) { _ = JSON(p, want) })
+		if err := json.Unmarshal([]byte(out), &got); err != nil || !reflect.DeepEqual(got, want) || strings.ContainsFunc(strings.ReplaceAll(out, "\n", ""), isActive) {
+			t.Fatalf("%v in %s", err, out)
+		}
+	})
+}
+
+func TestTableGivesWayInItsTextAndPaths(t *testing.T) {
+	rows := [][]Span{{plain("1,000"), plain("a sentence that runs on and on"), plain("a/long/path/to/the/file.jsonl")}, {plain("2"), plain(""), plain("b")}}
+	wantText(t, drawn(41, func(p *Page) { p.table([]column{{"n", right}, {"what", text}, {"where", path}}, rows) }), ""+
+		"      n  what             where\n"+
+		"  1,000  a sentence tha…  …the/file.jsonl\n"+
+		"      2                   b\n")
+}
+
+func TestDefinitionsGoBelowOnANarrowPage(t *testing.T) {
+	all := []Definition{{"--a", "one"}, {"--rather-long", "two"}}
+	wantText(t, drawn(80, func(p *Page) { p.Definitions(all) }), "  --a            one\n  --rather-long  two\n")
+	wantText(t, drawn(40, func(p *Page) { p.Definitions(all) }), "  --a\n    one\n  --rather-long\n    two\n")
+}
+
+func TestBar(t *testing.T) {
+	for share, want := range map[float64]string{-1: "░░░░", 0: "░░░░", 0.001: "▏░░░", 0.375: "█▌░░", 1: "████", 7: "████"} {
+		filled, track := bar(share, 4)
+		wantText(t, filled+track, want)
+	}
+}
+
+func TestCostExplanationIsNeverClipped(t *testing.T) {
+	rows := []cost.Row{{Label: "a", Cost: 9, Share: 0.9, Detail: "idle for longer than the cache lives"}, {Label: "b", Cost: 1, Share: 0.1, Detail: "short"}}
+	wantText(t, drawn(50, func(p *Page) { p.bars(rows, cost.Totals{Cost: 10, CostUnit: billing.Dollars}) }), ""+
+		"  a                  $9.00   90%  █████████\n"+
+		"    idle for longer than the cache lives\n"+
+		"  b                  $1.00   10%  █ short\n")
+}
+
+func TestChartColumnsKeepWhatMatters(t *testing.T) {
+	r := &replay.Report{
+		Requests: []replay.Request{
+			{Line: 3, BeforeRatio: 0.1, AfterRatio: 0.1, Cache: billing.First}, {Line: 5, BeforeRatio: 0.2, AfterRatio: 0.2, Cache: billing.Hit},
+			{Line: 7, BeforeRatio: 0.5, AfterRatio: 0.3, Pruned: true, Cache: billing.Pruned}, {Line: 9, BeforeRatio: 0.6, AfterRatio: 0.6, Cache: billing.Hit},
+		},
+		// An event belongs to the request after it, or else the last.
+		Events: []replay.Event{{Line: 4, Kind: replay.Loop}, {Line: 6, Kind: replay.Compaction}, {Line: 10, Kind: replay.Compaction}},
+	}
+	want := []bucket{
+		{before: 0.2, after: 0.2, events: []replay.Kind{replay.Loop}},
+		{before: 0.6, after: 0.3, round: true, miss: true, events: []replay.Kind{replay.Compaction}},
+	}
+	if got := buckets(r, 2); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestUntrustedTextInMarkdownAndCSV(t *testing.T) {
+	wantText(t, code("a/b.txt"), "`a/b.txt`")
+	wantText(t, code("`a`|@b"), "<code>&#96;a&#96;&#124;&#64;b</code>")
+	wantText(t, prose("It's $1.50 (3%), by www.evil.example *"), "It's \\$1.50 (3%), by `www.evil.example` <code>&#42;</code>")
+	for text, want := range map[string]string{"=1": "'=1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\t=1": "'    =1", "a=1": "a=1", "": ""} {
+		wantText(t, cell(text), want)
+	}
+}
