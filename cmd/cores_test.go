@@ -15,11 +15,12 @@ func TestOutputDoesNotDependOnCores(t *testing.T) {
 	for i, contents := range [][]byte{paying(), costing().Bytes(), sessiontest.Demo(), paying()} {
 		write(t, fmt.Sprintf("%s/%d.jsonl", folder, i), contents)
 	}
-	for _, command := range []string{"stats", "tune"} {
+	for _, command := range [][]string{{"stats"}, {"tune"}, {"cost"}, {"find", "go"}} {
 		runtime.GOMAXPROCS(1)
-		want := run(t, command, folder, "--format=json")
+		args := append(command, folder, "--format=json")
+		want := run(t, args...)
 		runtime.GOMAXPROCS(7)
-		if got := run(t, command, folder, "--format=json"); got != want {
+		if got := run(t, args...); got != want {
 			t.Errorf("%s differs on more cores", command)
 		}
 	}

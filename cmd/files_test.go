@@ -113,8 +113,8 @@ func TestRefusals(t *testing.T) {
 		save(t, []byte(header+strings.Repeat("\n", 5_000_000))): "limit of 5,000,000 lines",
 		// A zstd frame that declares 2 GiB.
 		save(t, []byte("\x28\xb5\x2f\xfd\x80\x58\x00\x00\x00\x80\x01\x00\x00")): "more than 1 GiB",
-		save(t, nested("other")):                          "line 2 nests deeper than the limit of 10,000",
-		save(t, sessiontest.Chart(1)):                     "binary file",
+		save(t, nested("other")):                    "line 2 nests deeper than the limit of 10,000",
+		save(t, sessiontest.Chart(1)):               "binary file",
 		save(t, gzipped(sessiontest.Demo())[:2000]): "the archive is damaged or cut short",
 	} {
 		r := runWith(nil, "simulate", path)
@@ -157,12 +157,13 @@ func everyView(path string) [][]string {
 	for command, formats := range map[string][]string{
 		"simulate": {"text", "json", "context", "diff"}, "stats": {"text", "json", "markdown", "junit"},
 		"replay": {"text", "json", "csv"}, "tune": {"text", "json", "config"}, "config": {"text", "json"},
+		"cost": {"text", "json", "markdown", "csv"},
 	} {
 		for _, format := range formats {
 			all = append(all, []string{command, path, "--format=" + format, "--window=10000", "--mode=cache-ttl"})
 		}
 	}
-	return all
+	return append(all, []string{"find", "e", path}, []string{"find", "e", path, "--format=json"})
 }
 
 func TestNothingIsChanged(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -83,6 +84,16 @@ func mustContain(t testing.TB, text string, wanted ...string) {
 	}
 }
 
+var suggestion = regexp.MustCompile(`(?m)^(?: +→ | {10}|To see more: )(prunectl .*)$`)
+
+// suggestions returns the commands that a text view offers for copying.
+func suggestions(view string) (commands []string) {
+	for _, match := range suggestion.FindAllStringSubmatch(view, -1) {
+		commands = append(commands, match[1])
+	}
+	return commands
+}
+
 // The fields of the JSON reports that tests read.
 type (
 	size struct {
@@ -103,7 +114,19 @@ type (
 			Line int
 			Fate string
 		}
+		Unloaded int
 		Warnings []string
+	}
+	costRow struct {
+		Name        string
+		Cost, Share float64
+	}
+	costed struct {
+		Totals struct {
+			Sessions, Requests int
+			Cost               float64
+		}
+		ByKind, ByTrigger, ByContent, ByCache, ByModel, ByAgent, ByDay, BySession []costRow
 	}
 	replayed struct {
 		Totals struct {

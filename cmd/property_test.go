@@ -38,7 +38,9 @@ func anySession(t *rapid.T) []byte {
 			}
 			b.Call(rapid.SampledFrom([]string{"read", "exec"}).Draw(t, "tool"), "n", "1", result, sessiontest.Thinking("hm"))
 		}
-		b.Say(anyText(t))
+		if b.Say(anyText(t)); rapid.IntRange(0, 3).Draw(t, "heartbeat") == 0 {
+			b.Wait(30 * time.Minute).Heartbeat()
+		}
 	}
 	return b.Bytes()
 }
@@ -55,12 +57,12 @@ type sentMessage struct {
 func forAnyRequest(t *testing.T, property func(t *rapid.T, release *prune.Release, ask func(command string, more ...string) string)) {
 	rapid.Check(t, func(t *rapid.T) {
 		transcript, release := anySession(t), rapid.SampledFrom(prune.Releases).Draw(t, "release")
-		flags := []string{"-", "--engine=" + release.Name, "--deny=exec", fmt.Sprint("--window=", rapid.SampledFrom([]int{1000, 30_000}).Draw(t, "window"))}
+		flags := []string{"-", "--engine=" + release.Name, "--deny=exec", fmt.Sprint("--window=", rapid.SampledFrom([]int{1000, 8000, 30_000}).Draw(t, "window"))}
 		if !release.FixedThresholds {
 			flags = append(flags, "--min-prunable-tool-chars=0", fmt.Sprint("--head-chars=", rapid.IntRange(0, 2000).Draw(t, "head")))
 		}
 		property(t, release, func(command string, more ...string) string {
-			r := runWith(bytes.NewReader(transcript), append(append([]string{command}, flags...), more...)...)
+			r := runWith(bytes.NewReader(transcript), slices.Concat([]string{command}, more, flags)...)
 			if r.code != 0 {
 				t.Fatalf("exit %d: %s", r.code, r.errOut)
 			}
@@ -161,6 +163,7 @@ func FuzzTranscript(f *testing.F) {
 		for _, args := range [][]string{
 			append([]string{"simulate"}, tiny...), append([]string{"simulate", "--format=diff"}, tiny...), append([]string{"replay"}, tiny...),
 			{"simulate", "--find=a", "--format=json"}, {"replay", "--engine=2026.9", "--format=json"}, {"stats"},
+			{"cost"}, {"cost", "--format=csv"}, {"find", "a"}, {"tune", "--engine=2026.9"},
 		} {
 			r := runWith(bytes.NewReader(transcript), append(args, "-", "--window=2")...)
 			if r.code != 0 && (r.code != 2 || !strings.Contains(r.errOut, "standard input")) || strings.Contains(r.out+r.errOut, "\x1b") {

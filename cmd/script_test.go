@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	_ "time/tzdata" // for the scripts that set TZ
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -43,6 +44,14 @@ func TestScripts(t *testing.T) {
 				if strconv.Itoa(code) != args[0] {
 					ts.Fatalf("exit code %d, want %s", code, args[0])
 				}
+			},
+			// follow: runs the last command that standard output suggests, which must need no quotes.
+			"follow": func(ts *testscript.TestScript, _ bool, _ []string) {
+				commands := suggestions(ts.ReadFile("stdout"))
+				if len(commands) == 0 {
+					ts.Fatalf("no command is suggested")
+				}
+				ts.Check(ts.Exec("prunectl", strings.Fields(commands[len(commands)-1])[1:]...))
 			},
 			// says PHRASE...: standard output holds each phrase, wherever its lines wrap.
 			"says": func(ts *testscript.TestScript, negated bool, phrases []string) {
