@@ -3,6 +3,7 @@ package cmd_test
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ func TestOutputDoesNotDependOnCores(t *testing.T) {
 	}
 	for _, command := range [][]string{{"stats"}, {"tune"}, {"cost"}, {"find", "go"}} {
 		runtime.GOMAXPROCS(1)
-		args := append(command, folder, "--format=json")
+		args := slices.Concat(command, []string{folder, "--format=json"})
 		want := run(t, args...)
 		runtime.GOMAXPROCS(7)
 		if got := run(t, args...); got != want {

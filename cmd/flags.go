@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"prunectl/prune/config"
+	"prunectl/prune/phrase"
 	"prunectl/prune/settings"
 	"prunectl/prune/store"
 )
@@ -167,6 +168,9 @@ func explainFlagError(c *cobra.Command, err error) error {
 		return fmt.Errorf("--%s %w (got %q)", invalid.GetFlag().Name, invalid.Unwrap(), invalid.GetValue())
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		if others := commandsWith(c.Root(), unknown.GetSpecifiedName()); len(others) > 0 {
+			return fmt.Errorf("%w; it belongs to prunectl %s", err, phrase.List(others))
+		}
 		const slips = 2
 		distance := func(name string) int {
 			return levenshtein.ComputeDistance(strings.ToLower(unknown.GetSpecifiedName()), name)
@@ -177,6 +181,15 @@ func explainFlagError(c *cobra.Command, err error) error {
 		}
 	}
 	return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
+}
+
+func commandsWith(root *cobra.Command, flag string) (names []string) {
+	for _, c := range root.Commands() {
+		if c.Flags().Lookup(flag) != nil {
+			names = append(names, c.Name())
+		}
+	}
+	return names
 }
 
 // lineFlag adds a flag that takes a line number.
