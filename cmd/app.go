@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -30,6 +31,8 @@ type app struct {
 	stateDir, profile string
 	// settingFlags are the flags, as given, that decide the figures, and filterFlagsGiven those that narrow down the sessions.
 	settingFlags, filterFlagsGiven []string
+	// hidesPeers: the command's output goes into logs, so not even an error may name a phone number.
+	hidesPeers bool
 	// completing: a shell is asking for completions.
 	completing bool
 }
@@ -152,13 +155,21 @@ func (a *app) scope(args []string) (words []string) {
 		if strings.HasPrefix(arg, "-") && arg != "-" {
 			arg = "./" + arg
 		}
-		words = append(words, arg)
+		words = append(words, withoutPeer(arg))
 	}
 	if a.demo {
 		words = append(words, "--demo")
 	}
 	if a.finder.Selector != "" {
-		words = append(words, "--session="+store.PrivateKey(a.finder.Selector))
+		words = append(words, "--session="+withoutPeer(a.finder.Selector))
 	}
 	return append(words, a.filterFlagsGiven...)
+}
+
+// withoutPeer hides the peer in a key. A path or an id stays as it is, even an id of digits alone.
+func withoutPeer(name string) string {
+	if _, err := os.Lstat(name); err == nil || !strings.ContainsAny(name, ":+@") {
+		return name
+	}
+	return store.PrivateKey(name)
 }
