@@ -69,7 +69,7 @@ func parseAt(text string) (at simulate.At, err error) {
 		return simulate.At{Line: line}, nil
 	}
 	// An age would read the clock, and the same input must give the same output.
-	if at.Time, err = store.ParseUntil(text, time.Time{}); err != nil || at.Time.Year() <= 1 {
+	if at.Time, err = store.ParseUntil(text, time.Time{}.Local()); err != nil || at.Time.Year() <= 1 {
 		return at, errors.New("must be a line number, counted from 1, or a time such as 2026-11-03T14:00")
 	}
 	return at, nil

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"prunectl/prune/phrase"
 	"prunectl/prune/transcript"
 )
 
@@ -27,10 +27,7 @@ func (e *ChoiceError) Error() string {
 
 // LastUpdate is when the session last changed, for a list of candidates.
 func (s *Session) LastUpdate() string {
-	if s.lastChange() == 0 {
-		return ""
-	}
-	return time.UnixMilli(s.lastChange()).UTC().Format("2006-01-02 15:04 UTC")
+	return phrase.Time(s.lastChange())
 }
 
 // NewestFirst sorts sessions by their last update.

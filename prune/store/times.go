@@ -30,7 +30,7 @@ func parseTime(text string, now time.Time) (t time.Time, isDate bool, err error)
 	if age, ok := parseAge(text); ok {
 		return now.Add(-age), false, nil
 	}
-	// This takes in 2026-11-03 14:00 UTC, which is how prunectl prints a time.
+	// This takes in 2026-11-03 14:00, which is how prunectl prints a time.
 	text = strings.Replace(strings.Replace(strings.ToUpper(text), " UTC", "Z", 1), " ", "T", 1)
 	for _, clock := range []string{"", "T15:04", "T15:04:05"} {
 		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {

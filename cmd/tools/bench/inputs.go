@@ -18,9 +18,12 @@ import (
 )
 
 const (
-	megabyte = 1_000_000
-	fleet    = "fleet"
-	database = "flat-100.sqlite"
+	megabyte      = 1_000_000
+	fleet         = "fleet"
+	database      = "flat-100.sqlite"
+	fleetDatabase = "fleet.sqlite"
+	// finished is written last. Its number rises when the inputs change.
+	finished = "finished-2"
 )
 
 type inputs struct{ folder string }
@@ -37,17 +40,19 @@ func (in inputs) write(name string, contents []byte) {
 }
 
 func (in inputs) generate() {
-	if _, err := os.Stat(in.path("done")); err == nil {
+	if _, err := os.Stat(in.path(finished)); err == nil {
 		return
 	}
-	log.Printf("writing 1.3 GB of inputs to %s", in.folder)
+	log.Printf("writing 1.4 GB of inputs to %s", in.folder)
 	for _, shape := range sessiontest.Shapes {
 		for _, size := range []int{1, 10, 100} {
 			in.write(sessionName(shape.Name, size), shape.Generate(size*megabyte, 0))
 		}
 	}
+	var many [][]byte
 	for i := range uint64(1000) {
-		in.write(fmt.Sprintf("%s/agents/main/sessions/%04d.jsonl", fleet, i), sessiontest.Shapes[0].Generate(megabyte/4, i))
+		many = append(many, sessiontest.Shapes[0].Generate(megabyte/4, i))
+		in.write(fmt.Sprintf("%s/agents/main/sessions/%04d.jsonl", fleet, i), many[i])
 	}
 
 	name := sessionName("flat", 100)
@@ -58,21 +63,25 @@ func (in inputs) generate() {
 	must(zipper.Write(large))
 	check(zipper.Close())
 	in.write(name+".gz", zipped.Bytes())
-	in.writeDatabase(large, encoder)
-	in.write("done", nil)
+	in.writeDatabase(database, encoder, large)
+	in.writeDatabase(fleetDatabase, encoder, many...)
+	in.write(finished, nil)
 }
 
 // writeDatabase packs the longer rows, as OpenClaw does.
-func (in inputs) writeDatabase(transcript []byte, encoder *zstd.Encoder) {
-	in.write(database, nil)
-	db := must(sql.Open("sqlite", in.path(database)))
+func (in inputs) writeDatabase(name string, encoder *zstd.Encoder, transcripts ...[]byte) {
+	in.write(name, nil)
+	db := must(sql.Open("sqlite", in.path(name)))
 	must(db.Exec("CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB, PRIMARY KEY (session_id, seq))"))
 	tx := must(db.Begin())
-	for seq, line := range bytes.Split(bytes.TrimSpace(transcript), []byte("\n")) {
-		if len(line) < 1024 {
-			must(tx.Exec("INSERT INTO transcript_events VALUES ('s', ?, ?, NULL)", seq, string(line)))
-		} else {
-			must(tx.Exec("INSERT INTO transcript_events VALUES ('s', ?, NULL, ?)", seq, encoder.EncodeAll(line, nil)))
+	for i, transcript := range transcripts {
+		id := fmt.Sprint("s", i)
+		for seq, line := range bytes.Split(bytes.TrimSpace(transcript), []byte("\n")) {
+			if len(line) < 1024 {
+				must(tx.Exec("INSERT INTO transcript_events VALUES (?, ?, ?, NULL)", id, seq, string(line)))
+			} else {
+				must(tx.Exec("INSERT INTO transcript_events VALUES (?, ?, NULL, ?)", id, seq, encoder.EncodeAll(line, nil)))
+			}
 		}
 	}
 	check(tx.Commit())

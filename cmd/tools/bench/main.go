@@ -112,6 +112,7 @@ func (b bench) peers() {
 	}
 	peer := b.measure(runs, ccusage, "openclaw", "session", "--offline", "--json", "--open-claw-path", b.path(fleet))
 	row("`stats`, 1,000 sessions", "ccusage", peer, "stats", fleet, "--format=json")
+	row("`cost`, 1,000 sessions", "ccusage", peer, "cost", fleet, "--format=json")
 }
 
 func (b bench) paths() {
@@ -122,8 +123,11 @@ func (b bench) paths() {
 	for _, args := range []string{
 		"simulate @", "simulate @ --format json", "simulate @ --format context", "simulate @ --format diff", "simulate @ --find absent",
 		"simulate <@", "simulate @.gz", "simulate @.zst", "simulate " + database,
-		"replay @", "replay @ --format json", "replay @ --format csv", "stats " + fleet, "stats " + fleet + " --format markdown",
-		"tune " + sessionName("flat", 1), "tune " + fleet, "config @",
+		"replay @", "replay @ --format json", "replay @ --format csv", "replay " + database, "cost @", "stats @",
+		"stats " + fleet, "stats " + fleet + " --format markdown",
+		"stats " + fleetDatabase, "cost " + fleet, "cost " + fleet + " --format csv", "cost " + fleetDatabase,
+		"find absent " + fleet, "find refund " + fleet, "find absent " + fleetDatabase,
+		"tune " + sessionName("flat", 1), "tune " + fleet, "tune " + fleetDatabase, "config @",
 	} {
 		args = strings.ReplaceAll(args, "@", large)
 		fmt.Printf("| `%s` | %s |\n", args, ms(strings.Fields(args)...))

@@ -7,7 +7,6 @@ import (
 
 	"prunectl/prune/billing"
 	"prunectl/prune/phrase"
-	"prunectl/prune/report"
 )
 
 // View is one split of the total, as it is shown.
@@ -48,30 +47,34 @@ func (r *Report) views(options *Options) []View {
 	})
 	for i := range views {
 		v := &views[i]
-		v.Command = cmp.Or(v.Command, narrower(v, commands))
+		v.Command = cmp.Or(v.Command, narrower(v, options))
 		v.shorten()
 	}
 	return views
 }
 
-// narrower returns the command that takes a view's dearest row by itself, or else shows the view whole.
-func narrower(v *View, commands report.Commands) string {
+// narrower returns the command that takes a view's dearest row by itself, or else shows the rest of the view, if there is any.
+func narrower(v *View, options *Options) string {
 	dearest := slices.MaxFunc(v.Rows, func(a, b Row) int { return cmp.Compare(a.Cost, b.Cost) })
 	switch {
 	case v.Name == "day" && dearest.Name != undated:
-		return commands.OnAll("cost", "--since="+dearest.Name, "--until="+dearest.Name)
-	case v.Name == "agent" && dearest.Name != noAgent:
-		return commands.OnAll("cost", "--agent="+dearest.Name)
+		return options.Commands.OnAll("cost", "--since="+dearest.Name, "--until="+dearest.Name)
+	case v.Name == "agent" && dearest.Name != noAgent && len(options.Listing.Filter.Agents) == 0:
+		return options.Commands.OnAll("cost", "--agent="+dearest.Name)
+	case v.isLong():
+		return options.Commands.OnAll("cost", "--by="+v.Name)
 	}
-	return commands.OnAll("cost", "--by="+v.Name)
+	return ""
 }
+
+func (v *View) isLong() bool { return len(v.Rows) > rowsShown+1 }
 
 // shorten joins the smallest rows into one, or for days the earliest, so that the view still sums to the total.
 func (v *View) shorten() {
-	extra := len(v.Rows) - rowsShown
-	if extra <= 1 {
+	if !v.isLong() {
 		return
 	}
+	extra := len(v.Rows) - rowsShown
 	kept, joined, rest := v.Rows[:rowsShown], v.Rows[rowsShown:], Row{Label: phrase.Int(extra) + " more"}
 	if v.Name == "day" {
 		kept, joined, rest.Label = v.Rows[extra:], v.Rows[:extra], phrase.Int(extra)+" earlier"
