@@ -3,6 +3,7 @@ package cmd_test
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,11 +16,12 @@ func TestOutputDoesNotDependOnCores(t *testing.T) {
 	for i, contents := range [][]byte{paying(), costing().Bytes(), sessiontest.Demo(), paying()} {
 		write(t, fmt.Sprintf("%s/%d.jsonl", folder, i), contents)
 	}
-	for _, command := range []string{"stats", "tune"} {
+	for _, command := range [][]string{{"stats"}, {"tune"}, {"cost"}, {"find", "go"}} {
 		runtime.GOMAXPROCS(1)
-		want := run(t, command, folder, "--format=json")
+		args := slices.Concat(command, []string{folder, "--format=json"})
+		want := run(t, args...)
 		runtime.GOMAXPROCS(7)
-		if got := run(t, command, folder, "--format=json"); got != want {
+		if got := run(t, args...); got != want {
 			t.Errorf("%s differs on more cores", command)
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
+	_ "time/tzdata" // for the scripts that set TZ
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -27,6 +29,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SAMPLES", samples)
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("TZ", "UTC")
 			// The race detector otherwise waits a second as each process exits.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
@@ -40,6 +43,22 @@ func TestScripts(t *testing.T) {
 				}
 				if strconv.Itoa(code) != args[0] {
 					ts.Fatalf("exit code %d, want %s", code, args[0])
+				}
+			},
+			// follow: runs the last command that standard output suggests, which must need no quotes.
+			"follow": func(ts *testscript.TestScript, _ bool, _ []string) {
+				commands := suggestions(ts.ReadFile("stdout"))
+				if len(commands) == 0 {
+					ts.Fatalf("no command is suggested")
+				}
+				ts.Check(ts.Exec("prunectl", strings.Fields(commands[len(commands)-1])[1:]...))
+			},
+			// says PHRASE...: standard output holds each phrase, wherever its lines wrap.
+			"says": func(ts *testscript.TestScript, negated bool, phrases []string) {
+				for _, phrase := range phrases {
+					if strings.Contains(unwrapped(ts.ReadFile("stdout")), phrase) == negated {
+						ts.Fatalf("whether the output says %q should be %v", phrase, !negated)
+					}
 				}
 			},
 			// sample NAME PATH: unpacks one of the sample transcripts.

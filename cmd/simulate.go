@@ -30,7 +30,7 @@ func newSimulate(a *app) *cobra.Command {
 		Short: "Show what the next request would lose, and if nothing, why",
 		Long:  "Show what the next request would lose, and if nothing, why.\n\n" + sessionHelp,
 		Example: "  prunectl simulate --demo\n  prunectl simulate --demo --find ECONNRESET\n" +
-			"  prunectl simulate --demo --soft-trim-ratio 20% --deny read",
+			"  prunectl simulate --demo --at 147 --deny read",
 		Args: atMostOneSession,
 		RunE: func(_ *cobra.Command, args []string) error {
 			switch {
@@ -50,7 +50,7 @@ func newSimulate(a *app) *cobra.Command {
 	c.Flags().Var(&flagFunc{kind: "line|time", set: func(text string) (err error) {
 		o.At, err = parseAt(text)
 		return err
-	}}, "at", "show a past request: that whose reply is on a line, or the last by a time")
+	}}, "at", "show a past request: the one whose reply is on this line, or the last that started by this time")
 	a.choiceFlag(c, &o.detail, "diff", "how much of each change to show", string(render.Folded), string(render.Full), string(render.NoDiff))
 	lineFlag(c, &o.Line, "line", "show the message on this line whole")
 	c.Flags().Var(&flagFunc{kind: "text", set: func(text string) error {
@@ -69,7 +69,7 @@ func parseAt(text string) (at simulate.At, err error) {
 		return simulate.At{Line: line}, nil
 	}
 	// An age would read the clock, and the same input must give the same output.
-	if at.Time, err = store.ParseUntil(text, time.Time{}); err != nil || at.Time.Year() <= 1 {
+	if at.Time, err = store.ParseUntil(text, time.Time{}.Local()); err != nil || at.Time.Year() <= 1 {
 		return at, errors.New("must be a line number, counted from 1, or a time such as 2026-11-03T14:00")
 	}
 	return at, nil
@@ -102,7 +102,7 @@ func runSimulate(a *app, o *simulateOptions, s *session.Session) error {
 		report.Warnings = append(report.Warnings, report.Caveat+" this is what would be sent")
 	}
 	if a.format == "diff" && len(report.Changes) == 0 {
-		a.notify("note", report.Summary)
+		a.explain("note", report.Summary)
 	}
 	return a.print(report.Warnings, func(p *render.Page) error {
 		switch a.format {

@@ -116,14 +116,18 @@ func (p *Page) wholeLine(spans ...Span) {
 
 // Paragraph wraps text after a lead, which later lines hang from.
 func (p *Page) Paragraph(text Span, lead ...Span) {
-	indent := 0
-	for _, span := range lead {
-		indent += width(span.Text)
-	}
+	indent := widthOf(lead)
 	for _, line := range wrap(Inert(strings.TrimSpace(text.Text)), min(p.Width, widestProse)-indent) {
 		p.wholeLine(append(lead, Span{text.Style, line})...)
 		lead = []Span{plain(spaces(indent))}
 	}
+}
+
+func widthOf(safe []Span) (columns int) {
+	for _, span := range safe {
+		columns += width(span.Text)
+	}
+	return columns
 }
 
 // wrap breaks only at spaces where it can, so that a flag or a path stays in one piece.
@@ -170,6 +174,26 @@ func (p *Page) facts(facts ...string) {
 		}
 	}
 	p.Line(line...)
+}
+
+// Definition is a term and what it means.
+type Definition struct{ Term, Meaning string }
+
+// Definitions lines up meanings beside their terms, or below them on a narrow page.
+func (p *Page) Definitions(all []Definition) {
+	const leastRoom = 30
+	termColumns := 0
+	for _, d := range all {
+		termColumns = max(termColumns, width(d.Term)+gutter)
+	}
+	for _, d := range all {
+		if p.Width-termColumns < leastRoom {
+			p.Line(indent, plain(d.Term))
+			p.Paragraph(plain(d.Meaning), indent, indent)
+		} else {
+			p.Paragraph(plain(d.Meaning), indent, plain(padEnd(d.Term, termColumns)))
+		}
+	}
 }
 
 func (p *Page) notes(style Style, notes []string) {

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"slices"
 	"sort"
 
 	"prunectl/prune"
@@ -68,6 +69,7 @@ func (e *Engine) Measure(c *history.Context, route prune.Route) Sizes {
 	}
 	e.context = c
 	e.truncate(min(c.Shared, len(e.upTo)))
+	e.upTo = slices.Grow(e.upTo, len(c.Messages)-len(e.upTo))
 	for _, m := range c.Messages[len(e.upTo):] {
 		e.push(m)
 	}
@@ -118,7 +120,6 @@ func (e *Engine) push(m *prune.Message) {
 		return
 	}
 	whole := e.versionOf(m)
-	e.itemOn = reaching(e.itemOn, m.Line)
 	e.itemOn[m.Line] = int32(len(e.items))
 	e.items = append(e.items, item{
 		whole: whole, plain: whole, seen: whole, sent: whole, rate: rate, line: int32(m.Line), index: int32(len(e.items)), place: int32(place),

@@ -67,7 +67,7 @@ func (p *parser) readBlock() prune.Block {
 	for key := range p.object() {
 		switch string(key) {
 		case "type":
-			f.kind = p.name()
+			f.kind = p.kind()
 		case "text":
 			f.text = p.readText()
 		case "thinking":
@@ -88,6 +88,9 @@ func (p *parser) readBlock() prune.Block {
 			f.arguments, f.call.Arguments = arguments.Extent, arguments.hash
 			if arguments.notifies {
 				f.traits |= prune.Notifies
+			}
+			if arguments.namesMarkdown {
+				f.traits |= prune.NamesMarkdown
 			}
 		case "input":
 			f.hasInput = string(p.raw()) != "null"

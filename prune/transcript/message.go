@@ -16,7 +16,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	for key := range p.object() {
 		switch string(key) {
 		case "role":
-			m.Role = prune.Role(p.name())
+			m.Role = prune.Role(p.kind())
 		case "content":
 			singleObject = p.next() == jx.Object
 			p.readContent()
@@ -38,6 +38,8 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 			model.API = p.name()
 		case "stopReason":
 			reply.Stop = stopReason(p.text())
+		case "errorMessage":
+			reply.Error = p.id()
 		case "usage":
 			p.readUsage(&reply)
 		case "excludeFromContext":
