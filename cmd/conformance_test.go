@@ -19,13 +19,23 @@ import (
 // recordedCase is a question and the answer that a real OpenClaw release gave.
 type recordedCase struct {
 	Command, File, Engine string
-	Window                int
+	Window, Cap           int
 	Pruning               json.RawMessage
 	Expect                struct {
 		BeforeChars, AfterChars int
+		Unloaded                int
 		Changes, Requests       json.RawMessage
 		Digest                  string
 	}
+}
+
+// mode is given as a flag, so that providers which OpenClaw never prunes are previewed.
+func (c recordedCase) mode(t *testing.T) string {
+	pruning := struct{ Mode string }{"cache-ttl"}
+	if err := json.Unmarshal(c.Pruning, &pruning); err != nil {
+		t.Fatal(err)
+	}
+	return pruning.Mode
 }
 
 func unzip(t testing.TB, path string) []byte {
@@ -57,8 +67,11 @@ func TestAgreesWithOpenClaw(t *testing.T) {
 				t.Parallel()
 				settings := write(t, filepath.Join(t.TempDir(), "settings.json"), fmt.Appendf(nil, `{"contextPruning":%s}`, c.Pruning))
 				args := []string{
-					c.Command, filepath.Join("../testdata/transcripts", c.File), "--mode=cache-ttl",
+					c.Command, filepath.Join("../testdata/transcripts", c.File), "--mode=" + c.mode(t),
 					"--engine=" + c.Engine, fmt.Sprint("--window=", c.Window), "--config=" + settings,
+				}
+				if c.Cap > 0 {
+					args = append(args, fmt.Sprint("--tool-result-max-chars=", c.Cap))
 				}
 				if c.Command == "simulate" {
 					checkSimulate(t, c, args)
@@ -78,7 +91,13 @@ func sameRows(t *testing.T, got []string, want json.RawMessage) {
 }
 
 func checkSimulate(t *testing.T, c recordedCase, args []string) {
-	report := runJSON[simulated](t, args...)
+	report := runJSON[struct {
+		simulated
+		Unloaded int
+	}](t, args...)
+	if report.Unloaded != c.Expect.Unloaded {
+		t.Errorf("unloaded: got %d, want %d", report.Unloaded, c.Expect.Unloaded)
+	}
 	if report.Before.Chars != c.Expect.BeforeChars || report.After.Chars != c.Expect.AfterChars {
 		t.Errorf("chars: got %d → %d, want %d → %d", report.Before.Chars, report.After.Chars, c.Expect.BeforeChars, c.Expect.AfterChars)
 	}

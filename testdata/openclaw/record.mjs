@@ -24,9 +24,9 @@ for (const file of readdirSync(join(testdata, "transcripts")).sort()) {
 const release = await releases[engine]();
 const ask = {
   async simulate(session, options) {
-    const { beforeChars, afterChars, changes, sent } = await simulate(release, session, options);
+    const { beforeChars, afterChars, changes, unloaded, sent } = await simulate(release, session, options);
     const results = changes.filter((c) => c.role === "toolResult" && c.line);
-    return { beforeChars, afterChars, changes: results.map((c) => [c.line, c.beforeChars, c.afterChars]), digest: digest(sent) };
+    return { beforeChars, afterChars, changes: results.map((c) => [c.line, c.beforeChars, c.afterChars]), digest: digest(sent), unloaded };
   },
   async replay(session, options) {
     const requests = [];
@@ -37,7 +37,7 @@ const ask = {
 let changed = 0;
 for (const c of cases) {
   const session = open(release, readText(join(testdata, "transcripts", c.file)));
-  const expect = await ask[c.command](session, { window: c.window, pruning: { mode: "cache-ttl", ...c.pruning } });
+  const expect = await ask[c.command](session, { window: c.window, cap: c.cap, pruning: { mode: "cache-ttl", ...c.pruning } });
   changed += JSON.stringify(expect) !== JSON.stringify(c.expect);
   c.expect = expect;
 }
