@@ -46,6 +46,7 @@ func (e *Engine) cap(work []*item) {
 		floor := 0
 		if int(it.index) >= e.firstTrailing {
 			floor = trailingFloor
+			e.markStale(it) // Even if the floor spares it now, it will not in the next request.
 		}
 		e.rememberCut(it, e.cutTo(it.now, limit, floor, longNotice))
 	}
