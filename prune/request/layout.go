@@ -17,8 +17,10 @@ type layout struct {
 	upTo    []prune.Amount
 	replies []int
 	users   []int
-	turns   turns
-	items   []item
+	// madeUp are the results that history cleanup made up.
+	madeUp []int
+	turns  turns
+	items  []item
 	// itemOn has the item of each line, if that is still in the context.
 	itemOn []int32
 	// cleanedItems counts the items that image cleanup reaches, and firstTrailing is the first trailing one.
@@ -92,6 +94,7 @@ func (e *Engine) truncate(count int) {
 		return
 	}
 	e.upTo, e.replies, e.users = e.upTo[:count], placesBefore(e.replies, count), placesBefore(e.users, count)
+	e.madeUp = placesBefore(e.madeUp, count)
 	e.turns.truncate(count)
 	kept := e.itemsBefore(count)
 	for i := kept; i < len(e.items); i++ {
@@ -112,6 +115,10 @@ func (e *Engine) push(m *prune.Message) {
 		e.replies = append(e.replies, place)
 	case prune.RoleUser:
 		e.users = append(e.users, place)
+	case prune.RoleToolResult:
+		if m.Line == 0 {
+			e.madeUp = append(e.madeUp, place)
+		}
 	}
 	isResult := m.Role == prune.RoleToolResult
 	if !isResult && (m.Role != prune.RoleUser || !m.Holds(mayBeCleaned)) {

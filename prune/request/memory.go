@@ -112,7 +112,7 @@ func (e *Engine) recall(work []*item) {
 		if m.source == nil {
 			m.source = it.now
 		}
-		if m.mark == 0 && m.cut == nil || !e.sameTexts(it.now, m.source) {
+		if m.mark == 0 && m.cut == nil || !e.stillHas(it.now, m.source) {
 			continue
 		}
 		switch m.mark {
@@ -125,6 +125,16 @@ func (e *Engine) recall(work []*item) {
 			it.now = e.withTextsOf(it.now, m.cut)
 		}
 	}
+}
+
+// stillHas reports whether each text of a result is the one that its source has in that place.
+// So a result whose last text was blank, and has been removed, still counts as its source.
+func (ed *editor) stillHas(v, source *version) bool {
+	if v == source {
+		return true
+	}
+	texts, sources := textBlocks(v.blocks), textBlocks(source.blocks)
+	return len(texts) <= len(sources) && ed.sameBlocks(texts, sources[:len(texts)])
 }
 
 func (ed *editor) sameTexts(a, b *version) bool {
@@ -167,7 +177,7 @@ func (e *Engine) rememberCut(it *item, cut *version) {
 }
 
 // forget runs when history is cleaned up. It drops the memory of results that have gone or changed,
-// of those that are made up anew each time, and of those that the record takes for never sent.
+// and of those that the record takes for never sent.
 func (e *Engine) forget(c *history.Context) {
 	for _, m := range e.loose {
 		if !m.isHeld {
@@ -188,10 +198,19 @@ func (e *Engine) forget(c *history.Context) {
 		if m.recordedHash != "" && (m.mark != 0 || m.cut != nil) {
 			e.checkRecordedHash(it)
 		}
-		if m.source != nil && (isUnrecorded || it.line == 0 || !e.sameTexts(m.source, it.whole)) {
+		if m.source != nil && (isUnrecorded || !e.sameTexts(m.source, it.whole)) {
 			*m = memory{isHeld: true}
 			e.markStale(it)
 		}
+	}
+}
+
+// forgetMadeUp runs when history is cleaned up, in every release: a made-up result has a new key each time.
+func (e *Engine) forgetMadeUp() {
+	for _, place := range e.madeUp {
+		it := &e.items[e.itemsBefore(place)]
+		*it.memory = memory{isHeld: true}
+		e.markStale(it)
 	}
 }
 

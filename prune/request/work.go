@@ -61,6 +61,9 @@ type latest struct {
 func (e *Engine) begin(c *history.Context) []*item {
 	e.firstTrailing = e.findTrailing()
 	e.attachMemories(e.items[e.staleFrom:])
+	if c.Cleaned {
+		e.forgetMadeUp()
+	}
 	if c.Cleaned && e.release.Forgets {
 		e.forget(c)
 	}
