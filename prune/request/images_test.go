@@ -1,0 +1,93 @@
+package request_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"prunectl/prune"
+	"prunectl/prune/request"
+)
+
+const (
+	imageGone = "[image data removed - already processed by model]"
+	mediaGone = "[media reference removed - already processed by model]"
+)
+
+func TestImagesGoBeforeTheLastThreeCompletedTurns(t *testing.T) {
+	inBoth(t, func(t *testing.T, release *prune.Release) {
+		first := entries{user("see [media attached: a.png]", image), reply(call("r")), result("r", image), reply("media://inbound/a")}
+		second := entries{user(image), reply("a")}
+		s := newRig(t, release, 200_000, first, second, turns(2)).off().next()
+		s.has(t, imageGone)
+		equal(t, "users", fmt.Sprint(s.users), "[see "+mediaGone+"+"+imageGone+" image q q]")
+		equal(t, "actions", s.items[0].Actions, prune.ReplaceImage|prune.ReplaceMedia)
+		equal(t, "actions on a reply", s.items[3].Actions, 0)
+		equal(t, "cleanup", s.Cleanup.Chars, s.Before.Chars-s.AfterChars)
+
+		newRig(t, release, 200_000, first, turns(2), entries{user("unanswered")}).off().next().has(t, "image")
+	})
+}
+
+func TestOnlyJulyCountsTheCurrentTurnAsCompleted(t *testing.T) {
+	inBoth(t, func(t *testing.T, release *prune.Release) {
+		r := newRig(t, release, 200_000, asked(image), turns(3), entries{reply("more")}).off()
+		r.past(4, request.ClockRunning).has(t, "image")
+		r.past(5, request.ClockRunning).has(t, pick(release, imageGone, "image"))
+	})
+}
+
+func TestAResultBeforeAllUserMessagesStartsATurn(t *testing.T) {
+	newRig(t, july, 200_000, read("r", image), entries{reply("a")}, turns(3)).off().next().has(t, imageGone)
+}
+
+func TestOnlySeptemberCleansImagesBeforePruning(t *testing.T) {
+	inBoth(t, func(t *testing.T, release *prune.Release) {
+		eager(t, release, asked(image), turns(3)).next().has(t, pick(release, "[image removed during context pruning]", imageGone))
+	})
+}
+
+func TestNovemberKeepsImages(t *testing.T) {
+	newRig(t, prune.ReleaseOf(prune.Version{2026, 11, 10}), 200_000, asked(image), turns(5)).next().has(t, "image")
+}
+
+func textOf(pieces ...string) *rapid.Generator[string] {
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30), func(all []string) string { return strings.Join(all, "") })
+}
+
+func TestMediaReferencesMatchTheirPatterns(t *testing.T) {
+	const space = `\s\x{a0}`
+	patterns := []*regexp.Regexp{
+		regexp.MustCompile(`(?i)\[media attached([` + space + `]+\d+/\d+)?:[^\]]+\]`),
+		regexp.MustCompile(`(?i)\[image:[` + space + `]*source:[^\]]+\]`),
+		regexp.MustCompile(`\bmedia://inbound/[^\]/\\` + space + `]+`),
+	}
+	texts := textOf("[media attached", "[MEDIA attached:", "[media attached 1/2:", "[Image:", "[image: SOURCE:", "source:", "media://inbound/",
+		":", " ", "\u00a0", "\n", "1/2", "]", "a]", "a", "/", `\`, "_")
+	rapid.Check(t, func(t *rapid.T) {
+		text := texts.Draw(t, "text")
+		want := text
+		for _, pattern := range patterns {
+			want = pattern.ReplaceAllLiteralString(want, mediaGone)
+		}
+		if got, _ := request.ReplaceMediaReferences(text); got != want {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+		if block := prune.MeasureText(text); want != text && !block.Has(prune.MayHoldMedia) {
+			t.Fatal("the reader would have missed it")
+		}
+	})
+}
+
+func TestReplacingMediaReferencesIsIdempotent(t *testing.T) {
+	texts := textOf("[media attached: a.png]", "[Image: source: b]", "media://inbound/c.jpg", " ", "\n", "text", "]", "/")
+	rapid.Check(t, func(t *rapid.T) {
+		once, _ := request.ReplaceMediaReferences(texts.Draw(t, "text"))
+		if twice, references := request.ReplaceMediaReferences(once); twice != once || len(references) > 0 {
+			t.Fatalf("%q was changed again", once)
+		}
+	})
+}
