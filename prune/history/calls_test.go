@@ -29,6 +29,8 @@ func TestBrokenCallsAreRemoved(t *testing.T) {
 		{"a name that needs trimming", answered("a", "name", " mcp:read.v-2 "), kept, ""},
 		{"partial arguments", answered("a", "partialJson", "{}"), removed, ""},
 		{"finished partial arguments from the Responses API", answered("a|b", "partialJson", "{}"), removed, kept},
+		{"but only if the reply stopped to use the tool", entries{user("1"), reply(callWith("a|b", "partialJson", "{}"))}, removed, ""},
+		{"thinking is removed first", entries{user("1"), reply(thinking("hm", ""), callWith("a", "name", ""))}, removed, ""},
 		{"the rest of the reply stays", entries{user("1"), reply("2", callWith("a", "name", ""))}, "U:1 A:2", ""},
 	})
 }

@@ -3,6 +3,7 @@ package history_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/internal/entrytest"
@@ -72,6 +73,13 @@ func TestRequestsAreTheRepliesOfModels(t *testing.T) {
 	for i, r := range c.Requests {
 		equal(t, fmt.Sprint("request ", i), facts{r.Reply.Line, r.OpensTurn, r.SetsClock, r.LastUse, r.ModelIndex, r.Epoch}, want[i])
 	}
+}
+
+func TestARequestRunsFromItsMessagesTimeToItsEntrys(t *testing.T) {
+	end := entrytest.Time(9)
+	r := converse(t, july, user("1"), reply("2").Set("timestamp", time.UnixMilli(end).UTC())).Requests[0]
+	equal(t, "start", r.Start, entrytest.Time(3))
+	equal(t, "end", r.End, end)
 }
 
 func TestAModelChangeTakesTheAPIOfItsProvider(t *testing.T) {

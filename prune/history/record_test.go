@@ -93,12 +93,27 @@ func TestResultsThatTheRecordDoesNotListWereNeverSent(t *testing.T) {
 		return object{"key": fmt.Sprintf("tool:%s:%d", id, entrytest.Time(line)), "sourceHash": hash(`["` + text + `"]`)}
 	}
 	c := converse(t, september,
-		user("1"), reply(call("a"), call("b"), call("c")), result("a", "listed"), result("b", "changed"), result("c", "unlisted"),
-		record(object{"prunedToolResults": []any{}, "frozenToolResults": []any{sent("a", 4, "listed"), sent("b", 5, "other")}}),
+		user("1"), reply(call("a"), call("b"), call("c"), call("d")),
+		result("a", "listed"), result("b", "changed"), result("c", "unlisted"), result("d", "marked"),
+		record(object{
+			"prunedToolResults": []any{object{"key": fmt.Sprint("tool:d:", entrytest.Time(7)), "mode": "soft"}},
+			"frozenToolResults": []any{sent("a", 4, "listed"), sent("b", 5, "other")},
+		}),
 		reply("2"), user("3"), reply("4"))
 	var places [][]int
 	for _, context := range c.NewBuilder(0).All([]prune.Route{wide}) {
 		places = append(places, context.Unrecorded)
 	}
 	equal(t, "places by request", fmt.Sprint(places), "[[] [] [3 4]]")
+}
+
+func TestADeltaSetsAndRemovesSentResults(t *testing.T) {
+	none := object{"set": []any{}, "remove": []any{}}
+	got, _ := converse(t, september,
+		record(object{"prunedToolResults": []any{}, "frozenToolResults": []any{object{"key": "tool:a:1", "sourceHash": "first"}}}),
+		record(object{"cacheTtlDelta": object{
+			"frozenToolResults": object{"set": []any{object{"key": "tool:b:1", "sourceHash": "second", "texts": []any{"cut"}}}, "remove": []any{"tool:a:1"}},
+			"prunedToolResults": none, "ambiguousToolResultBaseKeys": none,
+		}})).Record()
+	equal(t, "sent", fmt.Sprint(got.Frozen), "map[{b 1}:{second [cut]}]")
 }

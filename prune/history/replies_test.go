@@ -47,6 +47,7 @@ func TestRepeatedReplies(t *testing.T) {
 	check(t, []rule{
 		{"an unbilled copy", entries{user("1"), reply("2"), unbilled(reply("2"))}, "U:1 A:2+2", "U:1 A:2"},
 		{"a billed copy", entries{user("1"), reply("2"), reply("2")}, "U:1 A:2+2", ""},
+		{"a copy with a call", entries{reply(call("a")), unbilled(reply(call("a")))}, "A:call " + madeUp + " A:call " + madeUp, ""},
 		{"other text", entries{user("1"), reply("2"), unbilled(reply("3"))}, "U:1 A:2+3", ""},
 		{"after a user message", entries{reply("2"), user("2"), unbilled(reply("2"))}, "A:2 U:2 A:2", ""},
 	})

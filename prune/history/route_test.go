@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"testing"
+	"time"
 
 	"prunectl/prune"
 )
@@ -25,6 +26,7 @@ func TestThinkingFromBeforeACompactionIsNoLongerSigned(t *testing.T) {
 	thought := thinking("hm", "signed")
 	given := entries{user("1"), reply(thought, "2"), compaction(2), user("3"), reply(thought, "4")}
 	equal(t, "Claude", next(t, july, claude, given...), "compactionSummary U:1 A:2 U:3 A:think+4")
+	equal(t, "at its very time", next(t, july, claude, compaction(99), reply(thought).After(-time.Second)), "compactionSummary A:think")
 	equal(t, "Gemini", next(t, july, google, given...), "compactionSummary U:1 A:think+2 U:3 A:think+4")
 }
 

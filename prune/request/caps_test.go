@@ -93,6 +93,22 @@ func TestATrailingResultHasAFloor(t *testing.T) {
 	capped(t, july, given).next().has(t, x(429)+notice(571)+"+"+x(15_427)+notice(15_573))
 }
 
+func TestTheFloorIsTwoThousand(t *testing.T) {
+	for short, whole := range map[int]bool{2000: true, 2001: false} {
+		s := capped(t, september, asked(x(short), x(31_000))).past(1, request.ClockRunning)
+		equal(t, fmt.Sprint("a block of ", short, " is whole"), strings.HasPrefix(s.results[0], x(short)+"+"), whole)
+	}
+}
+
+func TestATailIsKeptOnlyWithRoomForTwiceTheFloor(t *testing.T) {
+	r := capped(t, july, asked(x(8999)+"}"))
+	r.ResultMaxChars = 4072
+	r.past(1, request.ClockRunning).has(t, x(4000)+notice(5000))
+	r = capped(t, july, asked(x(8999)+"}"))
+	r.ResultMaxChars = 4073
+	r.past(1, request.ClockRunning).has(t, x(2738)+cutGap+x(1199)+"}"+notice(4999))
+}
+
 func TestWhichResultsAreTrailing(t *testing.T) {
 	inBoth(t, func(t *testing.T, release *prune.Release) {
 		// The next user message follows this result, but no reply does.
@@ -160,6 +176,12 @@ func TestJulyCompactsRatherThanSendTooMuch(t *testing.T) {
 	equal(t, "under 360,000 within a turn", compacts(july, false, 0, 59_990), false)
 	equal(t, "over it", compacts(july, false, 0, 60_010), true)
 	equal(t, "2026.9", compacts(september, true, 0, 60_010), false)
+}
+
+func TestTheCheckAtATurnsStartSeesResultsAsCapped(t *testing.T) {
+	r := newRig(t, july, 200_000, reading(x(200_000), x(200_000))).off()
+	r.next()
+	equal(t, "compacts", r.engine.CompactsFirst(true, 0), false)
 }
 
 func TestPruningAvertsOnlyTheOverflowWithinATurn(t *testing.T) {

@@ -51,3 +51,8 @@ func TestTheGuardCountsOtherBlocksByTheirJSON(t *testing.T) {
 	guarded(t, july, 10_000, "a", other).has(t, "a")
 	guarded(t, september, 10_000, "a", other).has(t, "a+"+notice(6000))
 }
+
+func TestJulysGuardComesBeforeImageCleanup(t *testing.T) {
+	newRig(t, july, 10_000, asked("a", image), turns(3)).off().next().has(t, "a")
+	newRig(t, september, 10_000, asked("a", image), turns(3)).off().next().has(t, "a+"+imageGone)
+}

@@ -57,6 +57,16 @@ func TestMarksOnRecordApplyEvenWithPruningOff(t *testing.T) {
 	})
 }
 
+func TestWithoutPruningAMarkAppliesOnlyAfterTheGuard(t *testing.T) {
+	r := newRig(t, september, 10_000, reading(x(9000)), marks(soft(0)))
+	r.next().has(t, trimmedXs(9000))
+	afterGuard := x(1500) + "\n...\n" + x(1428) + notice(4072) + trimNote(1500, 1500, 5000)
+	r.Eligible = false
+	r.next().has(t, afterGuard)
+	r.Eligible = true
+	r.off().next().has(t, afterGuard)
+}
+
 func TestTheGatesSeeMarks(t *testing.T) {
 	given := reading(x(9000), x(9000), x(9000))
 	equal(t, "without", newRig(t, september, 20_000, given).next().Verdict, prune.SoftTrimmed)
