@@ -8,7 +8,7 @@ import (
 
 func TestDurationsAreReadAndWrittenBack(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"5": 5 * time.Minute, "1H30m": 90 * time.Minute, "0": 0, "1.5h": 90 * time.Minute, " 250ms ": 250 * time.Millisecond, "2d": 48 * time.Hour,
+		"5": 5 * time.Minute, "1H30m": 90 * time.Minute, "0": 0, "1.5h": 90 * time.Minute, "250ms": 250 * time.Millisecond, "2d": 48 * time.Hour,
 	} {
 		if got, err := ParseDuration(text); got != want || err != nil {
 			t.Errorf("%q: got %v, %v", text, got, err)

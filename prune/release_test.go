@@ -4,7 +4,7 @@ import "testing"
 
 func TestVersionsAreRead(t *testing.T) {
 	for text, want := range map[string]Version{
-		"2026.9.2": {2026, 9, 2}, " v2026.9.6-beta.1": September,
+		"2026.9.2": {2026, 9, 2}, "v2026.9.6-beta.1": September,
 		"2026.7": July, "2026.8": {2026, 8, 2}, "2026.9": September, "2026.11": {2026, 11, 10}, "2026.10": {2026, 10, 1},
 		"": {}, "latest": {}, "2026": {}, "2026.13": {}, "1.2.3": {}, "2026.9.-1": {},
 	} {

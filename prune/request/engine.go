@@ -10,7 +10,7 @@ import (
 type Engine struct {
 	editor
 	layout
-	memories
+	memories memories
 
 	settings    settings.Pruning
 	tools       settings.ToolFilter

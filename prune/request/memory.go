@@ -69,7 +69,7 @@ func (e *Engine) attachMemories(items []item) {
 		}
 	}
 	if !e.release.Forgets {
-		e.loose = e.loose[:0]
+		e.memories.loose = e.memories.loose[:0]
 	}
 }
 
@@ -179,12 +179,12 @@ func (e *Engine) rememberCut(it *item, cut *version) {
 // forget runs when history is cleaned up. It drops the memory of results that have gone or changed,
 // and of those that the record takes for never sent.
 func (e *Engine) forget(c *history.Context) {
-	for _, m := range e.loose {
+	for _, m := range e.memories.loose {
 		if !m.isHeld {
 			*m = memory{}
 		}
 	}
-	e.loose = e.loose[:0]
+	e.memories.loose = e.memories.loose[:0]
 	unrecorded := c.Unrecorded
 	for i := range e.items {
 		it, m := &e.items[i], e.items[i].memory
@@ -233,7 +233,7 @@ func (e *Engine) wasSent(it *item) bool {
 // Marks returns the marks that stand after the latest request.
 func (e *Engine) Marks() map[prune.Key]prune.Actions {
 	marks := map[prune.Key]prune.Actions{}
-	for key, m := range e.byKey {
+	for key, m := range e.memories.byKey {
 		if m.mark != 0 {
 			marks[key] = m.mark
 		}

@@ -69,7 +69,9 @@ func TestOnlyEligibleResultsArePruned(t *testing.T) {
 		}
 	}
 	want := []request.Protection{request.BeforeFirstUser, request.Unprotected, request.ToolNotAllowed, request.Recent, request.Recent}
-	equal(t, "protections", fmt.Sprint(protections), fmt.Sprint(want))
+	if !slices.Equal(protections, want) {
+		t.Errorf("protections: got %d, want %d", protections, want)
+	}
 
 	r.KeepLastAssistants = 2
 	r.next().has(t, long, short, long, short, long)
