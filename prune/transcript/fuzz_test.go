@@ -85,7 +85,7 @@ func FuzzLine(f *testing.F) {
 		if strings.Contains(line, "\n") {
 			return
 		}
-		tr, err := read(sessionHeader + line)
+		tr, err := read(sessionHeader + line + "\n")
 		if err != nil {
 			return
 		}

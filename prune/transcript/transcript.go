@@ -78,6 +78,7 @@ func (t *turn) grows(bytes int64) {
 	if t.large != nil && !t.isHeld && bytes > sharedByAllCores/int64(runtime.GOMAXPROCS(0)) {
 		t.large.Lock()
 		t.isHeld = true
+		runtime.GC() // Left to itself, the collector would let several large transcripts pile up.
 	}
 }
 
