@@ -114,7 +114,7 @@ func MeasureTextFrom(start, text string) (b Block, enough bool) {
 	if hasPairs {
 		b.Traits |= HasPairs
 	}
-	if mayHoldMedia(text) {
+	if MayHaveReference(text) {
 		b.Traits |= MayHoldMedia
 	}
 	return b, copy(b.opening[:], words(start)) == openingBytes
@@ -137,7 +137,8 @@ const (
 	InboundPath   = "://inbound/"
 )
 
-func mayHoldMedia(text string) bool {
+// MayHaveReference reports whether a text has something that starts like a media reference.
+func MayHaveReference(text string) bool {
 	for rest := text; ; rest = rest[1:] {
 		i := strings.IndexByte(rest, '[')
 		if i < 0 || i+1 == len(rest) {

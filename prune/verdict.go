@@ -5,7 +5,7 @@ import "strings"
 // Verdict says which gate stopped a round, or what the round did.
 type Verdict string
 
-// The verdicts, in the order in which the gates are tried.
+// The verdicts, in the order in which the gates are tried. Another runtime is ineligible whatever the mode.
 const (
 	Off                Verdict = "off"
 	ProviderIneligible Verdict = "provider-ineligible"

@@ -90,7 +90,7 @@ func (b *Builder) cleanUp(r *Request, model prune.Model, to prune.Route) {
 	if model != b.model {
 		b.model, b.route = model, routeTo(model, b.Release)
 	}
-	whole, turnStart := b.lastCut(r), int(r.turnStart)
+	whole, turnStart := b.lastBoundary(r), int(r.turnStart)
 	previous := b.context
 	b.context, b.seen = Context{Messages: previous.Messages, Cleaned: true}, r.seen
 	if to.OtherRuntime || turnStart < whole.first {

@@ -4,7 +4,7 @@ import "prunectl/prune"
 
 // CleanedUpAtOnce is the obvious way to the next request's history: one stretch, with nothing settled.
 func (c *Conversation) CleanedUpAtOnce() []*prune.Message {
-	from, cleaner := c.lastCut(&c.Pending), newCleaner(c.Release, c.Texts)
+	from, cleaner := c.lastBoundary(&c.Pending), newCleaner(c.Release, c.Texts)
 	if cleaner.route = routeTo(c.Model, c.Release); from.summary != nil {
 		cleaner.compactedAt = from.summary.Time
 	}

@@ -24,8 +24,8 @@ type start struct {
 	voidsBefore int
 }
 
-// lastCut returns where a request's context begins, going by the last compaction or reset alone.
-func (c *Conversation) lastCut(r *Request) start {
+// lastBoundary returns where a request's context begins, going by the last compaction or reset alone.
+func (c *Conversation) lastBoundary(r *Request) start {
 	s := start{}
 	if len(c.promptUpdates) > 0 {
 		s.voidsBefore = int(r.voidsBefore)
@@ -94,7 +94,7 @@ func (c *Conversation) LeftOut(r *Request, context *Context) (messages []*prune.
 	if context.FirstLine == 0 {
 		return nil
 	}
-	whole := c.lastCut(r)
+	whole := c.lastBoundary(r)
 	for _, m := range c.appendGiven(nil, whole, whole.first, int(r.seen)) {
 		isSummary := m == whole.summary
 		if isSummary && (len(context.Messages) == 0 || context.Messages[0] != m) || !isSummary && m.Line < context.FirstLine {
@@ -106,5 +106,5 @@ func (c *Conversation) LeftOut(r *Request, context *Context) (messages []*prune.
 
 // Kept returns the messages that the last compaction or reset before a request kept, and all since.
 func (c *Conversation) Kept(r *Request) []*prune.Message {
-	return c.Messages[c.lastCut(r).first:r.seen]
+	return c.Messages[c.lastBoundary(r).first:r.seen]
 }

@@ -1,11 +1,9 @@
 package request
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"prunectl/prune"
 	"prunectl/prune/internal/jstext"
@@ -170,14 +168,29 @@ func (c cutter) cutText(text string, limit, floor int) string {
 	return c.withNotice(c.head(text, budget), length, limit)
 }
 
-var tellingWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(error|exception|failed|fatal|traceback|panic|errno|total|summary|result|complete|finished|done|stack trace|exit code)\b`)
-})
+var tellingWords = []string{
+	"error", "exception", "failed", "fatal", "traceback", "panic", "errno", "stack trace", "exit code",
+	"total", "summary", "result", "complete", "finished", "done",
+}
 
 func hasTellingEnd(text string) bool {
 	const lookedAt = 2000
 	end := strings.ToLower(jstext.Tail(text, lookedAt, false))
-	return strings.HasSuffix(jstext.Trim(end), "}") || tellingWords().MatchString(end)
+	return strings.HasSuffix(jstext.Trim(end), "}") || slices.ContainsFunc(tellingWords, func(word string) bool { return hasWord(end, word) })
+}
+
+func hasWord(text, word string) bool {
+	isInWord := func(i int) bool { return i >= 0 && i < len(text) && jstext.IsWordChar(rune(text[i])) }
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return false
+		}
+		from += i
+		if !isInWord(from-1) && !isInWord(from+len(word)) {
+			return true
+		}
+	}
 }
 
 // head is the start of a text within a size, up to a line break if there is one in its last fifth.

@@ -24,7 +24,7 @@ type layout struct {
 	items  []item
 	// itemOn has the item of each line, if that is still in the context.
 	itemOn []int32
-	// cleanedItems counts the items that image cleanup reaches, and firstTrailing is the first trailing one.
+	// cleanedItems counts the items that image cleanup reaches, and firstTrailing is the first that the model has yet to answer.
 	cleanedItems, firstTrailing int
 	totals                      totals
 

@@ -95,7 +95,7 @@ func (e *Engine) Restore(record prune.Record) {
 	}
 }
 
-// recallForPruning is the first memory step, which falls out along with pruning.
+// recallForPruning is the first memory step, which needs mode cache-ttl and an eligible provider.
 func (e *Engine) recallForPruning(work []*item) {
 	if e.settings.Mode == settings.ModeCacheTTL && e.route.Eligible {
 		e.recall(work)

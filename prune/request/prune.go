@@ -56,15 +56,15 @@ func (e *Engine) protectedFrom() int {
 	}
 }
 
-// isEligible reports whether a round may change an old item.
-func (it *item) isEligible() bool { return it.isPrunable && it.memory.mark != prune.HardClear }
+// mayPrune reports whether a round may change an old item.
+func (it *item) mayPrune() bool { return it.isPrunable && it.memory.mark != prune.HardClear }
 
 // softTrim trims every eligible result that has no mark, even once the ratio has fallen.
 func (e *Engine) softTrim(old []*item, out *Outcome) {
 	out.TrimmedChars = out.GateChars
 	e.trimAhead(old)
 	for _, it := range old {
-		if !it.isEligible() {
+		if !it.mayPrune() {
 			continue
 		}
 		if uncut := e.toTrim(it); uncut != nil {
@@ -82,7 +82,7 @@ func (e *Engine) toTrim(it *item) *version {
 	if e.release.CleansImagesFirst {
 		uncut = it.plain
 	}
-	if !it.isEligible() || it.memory.mark != 0 || !e.isTrimmable(uncut) {
+	if !it.mayPrune() || it.memory.mark != 0 || !e.isTrimmable(uncut) {
 		return nil
 	}
 	return uncut
@@ -111,7 +111,7 @@ func (e *Engine) hardClear(old []*item, out *Outcome) {
 		if prune.Ratio(chars, e.route.WindowTokens) < e.settings.HardClearRatio {
 			return
 		}
-		if it.isEligible() {
+		if it.mayPrune() {
 			chars -= it.now.Chars - e.placeholder.Chars
 			it.now, out.Verdict = e.placeholder, prune.HardCleared
 			e.mark(it, prune.HardClear)

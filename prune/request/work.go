@@ -41,6 +41,7 @@ func (l *layout) count(it *item, sign int) {
 	}
 }
 
+// markStale has an item worked out again: by this request if it has not yet begun, and else by the next.
 func (l *layout) markStale(it *item) {
 	if !it.isStale && int(it.index) < l.staleFrom {
 		it.isStale, l.stale = true, append(l.stale, it.index)

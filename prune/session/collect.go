@@ -31,6 +31,8 @@ type Selection struct {
 	Holding func(lines string) bool
 	// StatedWindows takes no window from the bills, so that a run cannot pass a budget by growing.
 	StatedWindows bool
+	// RoughResults is that of [transcript.Options].
+	RoughResults bool
 }
 
 // Collected is what some sessions gave, in the order of the listing.
@@ -63,7 +65,7 @@ func Collect[T any](ctx context.Context, many Many, selection Selection, visit f
 			return
 		}
 		// Cores fall idle as the list runs out, so the last sessions may use them.
-		options := transcript.Options{Workers: max(1, cores+1-(len(found)-i)), Large: &large}
+		options := transcript.Options{Workers: max(1, cores+1-(len(found)-i)), Large: &large, RoughResults: selection.RoughResults}
 		outcomes[i] = visitOne(found[i], &many, &selection, options, visit)
 		progress.Lock()
 		defer progress.Unlock()

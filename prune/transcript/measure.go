@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"bytes"
+
 	"prunectl/prune"
 	"prunectl/prune/internal/escapes"
 	"prunectl/prune/internal/jstext"
@@ -11,7 +13,10 @@ import (
 
 // measureText gives the block for the inside of a JSON string.
 func (p *parser) measureText(escaped []byte) prune.Block {
-	const openingBytes = 48
+	const openingBytes, longBytes = 48, 1000
+	if p.isRough && len(escaped) > longBytes && !prune.MayHaveReference(view(escaped)) {
+		return prune.Block{Kind: prune.Text, Extent: jstext.Extent{Length: int32(len(escaped) - bytes.Count(escaped, []byte{'\\'}))}}
+	}
 	if len(escaped) > 2*openingBytes && p.validUTF8 {
 		if count, respelled := escapes.Count(escaped); !respelled {
 			if b, enough := prune.MeasureTextFrom(unescape(&p.scratch, escaped[:openingBytes]), view(escaped)); enough {

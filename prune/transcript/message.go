@@ -19,6 +19,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 			m.Role = prune.Role(p.kind())
 		case "content":
 			singleObject = p.next() == jx.Object
+			p.isRough = p.roughResults && m.Role == prune.RoleToolResult
 			p.readContent()
 		case "timestamp":
 			m.Time = plausibleTime(p.number())

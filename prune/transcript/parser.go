@@ -24,6 +24,9 @@ type parser struct {
 	line      int32
 	lineEnd   int64 // in the source
 
+	// roughResults is the option, and isRough says that it applies to the message in hand.
+	roughResults, isRough bool
+
 	scratch   []byte
 	respelled []byte
 	members   []member

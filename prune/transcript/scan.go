@@ -96,6 +96,7 @@ func scan(source Source, options Options, turn *turn) ([]*chunk, error) {
 func (c *chunker) work() {
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
+	w.roughResults = c.options.RoughResults
 	for failed := false; ; {
 		next, text := c.next(&w.buffer, failed)
 		if next == nil {

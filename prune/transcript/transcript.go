@@ -43,6 +43,8 @@ type Options struct {
 	// Large, if set, is held from when a transcript proves large until it is closed.
 	// Sessions that are read side by side so take little more memory than the largest does.
 	Large *sync.Mutex
+	// RoughResults sizes the long texts of tool results by their stored bytes. That is quicker, and close enough to split a bill.
+	RoughResults bool
 	// Skim, if set, is shown the whole source a run of lines at a time, with its strings
 	// unescaped, and by several goroutines. Nothing is parsed, and the transcript stays empty.
 	Skim func(lines string)

@@ -88,7 +88,7 @@ type Options struct {
 
 // Run adds up every billed reply once.
 func Run(ctx context.Context, options Options) (*Report, error) {
-	all, err := session.Collect(ctx, options.Many, session.Selection{}, openAccount)
+	all, err := session.Collect(ctx, options.Many, session.Selection{RoughResults: true}, openAccount)
 	if err != nil {
 		return nil, err
 	}

@@ -61,6 +61,9 @@ func readBaseline(given config.Sourced[string]) ([]baselineSession, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("--baseline %s: it is not a stats report, as its JSON breaks at byte %d; make one with prunectl stats --format json", name, syntax.Offset)
 	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return nil, fmt.Errorf("--baseline %s: it is not a stats report, as %s has the wrong type; make one with prunectl stats --format json", name, wrong.Field)
+	}
 	if err != nil || report.SchemaVersion == 0 || report.Sessions == nil ||
 		slices.ContainsFunc(report.Sessions, func(s baselineSession) bool { return !s.isWhole() }) {
 		return nil, fmt.Errorf("--baseline %s: it is not a stats report; make one with prunectl stats --format json", name)

@@ -116,7 +116,7 @@ func (r *Report) summary(filtered int) string {
 	shares := r.Composition.Shares()
 	switch {
 	case len(r.Sessions) == 0 && filtered > 0:
-		return "The filters leave out all " + phrase.Count(filtered, "session") + "."
+		return "No session is within these filters, which leave out " + phrase.Int(filtered) + "."
 	case len(shares) == 0:
 		return ""
 	}

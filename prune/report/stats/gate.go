@@ -98,8 +98,8 @@ func (g *Gate) checkPeaksAreBilled(r *Report) {
 
 // unbilledPeak returns the line of a request that has no usage on record and may be larger than all that have, or 0.
 // A context grows until it is cut, so that is an overflow, or the last request before a cut or the end.
-func unbilledPeak(s *session.Session) int {
-	if overflows := s.Overflows(); len(overflows) > 0 {
+func unbilledPeak(s *session.Session, overflows []session.Overflow) int {
+	if len(overflows) > 0 {
 		return overflows[0].First.Reply.Line
 	}
 	coveredEpoch := -1

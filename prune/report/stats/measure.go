@@ -20,11 +20,12 @@ func measure(s *session.Session) *Session {
 	peak := pastPeak(s, walk)
 	made := walk.Next(nil)
 	header, items := report.HeaderOf(s, made.Model), made.Engine.Items()
+	overflows := s.Overflows()
 	row := &Session{
 		ID: s.ID(), Key: store.PrivateKey(s.Found.Key), Agent: s.Found.Agent, Model: made.Model.String(), Updated: report.Time(s.Updated()),
 		Path: s.Found.Path, RelativePath: s.Found.RelativePath, Bytes: s.Found.Bytes(),
 		Release: header.Release, Window: header.Window, Preview: header.Preview, ProviderEligible: header.ProviderEligible,
-		Verdict: made.Verdict, Overflows: len(s.Overflows()),
+		Verdict: made.Verdict, Overflows: len(overflows),
 		Name: report.PrivateName(s.Found), SoftTrimRatio: made.Settings.SoftTrimRatio, HardClearRatio: made.Settings.HardClearRatio,
 		found: s.Found, composition: report.CompositionOf(s.Conversation.Release, items),
 	}
@@ -35,7 +36,7 @@ func measure(s *session.Session) *Session {
 	row.addItems(items)
 	row.ShrunkBy = shrunkBy(items)
 	row.addEntries(s)
-	row.unbilledAt = unbilledPeak(s)
+	row.unbilledAt = unbilledPeak(s, overflows)
 	peak.add(row.Before, 0)
 	row.Peak = peak
 	return row
