@@ -62,11 +62,11 @@ func TestABrokenLinkIsNotAMissingFile(t *testing.T) {
 
 func TestIncludes(t *testing.T) {
 	s := setup{
-		config: defaults(`contextPruning: {$include: ["a.json", "../shared/b.json"], ttl: "3m", tools: {deny: ["c"]}}`),
-		files:  texts{"home/a.json": `{ttl: "1m", tools: {deny: ["a"]}}`, "shared/b.json": `{tools: {deny: ["b"]}}`},
+		config: defaults(`contextPruning: {$include: ["a.json", "../common/b.json"], ttl: "3m", tools: {deny: ["c"]}}`),
+		files:  texts{"home/a.json": `{ttl: "1m", tools: {deny: ["a"]}}`, "common/b.json": `{tools: {deny: ["b"]}}`},
 	}
 	shows(t, s.failure(t), "outside", includeRootsName)
-	s.env = texts{includeRootsName: "absent" + string(os.PathListSeparator) + "shared"}
+	s.env = texts{includeRootsName: "absent" + string(os.PathListSeparator) + "common"}
 	r := s.resolve(t)
 	same(t, "a sibling key", r.Settings.TTL, 3*time.Minute)
 	same(t, "a list", r.Settings.Deny, []string{"a", "b", "c"})

@@ -45,7 +45,7 @@ type Builder struct {
 func (c *Conversation) NewBuilder(historyLimit int) *Builder {
 	return &Builder{
 		Conversation: c, historyLimit: historyLimit, cleanedAt: -1, route: routeTo(prune.Model{}, c.Release),
-		settler: settler{Conversation: c, cleaner: newCleaner(c), unanswered: map[string]bool{}},
+		settler: settler{Conversation: c, cleaner: newCleaner(c.Release, c.Texts), unanswered: map[string]bool{}},
 	}
 }
 

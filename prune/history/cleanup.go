@@ -21,9 +21,9 @@ type cleaner struct {
 	headed  map[*prune.Message]*prune.Message
 }
 
-func newCleaner(c *Conversation) *cleaner {
+func newCleaner(release *prune.Release, texts prune.Texts) *cleaner {
 	return &cleaner{
-		release: c.Release, texts: c.Texts,
+		release: release, texts: texts,
 		uses: map[string]int{}, fetched: map[prune.Span]string{}, headed: map[*prune.Message]*prune.Message{},
 	}
 }

@@ -65,7 +65,7 @@ func (sim *simulation) modeDetail(source string) string {
 	case source == config.SourcePreview:
 		return "cache-ttl, assumed for this preview"
 	case resolved.ModeAssumed && source == config.SourceSmart:
-		source = "assumed: the default with an Anthropic key"
+		source = "assumed: the default for Anthropic"
 	case resolved.ModeAssumed:
 		source = "assumed: no Anthropic key is in sight"
 	case source == config.SourceSmart && resolved.Auth.Source == config.SourceTranscript:

@@ -1,0 +1,31 @@
+package report
+
+import (
+	"testing"
+
+	"prunectl/prune"
+	"prunectl/prune/sessiontest/check"
+)
+
+func TestLargestPutsTheEarlierOfEqualsFirst(t *testing.T) {
+	words := []string{"bb", "a", "cccc", "dd", "eee"}
+	var got []string
+	for _, word := range Largest(words, 3, func(word *string) int { return len(*word) }) {
+		got = append(got, *word)
+	}
+	check.Same(t, "largest", got, []string{"cccc", "eee", "bb"})
+}
+
+func TestAFateIsThatOfTheStrongestAction(t *testing.T) {
+	for actions, want := range map[prune.Actions]Fate{
+		0: Kept, prune.ReplaceMedia: Replaced, prune.ReplaceImage | prune.Cap: Capped,
+		prune.Cap | prune.SoftTrim: Trimmed, prune.SoftTrim | prune.HardClear: Cleared,
+	} {
+		check.Same(t, "fate", FateOf(actions), want)
+	}
+}
+
+func TestASuggestedCommandQuotesValuesAndKeepsFlagsReadable(t *testing.T) {
+	commands := NewCommands([]string{"--deny=web_*"}, []string{"my logs"}, nil)
+	check.Same(t, "command", commands.OnAll("cost", "--by=day"), "prunectl cost 'my logs' --deny='web_*' --by=day")
+}
