@@ -132,7 +132,7 @@ func (sim *simulation) measure() {
 		Unloaded: made.Context.Unloaded, BeyondHistoryLimit: made.Context.Limited, Changes: changesOf(sim.changed),
 		SystemPrompt: report.SystemPromptOf(s), Composition: report.CompositionOf(s.Conversation.Release, sim.items),
 	}
-	r.Before, r.After = report.SizesOf(s, made)
+	r.Before, r.After = report.SizesOf(made)
 	r.TTLExpiries, _ = request.Expiries(s.Conversation, r.Settings.TTL)
 	wasSent := false
 	if reply := made.Asked.Reply; reply != nil {

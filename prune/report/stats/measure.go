@@ -32,7 +32,7 @@ func measure(s *session.Session) *Session {
 	if row.Window.Tokens != s.Config.Window(made.Model).Value {
 		row.pinnedFlags = []string{"--window=" + strconv.Itoa(row.Window.Tokens)}
 	}
-	row.Before, row.After = report.SizesOf(s, made)
+	row.Before, row.After = report.SizesOf(made)
 	row.addItems(items)
 	row.ShrunkBy = shrunkBy(items)
 	row.addEntries(s)
