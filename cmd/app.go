@@ -151,6 +151,10 @@ func (a *app) findMany(args []string, configs *config.Loader, doing string) (*ma
 
 // scope is the words that name the same sessions to another command.
 func (a *app) scope(args []string) (words []string) {
+	const mostRepeated = 3
+	if len(args) > mostRepeated {
+		args = []string{"PATH..."} // What a shell made of a pattern would fill the screen.
+	}
 	for _, arg := range args {
 		if strings.HasPrefix(arg, "-") && arg != "-" {
 			arg = "./" + arg

@@ -46,3 +46,13 @@ func TestSuggestedCommandsRun(t *testing.T) {
 		}
 	}
 }
+
+func TestManyPathsAreNotRepeatedInASuggestion(t *testing.T) {
+	args := []string{"cost"}
+	for range 4 {
+		args = append(args, save(t, sessiontest.Demo()))
+	}
+	if offered := suggestions(run(t, args...)); !slices.Contains(offered, "prunectl tune PATH...") {
+		t.Errorf("got %q", offered)
+	}
+}

@@ -43,9 +43,9 @@ func (in inputs) generate() {
 	if _, err := os.Stat(in.path(finished)); err == nil {
 		return
 	}
-	log.Printf("writing 1.4 GB of inputs to %s", in.folder)
+	log.Printf("writing 0.6 GB of inputs to %s", in.folder)
 	for _, shape := range sessiontest.Shapes {
-		for _, size := range []int{1, 10, 100} {
+		for _, size := range []int{1, 10} {
 			in.write(sessionName(shape.Name, size), shape.Generate(size*megabyte, 0))
 		}
 	}
@@ -56,7 +56,8 @@ func (in inputs) generate() {
 	}
 
 	name := sessionName("flat", 100)
-	large, encoder := must(os.ReadFile(in.path(name))), must(zstd.NewWriter(nil))
+	large, encoder := sessiontest.Shapes[0].Generate(100*megabyte, 0), must(zstd.NewWriter(nil))
+	in.write(name, large)
 	in.write(name+".zst", encoder.EncodeAll(large, nil))
 	var zipped bytes.Buffer
 	zipper := gzip.NewWriter(&zipped)

@@ -133,7 +133,7 @@ func (b bench) paths() {
 		fmt.Printf("| `%s` | %s |\n", args, ms(strings.Fields(args)...))
 	}
 
-	fmt.Print("\n| Shape, ms at 10 / 100 MB |")
+	fmt.Print("\n| Shape, ms at 1 / 10 MB |")
 	commands := []string{"simulate", "replay"}
 	for _, release := range prune.Releases {
 		fmt.Printf(" `simulate` %[1]s | `replay` %[1]s |", release.Name)
@@ -146,7 +146,7 @@ func (b bench) paths() {
 				at := func(size int) string {
 					return ms(command, sessionName(shape.Name, size), "--ttl=5m", "--engine="+release.Name)
 				}
-				fmt.Printf(" %s / %s |", at(10), at(100))
+				fmt.Printf(" %s / %s |", at(1), at(10))
 			}
 		}
 		fmt.Println()
