@@ -134,8 +134,13 @@ func (ed *editor) placeholderOf(text string) *version {
 func isText(b prune.Block) bool  { return b.Kind == prune.Text }
 func isImage(b prune.Block) bool { return b.Kind == prune.Image }
 
+// textBlocks may return the list itself, so its result must not be changed.
 func textBlocks(blocks []prune.Block) []prune.Block {
-	return slices.DeleteFunc(slices.Clone(blocks), func(b prune.Block) bool { return !isText(b) })
+	isOther := func(b prune.Block) bool { return !isText(b) }
+	if !slices.ContainsFunc(blocks, isOther) {
+		return blocks
+	}
+	return slices.DeleteFunc(slices.Clone(blocks), isOther)
 }
 
 // asEditField keeps a limit that no text can reach from wrapping round.

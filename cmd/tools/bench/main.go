@@ -116,7 +116,7 @@ func (b bench) peers() {
 }
 
 func (b bench) paths() {
-	const runs = 3
+	runs := 3
 	ms := func(args ...string) string { return fmt.Sprintf("%.0f", b.measure(runs, b.prunectl, args...).Ms) }
 	large := sessionName("flat", 100)
 	fmt.Println("| Command | ms |\n|---|--:|")
@@ -133,6 +133,7 @@ func (b bench) paths() {
 		fmt.Printf("| `%s` | %s |\n", args, ms(strings.Fields(args)...))
 	}
 
+	runs = 1 // Some of these take many seconds.
 	fmt.Print("\n| Shape, ms at 1 / 10 MB |")
 	commands := []string{"simulate", "replay"}
 	for _, release := range prune.Releases {
