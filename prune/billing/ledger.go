@@ -107,14 +107,6 @@ func (l *Ledger) WasPruned(request int) bool {
 	return l.rows[request].pruned || l.conversation.Requests[request].Marked
 }
 
-// LastPrompt is the last prompt on record, in tokens.
-func (l *Ledger) LastPrompt() float64 {
-	if l.last < 0 {
-		return 0
-	}
-	return l.rows[l.last].Usage.Prompt()
-}
-
 // continues reports whether request i has the model and the uncompacted history of an earlier one.
 func (l *Ledger) continues(i, earlier int) bool {
 	requests := l.conversation.Requests

@@ -13,7 +13,7 @@ import (
 type Pricing struct {
 	coverage   billing.Coverage
 	correction billing.Correction
-	unpriced   map[*billing.Model]*Unpriced
+	unpriced   map[string]*Unpriced
 }
 
 // Unpriced is the requests to one model that have no usable prices.
@@ -39,13 +39,13 @@ func (p *Pricing) Add(b *billing.Bill) {
 		return
 	}
 	if p.unpriced == nil {
-		p.unpriced = map[*billing.Model]*Unpriced{}
+		p.unpriced = map[string]*Unpriced{}
 	}
-	if p.unpriced[b.Model] == nil {
-		p.unpriced[b.Model] = &Unpriced{Model: b.Model.String()}
+	if p.unpriced[b.Model.Name] == nil {
+		p.unpriced[b.Model.Name] = &Unpriced{Model: b.Model.Name}
 	}
-	p.unpriced[b.Model].Requests++
-	p.unpriced[b.Model].Tokens += int(b.Usage.Prompt() + b.Usage.Output + 0.5)
+	p.unpriced[b.Model.Name].Requests++
+	p.unpriced[b.Model.Name].Tokens += int(b.Usage.Prompt() + b.Usage.Output + 0.5)
 }
 
 // Unit is what the bills can be summed in.
@@ -53,14 +53,10 @@ func (p *Pricing) Unit() billing.Unit { return p.coverage.Unit() }
 
 // Unpriced lists what the dollars leave out, most tokens first. Costs in other units leave out nothing.
 func (p *Pricing) Unpriced() []Unpriced {
-	byName := map[string]Unpriced{}
-	for _, u := range p.unpriced {
-		byName[u.Model] = Unpriced{u.Model, byName[u.Model].Requests + u.Requests, byName[u.Model].Tokens + u.Tokens}
-	}
 	models := []Unpriced{}
-	for _, u := range byName {
+	for _, u := range p.unpriced {
 		if p.Unit() == billing.Dollars {
-			models = append(models, u)
+			models = append(models, *u)
 		}
 	}
 	slices.SortFunc(models, func(a, b Unpriced) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Model, b.Model)) })
