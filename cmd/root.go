@@ -34,7 +34,7 @@ var version string
 
 // Main runs prunectl as a process, and returns its exit code.
 func Main() int {
-	collectLess()
+	collectLate()
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
