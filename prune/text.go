@@ -81,17 +81,18 @@ func (t Texts) Join(blocks []Block, separator string) Block {
 // Ends returns the first and last units of a text, with ASCII text between and
 // after them. It fetches the text only if the size depends on where the cuts fall.
 func (t Texts) Ends(b *Block, head int, gap string, tail int, note string, keepPairsWhole bool) Block {
-	text := func() (ends string) {
-		t.Lend(b, func(whole string) {
-			ends = jstext.Head(whole, head, keepPairsWhole) + gap + jstext.Tail(whole, tail, keepPairsWhole) + note
-		})
-		return ends
+	lendEnds := func(use func(first, last string)) {
+		t.Lend(b, func(whole string) { use(jstext.Head(whole, head, keepPairsWhole), jstext.Tail(whole, tail, keepPairsWhole)) })
 	}
+	ends := Block{Kind: Text, Traits: b.Traits & (HasPairs | MayHoldMedia), made: func() (text string) {
+		lendEnds(func(first, last string) { text = first + gap + last + note })
+		return text
+	}}
+	ends.Length = int32(head + tail)
 	if b.IsWeighted() || b.Has(HasPairs) && keepPairsWhole {
-		return Derived(text)
+		lendEnds(func(first, last string) { ends.Extent = jstext.Measure(first).Plus(jstext.Measure(last)) })
 	}
-	ends := Block{Kind: Text, Traits: b.Traits & (HasPairs | MayHoldMedia), made: text}
-	ends.Length = int32(head + len(gap) + tail + len(note))
+	ends.Length += int32(len(gap) + len(note))
 	return ends
 }
 
