@@ -46,8 +46,8 @@ type Reply struct {
 	TotalTokens float64
 	// Charged is what the provider itself billed, where the record says so; else 0.
 	Charged float64
-	// WroteShort and WroteLong say that the usage names writes to the 5-minute or the 1-hour cache.
-	WroteShort, WroteLong bool
+	// ShortWrites and LongWrites are the tokens written to the 5-minute and the 1-hour cache, where the usage tells them apart.
+	ShortWrites, LongWrites float64
 }
 
 // PromptTokens is the size of the prompt. Some replies sum the usage of a whole turn, and only their total tells it.

@@ -25,6 +25,9 @@ const (
 // lowestInputPrice is $0.001 a million tokens. Some releases recorded dollars a million times too small.
 const lowestInputPrice = 1e-9
 
+// noDollars is too little to scale: dividing by it could overflow.
+const noDollars = 1e-30
+
 func writeFactor(life time.Duration) float64 {
 	if life >= LongLife {
 		return longWriteFactor
@@ -61,9 +64,9 @@ func (m *Model) IsExplicit() bool {
 func (m *Model) observe(reply *prune.Reply) {
 	m.Caches = m.Caches || reply.Tokens.CacheRead+reply.Tokens.CacheWrite > 0
 	m.Writes = m.Writes || reply.Tokens.CacheWrite > 0
-	if reply.WroteLong {
+	if reply.LongWrites > 0 {
 		m.billedLife = LongLife
-	} else if reply.WroteShort {
+	} else if reply.ShortWrites > 0 {
 		m.billedLife = ShortLife
 	}
 	if dollars := chargedDollars(reply); hasPrices(dollars, reply.Tokens) {
@@ -115,7 +118,7 @@ func chargedDollars(reply *prune.Reply) prune.Usage {
 	if reply.Charged == 0 {
 		return parts
 	}
-	if sum(parts) == 0 {
+	if sum(parts) < noDollars {
 		t := reply.Tokens
 		parts = prune.Usage{Input: t.Input, CacheRead: t.CacheRead * readFactor, CacheWrite: t.CacheWrite * shortWriteFactor, Output: t.Output * outputFactor}
 	}
@@ -164,9 +167,9 @@ func (b *Bill) price(reply *prune.Reply) {
 		own = pricesOf(dollars, reply.Tokens, b.Model.usualPrices())
 		own.Input = max(own.Input, lowestInputPrice)
 		b.Correction.Charged = sum(dollars) - sum(reply.Dollars)
-		if b.Model.underpricesWrites(reply, own) {
-			b.Correction.LongWrites = (longWriteFactor*own.Input - own.CacheWrite) * reply.Tokens.CacheWrite
-			own.CacheWrite = longWriteFactor * own.Input
+		if due, isUnderpriced := b.Model.dueForWrites(reply, own); isUnderpriced {
+			b.Correction.LongWrites = (due - own.CacheWrite) * reply.Tokens.CacheWrite
+			own.CacheWrite = due
 		}
 	}
 	prompts := reply.Tokens.Prompt() / b.Usage.Prompt()
@@ -178,12 +181,18 @@ func (b *Bill) price(reply *prune.Reply) {
 	}
 }
 
-// underpricesWrites reports whether a write to Claude's one-hour cache was recorded at the five-minute price.
-// It goes by the bills alone, since today's config may not be the one that they ran under.
-func (m *Model) underpricesWrites(reply *prune.Reply, prices prune.Usage) bool {
-	const between = (shortWriteFactor + longWriteFactor) / 2
-	wroteLong := reply.WroteLong || !reply.WroteShort && m.billedLife == LongLife
-	return wroteLong && reply.Charged == 0 && prices.CacheWrite < between*prices.Input && m.IsExplicit()
+// dueForWrites returns the mean price of a reply's writes, and whether those to Claude's one-hour cache were recorded
+// at the five-minute price. It goes by the bills alone, since today's config may not be the one that they ran under.
+func (m *Model) dueForWrites(reply *prune.Reply, prices prune.Usage) (due float64, isUnderpriced bool) {
+	longShare := 0.0
+	if named := reply.ShortWrites + reply.LongWrites; named > 0 {
+		longShare = reply.LongWrites / named
+	} else if m.billedLife == LongLife {
+		longShare = 1
+	}
+	short := shortWriteFactor * prices.Input
+	due = short + longShare*(longWriteFactor*prices.Input-short)
+	return due, longShare > 0 && reply.Charged == 0 && prices.CacheWrite < (short+due)/2 && m.IsExplicit()
 }
 
 func plus(a, b prune.Usage) prune.Usage {

@@ -27,6 +27,9 @@ const claude = "claude-opus-4-5"
 
 func TestOneBill(t *testing.T) {
 	long := func(b *sessiontest.Builder) *sessiontest.Builder { return b.Set("message.usage.cacheWrite1h", 2000) }
+	mixed := func(b *sessiontest.Builder) *sessiontest.Builder {
+		return b.Set("message.usage.cacheWrite5m", 1000).Set("message.usage.cacheWrite1h", 1000)
+	}
 	charged := func(b *sessiontest.Builder) *sessiontest.Builder {
 		return b.Set("message.usage.cost.total", 0.075).Set("message.usage.cost.totalOrigin", "provider-billed")
 	}
@@ -42,9 +45,13 @@ func TestOneBill(t *testing.T) {
 		"unless it was recorded rightly":     {b: long(oneBill(claude).Price(0.003, 0.003, 0.012, 0.0015)), units: 6500, dollars: 0.0195},
 		"or is not Claude's":                 {b: long(priced(oneBill("other"))), units: 6500, dollars: 0.015},
 		"or only the config says it is long": {b: priced(oneBill(claude)), config: longRetention, units: 6500, dollars: 0.015},
+		// Half of the write costs $6 a million for $3.75: 1,000 × 2.25 more.
+		"only its share of a mixed write is": {b: mixed(priced(oneBill(claude))), units: 6500, dollars: 0.01725, longWrites: 0.00225},
+		"unless that was recorded rightly":   {b: mixed(oneBill(claude).Price(0.003, 0.003, 0.00975, 0.0015)), units: 6500, dollars: 0.01725},
 		// 0.075 − 0.015 = 0.06.
 		"the provider's own charge counts": {b: charged(priced(oneBill(claude))), units: 5000, dollars: 0.075, charged: 0.06},
 		"even without parts":               {b: charged(oneBill(claude)), units: 5000, dollars: 0.075, charged: 0.075},
+		"or with parts next to nothing":    {b: charged(oneBill(claude).Price(1e-320, 0, 0, 0)), units: 5000, dollars: 0.075, charged: 0.075},
 		"and is never corrected":           {b: long(charged(priced(oneBill(claude)))), units: 6500, dollars: 0.075, charged: 0.06},
 		"another total does not":           {b: priced(oneBill(claude)).Set("message.usage.cost.total", 0.075), units: 5000, dollars: 0.015},
 	} {

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/history"
@@ -196,12 +197,13 @@ func (l *Ledger) abandoned(entries []*prune.Entry) (requests []Request) {
 }
 
 func (l *Ledger) modelOf(reply *prune.Reply) *Model {
-	for i := range l.Models {
-		if l.Models[i].Is(*reply.Model) && l.Models[i].tokens.Prompt() > 0 {
+	model := new(newModel(*reply.Model))
+	if i := slices.IndexFunc(l.Models, func(m Model) bool { return m.Is(*reply.Model) }); i >= 0 {
+		if l.Models[i].tokens.Prompt() > 0 {
 			return &l.Models[i]
 		}
+		*model = l.Models[i] // It has no prices to lend, but knows the cache.
 	}
-	model := new(newModel(*reply.Model))
 	model.observe(reply)
 	model.settleLife(l.known.Life, l.known.Retention(*reply.Model))
 	return model
@@ -223,6 +225,11 @@ func MarkRepeats(statements []*Statement) {
 			r.IsRepeat = len(seen) == known && r.Start != 0
 		}
 	}
+}
+
+// Inherited reports whether a request is from before its session began, beyond what two clocks may differ by.
+func (s *Statement) Inherited(r *Request) bool {
+	return r.End != 0 && r.End < s.Began-time.Second.Milliseconds()
 }
 
 // All yields the requests of the active branch, then the abandoned ones.

@@ -88,3 +88,9 @@ func TestAnAbandonedReplyWasPaidFor(t *testing.T) {
 	check.Same(t, "requests", [2]int{len(s.Requests), len(s.Abandoned)}, [2]int{2, 1})
 	check.Near(t, "cost", s.Abandoned[0].Cost().In(billing.InputTokens), 10_000*0.1+1000*1.25)
 }
+
+func TestAnAbandonedReplyHasTheCacheLifeOfItsModel(t *testing.T) {
+	b := sessiontest.New("s").User("Hello").Say("Hi").Bill(0, 0, 1000, 0).Set("message.usage.cacheWrite1h", 1000)
+	b.User("One").Say("Lost").Bill(0, 0, 5000, 0).User("Two").From(3).Say("Kept")
+	check.Near(t, "written for an hour", statementOf(t, b).Abandoned[0].Cost().In(billing.InputTokens), 5000*2)
+}

@@ -65,7 +65,17 @@ func (b *Builder) Past(request int, to prune.Route) *Context {
 
 // Next returns the context of the request to a model that would follow a new user message.
 func (b *Builder) Next(model prune.Model, to prune.Route) *Context {
-	b.cleanUp(&b.Pending, model, to)
+	return b.pending(&b.Pending, model, to)
+}
+
+// BeforeCut is Next as it stood just before the compaction or reset that ends an epoch, whose line it also returns.
+func (b *Builder) BeforeCut(epoch int, model prune.Model, to prune.Route) (c *Context, line int) {
+	cut := &b.cuts[epoch]
+	return b.pending(&cut.ahead, model, to), int(b.Branch.Entries[cut.entry].Line)
+}
+
+func (b *Builder) pending(r *Request, model prune.Model, to prune.Route) *Context {
+	b.cleanUp(r, model, to)
 	b.cleanedAt, b.context.IsNext = -1, true
 	return &b.context
 }

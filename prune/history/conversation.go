@@ -57,6 +57,8 @@ type cut struct {
 	firstKept int
 	// firstNew is the first message after it.
 	firstNew int
+	// ahead is all that precedes it, as a request with no reply.
+	ahead Request
 }
 
 // NewConversation lists the messages and requests of a branch.
@@ -77,7 +79,7 @@ func (c *Conversation) listMessages() {
 		total := c.before[i]
 		switch {
 		case e.Kind == prune.CompactionEntry, e.Kind == prune.ResetEntry && c.Release.HonoursResets:
-			c.cuts = append(c.cuts, cut{i, e.Message, int(c.before[places.upTo(i, e.Target)].messages), len(c.Messages)})
+			c.cuts = append(c.cuts, cut{entry: i, summary: e.Message, firstKept: int(c.before[places.upTo(i, e.Target)].messages), firstNew: len(c.Messages)})
 		case e.Kind == prune.PlacementEntry:
 			for _, id := range e.Placed {
 				if m := unplaced[id]; m != nil {

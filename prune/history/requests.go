@@ -53,6 +53,7 @@ func (c *Conversation) listRequests() {
 		next.seen = c.before[i].messages
 		switch {
 		case next.Epoch < len(c.cuts) && c.cuts[next.Epoch].entry == i:
+			c.cuts[next.Epoch].ahead = c.pendingAt(i, addedFrom, &next)
 			next.Epoch, next.voidsBefore = next.Epoch+1, next.seen
 		case e.Kind == prune.PromptRestartEntry:
 			next.voidsBefore = next.seen
@@ -81,13 +82,21 @@ func (c *Conversation) listRequests() {
 			}
 		}
 	}
-	all := int32(len(c.Messages))
-	c.Pending = Request{
-		Added: c.Messages[addedFrom:], Epoch: next.Epoch,
-		loadsBefore: int32(len(entries)), seen: all, turnStart: all, voidsBefore: next.voidsBefore,
-	}
+	c.Pending = c.pendingAt(len(entries), addedFrom, &next)
 	c.Model.API = cmp.Or(c.Model.API, c.lastAPI(c.Model.Provider))
 }
+
+// pendingAt returns the request that a new user message would bring, if the branch ended before an entry.
+func (c *Conversation) pendingAt(entry int, addedFrom int32, next *Request) Request {
+	all := c.before[entry].messages
+	return Request{
+		Added: c.Messages[addedFrom:all], Epoch: next.Epoch,
+		loadsBefore: int32(entry), seen: all, turnStart: all, voidsBefore: next.voidsBefore,
+	}
+}
+
+// EndsUnsent reports whether messages came between an epoch's last reply and its cut, so that no request held all of it.
+func (c *Conversation) EndsUnsent(epoch int) bool { return len(c.cuts[epoch].ahead.Added) > 0 }
 
 func (c *Conversation) addRequest(r Request, entry int) {
 	e := c.Branch.Entries[entry]

@@ -49,6 +49,12 @@ func (w *Walk) Measure(index int) (*history.Context, request.Sizes) {
 	return context, sizes
 }
 
+// MeasureBeforeCut measures the context that the compaction or reset at the end of an epoch took.
+func (w *Walk) MeasureBeforeCut(epoch int, model prune.Model, route prune.Route) (sizes request.Sizes, line int) {
+	context, line := w.builder.BeforeCut(epoch, model, route)
+	return w.engine.Measure(context, route), line
+}
+
 // Next ends the walk with the request that would follow a new user message, made from the memory on record.
 // idle is how long the clock has run; nil takes the ttl to have run out.
 func (w *Walk) Next(idle *time.Duration) *Made {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"prunectl/prune"
 	"prunectl/prune/history"
 )
 
@@ -21,7 +22,7 @@ func (s *Session) Overflows() (overflows []Overflow) {
 	for i := range s.Conversation.Requests {
 		r := &s.Conversation.Requests[i]
 		switch last := len(overflows) - 1; {
-		case !r.Reply.Reply.Stop.Failed() || !isOverflow(r.Reply.Reply.Error):
+		case !isOverflow(r.Reply.Reply):
 			isOpen = false
 		case isOpen && overflows[last].First.Epoch == r.Epoch:
 			overflows[last].Count++
@@ -32,7 +33,29 @@ func (s *Session) Overflows() (overflows []Overflow) {
 	return overflows
 }
 
-func isOverflow(errorMessage string) bool {
-	text := strings.ReplaceAll(strings.ToLower(errorMessage), "_", " ")
+// AbandonedOverflow returns the line of an overflow that is off the active branch, or 0.
+// OpenClaw may recover from one by copying the branch with shorter results.
+func (s *Session) AbandonedOverflow() int {
+	branch := s.Conversation.Branch.Entries
+	if len(branch) == len(s.Transcript.Entries) {
+		return 0
+	}
+	isOnBranch := make(map[*prune.Entry]bool, len(branch))
+	for _, e := range branch {
+		isOnBranch[e] = true
+	}
+	for _, e := range s.Transcript.Entries {
+		if m := e.Message; m != nil && m.Reply != nil && isOverflow(m.Reply) && !isOnBranch[e] {
+			return m.Line
+		}
+	}
+	return 0
+}
+
+func isOverflow(reply *prune.Reply) bool {
+	if !reply.Stop.Failed() {
+		return false
+	}
+	text := strings.ReplaceAll(strings.ToLower(reply.Error), "_", " ")
 	return slices.ContainsFunc(overflowPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"prunectl/prune"
 	"prunectl/prune/config"
 	"prunectl/prune/phrase"
 )
@@ -25,12 +26,17 @@ func (s *Session) warnings() (all, flaws []string) {
 		flaws = append(flaws, s.Warning("the branch breaks off at line %d, whose parent is unknown; as in OpenClaw, %s %s out of the context",
 			branch.BrokenAt, phrase.Int(branch.FellOut), phrase.Agree(branch.FellOut, "entry falls", "entries fall")))
 	}
+	if s.Found.HasReplied && !slices.ContainsFunc(s.Transcript.Entries, isReply) {
+		flaws = append(flaws, s.Warning("its record shows replies, but its transcript has none; restore it, or have OpenClaw delete the session"))
+	}
 	all = Distinct(s.Config.Warnings, s.Found.Warnings, named(s.Transcript.Warnings), flaws)
 	if len(s.Conversation.Kept(&s.Conversation.Pending)) == 0 {
 		all = append(all, s.Warning("the context is empty: no message on the active branch would be sent"))
 	}
 	return append(all, s.windowWarning()...), flaws
 }
+
+func isReply(e *prune.Entry) bool { return e.Message != nil && e.Message.Reply != nil }
 
 // windowWarning speaks up when the bills show that the window in use is not the one that the session had.
 func (s *Session) windowWarning() []string {

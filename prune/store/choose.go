@@ -53,7 +53,8 @@ func (f *Finder) choose(listing *Listing, name string) (*Session, error) {
 			found = candidates(found)
 		}
 		if len(found) == 1 || len(found) > 1 && areSuccessors(found) {
-			return slices.MinFunc(found, newerFirst), nil
+			chosen := slices.MinFunc(found, newerFirst)
+			return chosen, checkNotSuperseded(chosen, listing.Skipped)
 		} else if len(found) > 1 {
 			return nil, &ChoiceError{fmt.Sprintf("%d sessions match", len(found)), found}
 		}
@@ -68,6 +69,18 @@ func (f *Finder) choose(listing *Listing, name string) (*Session, error) {
 		return nil, fmt.Errorf("no such file, and %w to look it up in; %s", ErrNoSessions, f.advice())
 	}
 	return nil, &ChoiceError{"no file or session matches", sessions}
+}
+
+// checkNotSuperseded refuses a file whose agent has a database that cannot be read, as the name may mean a later session in there.
+func checkNotSuperseded(chosen *Session, skipped []Skip) error {
+	databases := slices.DeleteFunc(slices.Clone(skipped), func(skip Skip) bool {
+		name := filepath.Base(skip.Path)
+		return chosen.Place == InDatabase || skip.agent != chosen.Agent || name != databaseName && name != "agent"
+	})
+	if err := Unreadable(databases); err != nil {
+		return fmt.Errorf("%s matches, but a later session may be in %w", chosen.Path, err)
+	}
+	return nil
 }
 
 // areSuccessors reports whether sessions follow one another under one name, so that the name means the newest.

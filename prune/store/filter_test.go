@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 	"time"
+	_ "time/tzdata" // for a system that has no zones
 )
 
 func TestParseTime(t *testing.T) {
@@ -32,6 +33,23 @@ func TestParseTime(t *testing.T) {
 	same(t, Filter{Until: until}.Holds(midnight), false)
 	same(t, Filter{Since: now}.Holds(now.UnixMilli()), true)
 	same(t, Filter{Since: now}.Holds(now.UnixMilli()-1), false)
+}
+
+// In Santiago, 2026-09-06 starts at 01:00, which is 04:00 in UTC, and ends at 03:00 in UTC.
+func TestADayThatHasNoMidnight(t *testing.T) {
+	zone, err := time.LoadLocation("America/Santiago")
+	must(t, err)
+	now := time.Now().In(zone)
+	for _, c := range []struct {
+		parse     func(string, time.Time) (time.Time, error)
+		date, utc string
+	}{
+		{ParseUntil, "2026-09-05", "2026-09-06 03:59:59"}, {ParseTime, "2026-09-06", "2026-09-06 04:00:00"}, {ParseUntil, "2026-09-06", "2026-09-07 02:59:59"},
+	} {
+		got, err := c.parse(c.date, now)
+		must(t, err)
+		same(t, got.UTC().Format(time.DateTime), c.utc)
+	}
 }
 
 func TestFilter(t *testing.T) {

@@ -157,6 +157,20 @@ func TestMissingDatabase(t *testing.T) {
 	}
 }
 
+func TestAFileDoesNotStandInForAnUnreadableDatabase(t *testing.T) {
+	root := t.TempDir()
+	put(t, root, mainSessions+"old.jsonl", conversation(1, 1))
+	put(t, root, mainSessions+indexName, `{"agent:main:main":{"sessionId":"old"}}`)
+	put(t, root, "agents/other/agent/"+databaseName, "S")
+	same(t, names(listAll(t, &Finder{Installation: root}, "agent:main:main").Sessions), "main/old")
+
+	put(t, root, "agents/main/agent/"+databaseName, "S")
+	_, err := (&Finder{Installation: root, Selector: "agent:main:main"}).All(nil)
+	wantError(t, err, "a later session may be in")
+	_, err = one(t, &Finder{Installation: root}, "agent:main:main")
+	wantError(t, err, "a later session may be in")
+}
+
 func TestSystemPromptReport(t *testing.T) {
 	r := parseRecord("k", []byte(`{"systemPromptReport":{"workspaceDir":"/home/a","systemPrompt":{"chars":900},"skills":{"promptChars":40},
 		"injectedWorkspaceFiles":[{"name":"/home/a/SOUL.md","path":"/home/a","injectedChars":300},null],
@@ -166,21 +180,26 @@ func TestSystemPromptReport(t *testing.T) {
 
 func TestPrivateKey(t *testing.T) {
 	for _, key := range []string{
-		"", "global", "agent:main:main", "agent:main:main:heartbeat", "agent:main:gw", "agent:a:cron:1234567:run:9", "agent:dm:subagent:1234567",
+		"", "global", "agent:main:main", "agent:main:main:heartbeat", "agent:main:gw", "agent:a:cron:123456:run:9",
+		"agent:dm:subagent:12345678-0000-4000-8000-00000000abcd",
 	} {
 		same(t, PrivateKey(key), key)
 	}
 	for key, start := range map[string]string{
-		"agent:main:whatsapp:direct:+15551234567":      "agent:main:whatsapp:direct:#",
-		"agent:main:dm:5551234":                        "agent:main:dm:#",
-		"agent:main:telegram:group:-5551234:topic:7":   "agent:main:telegram:group:#",
-		"agent:main:slack:channel:C5551234:thread:1.2": "agent:main:slack:channel:#",
-		"agent:main:main:thread:5551234":               "agent:main:main:thread:#",
-		"agent:main:matrix:direct:@5551234:a.org":      "agent:main:matrix:direct:#",
-		"agent:main:signal:+15551234567:direct:bob":    "agent:main:signal:#",
-		"agent:main:telegram:slash:5551234":            "agent:main:telegram:#",
-		"whatsapp:+15551234567":                        "whatsapp:#",
-		"+15551234567":                                 "#",
+		"agent:main:whatsapp:direct:+15551234567":        "agent:main:whatsapp:direct:#",
+		"agent:main:dm:5551234":                          "agent:main:dm:#",
+		"agent:main:telegram:group:-5551234:topic:7":     "agent:main:telegram:group:#",
+		"agent:main:slack:channel:C5551234:thread:1.2":   "agent:main:slack:channel:#",
+		"agent:main:main:thread:5551234":                 "agent:main:main:thread:#",
+		"agent:main:matrix:direct:@5551234:a.org":        "agent:main:matrix:direct:#",
+		"agent:main:signal:+15551234567:direct:bob":      "agent:main:signal:#",
+		"agent:main:telegram:slash:5551234":              "agent:main:telegram:#",
+		"agent:main:cron:remind-+15551234567":            "agent:main:cron:#",
+		"agent:main:subagent:15551234567":                "agent:main:subagent:#",
+		"agent:main:wa-1-555-1234-567x":                  "agent:main:#",
+		"agent:main:whatsapp:biz-15551234567:direct:bob": "agent:main:whatsapp:#",
+		"whatsapp:+15551234567":                          "whatsapp:#",
+		"+15551234567":                                   "#",
 	} {
 		private := PrivateKey(key)
 		if !strings.HasPrefix(private, start) || strings.Contains(private, "5551234") || PrivateKey(private) != private || PrivateKey(key+"0") == private {

@@ -3,8 +3,10 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // splitKey cuts agent:ID:REST.
@@ -43,9 +45,9 @@ func PrivateKey(key string) string {
 	if peerAt < len(parts) {
 		parts = append(parts[:peerAt], hashed(strings.Join(parts[peerAt:], ":")))
 	}
-	// What comes before may be an account, which can be a phone number too.
+	// An account, or the name of a job, can hold a phone number too.
 	for i, part := range parts[:peerAt] {
-		if !isOwn && looksLikePeer(part) {
+		if looksLikePeer(part) {
 			parts[i] = hashed(part)
 		}
 	}
@@ -57,10 +59,22 @@ func PrivateKey(key string) string {
 
 func isPeerKind(part string) bool { return slices.Contains(peerKinds, strings.ToLower(part)) }
 
+// looksLikePeer finds an address, or a number that is not part of a UUID.
 func looksLikePeer(part string) bool {
 	const shortestNumber = 7
-	return strings.ContainsAny(part, "+@") || len(part) >= shortestNumber && strings.Trim(part, "-0123456789") == ""
+	digits := 0
+	for _, c := range part {
+		switch {
+		case c >= '0' && c <= '9':
+			digits++
+		case c != '-' && digits < shortestNumber:
+			digits = 0
+		}
+	}
+	return strings.ContainsAny(part, "+@") || digits >= shortestNumber && !uuid().MatchString(part)
 }
+
+var uuid = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`) })
 
 const hashBytes = 4
 

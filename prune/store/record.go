@@ -68,7 +68,7 @@ func parseRecord(key string, text []byte) record {
 func (r record) describe(s *Session) {
 	s.Key, s.Current, s.Provider, s.Harness = r.key, true, r.provider, r.harness
 	s.Updated, s.Model, s.ContextTokens, s.SystemPrompt = r.updated, r.model, r.contextTokens, r.systemPrompt
-	s.hasDamagedRecord = r.damaged
+	s.HasReplied, s.hasDamagedRecord = r.needsTranscript(), r.damaged
 }
 
 // needsTranscript reports whether the lack of one shows damage.

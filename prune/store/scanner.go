@@ -114,7 +114,8 @@ func (s *scanner) scanInstallation(path, base string) {
 	s.knowsOwnStores = s.knowsOwnStores || path == s.finder.Installation
 	if agents := filepath.Join(path, "agents"); s.hasFolder(agents) {
 		for _, agent := range s.list(agents) {
-			if !agent.Type().IsRegular() {
+			// A file with an agent's name is a link, as git checks one out where it cannot make links.
+			if !agent.Type().IsRegular() || mayBeAgentID(agent.Name()) {
 				s.scanAgent(filepath.Join(agents, agent.Name()), base)
 			}
 		}
@@ -123,6 +124,8 @@ func (s *scanner) scanInstallation(path, base string) {
 		s.scanMoved(path, stores)
 	}
 }
+
+func mayBeAgentID(name string) bool { return filepath.Ext(name) == "" && name == strings.ToLower(name) }
 
 func (s *scanner) scanAgent(path, base string) {
 	s.agent = filepath.Base(path)

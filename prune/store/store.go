@@ -47,6 +47,8 @@ type Session struct {
 	Provider      string
 	Model         string
 	ContextTokens int
+	// HasReplied: the record shows that a model has answered in this transcript.
+	HasReplied bool
 	// Harness is the record's agentHarnessId.
 	Harness      string
 	SystemPrompt *SystemPromptReport
@@ -75,6 +77,7 @@ const (
 
 // Read parses the session's transcript, which the caller closes. It may be called again, even for a pipe.
 func (s *Session) Read(options transcript.Options) (*transcript.Transcript, error) {
+	options.IsFinished = s.Place == InArchive
 	t, err := s.read(options)
 	// A scan passes over other logs, but this one is on record as a session.
 	if other, ok := errors.AsType[*transcript.NotASessionError](err); ok && (s.Current || s.Place == InDatabase) {

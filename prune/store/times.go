@@ -20,9 +20,25 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 func ParseUntil(text string, now time.Time) (time.Time, error) {
 	t, isDate, err := parseTime(text, now)
 	if isDate {
-		t = t.AddDate(0, 0, 1).Add(-time.Millisecond)
+		_, next := DayOf(t)
+		t = next.Add(-time.Millisecond)
 	}
 	return t, err
+}
+
+// DayOf returns the first moment of a time's day in its zone, and that of the next day.
+func DayOf(t time.Time) (start, next time.Time) {
+	year, month, day := t.Date()
+	return startOfDay(year, month, day, t.Location()), startOfDay(year, month, day+1, t.Location())
+}
+
+// startOfDay allows for the zones whose clocks go forward at midnight, so that a day starts at 01:00.
+func startOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
+	midnight, noon := time.Date(year, month, day, 0, 0, 0, 0, zone), time.Date(year, month, day, 12, 0, 0, 0, zone)
+	if midnight.Day() != noon.Day() {
+		_, midnight = midnight.ZoneBounds()
+	}
+	return midnight
 }
 
 func parseTime(text string, now time.Time) (t time.Time, isDate bool, err error) {
@@ -32,6 +48,9 @@ func parseTime(text string, now time.Time) (t time.Time, isDate bool, err error)
 	}
 	// This takes in 2026-11-03 14:00, which is how prunectl prints a time.
 	text = strings.Replace(strings.Replace(strings.ToUpper(text), " UTC", "Z", 1), " ", "T", 1)
+	if date, err := time.Parse(time.DateOnly, text); err == nil && date.Year() > 1 {
+		return startOfDay(date.Year(), date.Month(), date.Day(), now.Location()), true, nil
+	}
 	for _, clock := range []string{"", "T15:04", "T15:04:05"} {
 		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
 			// The zero time stands for no limit, and no transcript is that old.

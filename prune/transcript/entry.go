@@ -32,6 +32,7 @@ func (p *parser) readEntry(f *entryFields) {
 		case "id":
 			f.ID = p.id()
 		case "parentId":
+			p.expect(jx.String)
 			f.ParentID, f.hasParent = p.id(), true
 		case "timestamp":
 			f.Time = p.time()
@@ -121,6 +122,9 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 	if f.kind == "session" {
 		c.headers = append(c.headers, header{p.line, f.ID, f.version, int(f.Bytes), f.Time})
 		return
+	}
+	if p.isMisshapen || f.kind == "" || f.kind == "message" && f.Message == nil {
+		c.misshapen = append(c.misshapen, p.line)
 	}
 	e := p.entries.Keep(f.Entry)
 	e.Line, e.Adrift, e.Message = p.line, !f.hasParent, nil

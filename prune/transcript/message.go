@@ -57,6 +57,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		copy(m.Blocks, p.blocks)
 	}
 	if m.Role == prune.RoleAssistant {
+		p.isMisshapen = p.isMisshapen || model.ID == "" && reply.Tokens.Prompt() > 0
 		reply.Model = p.internModel(model)
 		m.Reply = p.replies.Keep(reply)
 	}

@@ -24,6 +24,9 @@ type parser struct {
 	line      int32
 	lineEnd   int64 // in the source
 
+	// isMisshapen: the line lacks a field that the figures need, or has one in a form that OpenClaw never writes.
+	isMisshapen bool
+
 	// roughResults is the option, and isRough says that it applies to the message in hand.
 	roughResults, isRough bool
 
@@ -77,7 +80,8 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 			c.err = fmt.Errorf("line %d %w", p.line, errTooDeep)
 			return
 		default:
-			c.damaged, c.endsTorn = append(c.damaged, p.line), !isEnded
+			// No writer leaves NUL bytes: they are what a crash or a bad disk put in place of entries.
+			c.damaged, c.endsTorn = append(c.damaged, p.line), !isEnded && bytes.IndexByte(line, 0) < 0
 		}
 	}
 }
@@ -109,7 +113,7 @@ func isTooDeep(err error) bool {
 
 func (p *parser) reset(json []byte) {
 	p.decoder.ResetBytes(json)
-	p.err = nil
+	p.err, p.isMisshapen = nil, false
 }
 
 // spanOf locates a part of the line in the source. bytes.Lines ends a line's capacity where the line ends.

@@ -30,7 +30,8 @@ type chunk struct {
 	spans       []prune.Span
 	headers     []header
 	keptIndexes []keptIndex
-	damaged     []int32
+	// damaged lines are skipped, and misshapen ones read as far as they go.
+	damaged, misshapen []int32
 	// endsTorn: the last damaged line has no line break after it.
 	endsTorn bool
 	err      error

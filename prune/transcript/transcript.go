@@ -7,14 +7,12 @@
 package transcript
 
 import (
-	"fmt"
 	"runtime"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"prunectl/prune"
-	"prunectl/prune/phrase"
 )
 
 // Transcript is a scanned transcript.
@@ -43,6 +41,8 @@ type Options struct {
 	// Large, if set, is held from when a transcript proves large until it is closed.
 	// Sessions that are read side by side so take little more memory than the largest does.
 	Large *sync.Mutex
+	// IsFinished: nothing writes to the source any more, so a torn last line is damage.
+	IsFinished bool
 	// RoughResults sizes the long texts of tool results by their stored bytes. That is quicker, and close enough to split a bill.
 	RoughResults bool
 	// Skim, if set, is shown the whole source a run of lines at a time, with its strings
@@ -105,7 +105,7 @@ func (t *Transcript) read(options Options) error {
 		count += len(c.entries)
 	}
 	t.Entries, t.spans = make([]*prune.Entry, 0, count), make([]prune.Span, 0, count)
-	var damaged, headers []int32
+	var damaged, misshapen, headers []int32
 	var keptIndexes []keptIndex
 	hasMessages := false
 	for _, c := range chunks {
@@ -120,7 +120,7 @@ func (t *Transcript) read(options Options) error {
 			t.HasMarks = t.HasMarks || e.Kind == prune.RecordEntry
 		}
 		t.Entries, t.spans = append(t.Entries, c.entries...), append(t.spans, c.spans...)
-		damaged, keptIndexes = append(damaged, c.damaged...), append(keptIndexes, c.keptIndexes...)
+		damaged, misshapen, keptIndexes = append(damaged, c.damaged...), append(misshapen, c.misshapen...), append(keptIndexes, c.keptIndexes...)
 	}
 	if len(headers) == 0 && !hasMessages {
 		return notATranscript(start, count)
@@ -128,7 +128,8 @@ func (t *Transcript) read(options Options) error {
 	if t.Version <= 1 {
 		t.chain(keptIndexes, min(len(headers), 1))
 	}
-	t.warn(damaged, headers, len(chunks) > 0 && chunks[len(chunks)-1].endsTorn)
+	t.checkHeaders(headers)
+	t.checkLines(damaged, misshapen, len(chunks) > 0 && chunks[len(chunks)-1].endsTorn && !options.IsFinished)
 	return nil
 }
 
@@ -146,39 +147,4 @@ func (t *Transcript) chain(keptIndexes []keptIndex, headers int) {
 			kept.compaction.Target = t.Entries[i].ID
 		}
 	}
-}
-
-func (t *Transcript) warn(damaged, headers []int32, endsTorn bool) {
-	switch {
-	case len(headers) == 0 && t.Entries[0].ParentID != "":
-		t.flaw("there is no session header and the first entry has a parent, so the start is missing; the rest is read as one chain in file order")
-	case len(headers) == 0:
-		t.Warnings = append(t.Warnings, "there is no session header, so the entries are read as one chain in file order")
-	case len(headers) > 1:
-		t.flaw(fmt.Sprintf("line %d starts another session; if files were joined, give each on its own", headers[1]))
-	}
-	if endsTorn {
-		last := len(damaged) - 1
-		t.Warnings = append(t.Warnings, fmt.Sprintf("line %d is torn, as the last one is while it is being written; it was skipped", damaged[last]))
-		damaged = damaged[:last]
-	}
-	const mostNamed = 5
-	named := make([]string, min(len(damaged), mostNamed))
-	for i := range named {
-		named[i] = strconv.Itoa(int(damaged[i]))
-	}
-	if len(damaged) > mostNamed {
-		named = append(named, phrase.Int(len(damaged)-mostNamed)+" more")
-	}
-	list := phrase.List(named)
-	switch {
-	case len(damaged) == 1:
-		t.flaw("line " + list + " is torn or damaged; it was skipped, as OpenClaw skips it")
-	case len(damaged) > 1:
-		t.flaw("lines " + list + " are torn or damaged; they were skipped, as OpenClaw skips them")
-	}
-}
-
-func (t *Transcript) flaw(warning string) {
-	t.Warnings, t.Flaws = append(t.Warnings, warning), append(t.Flaws, warning)
 }

@@ -3,14 +3,17 @@ package transcript
 import (
 	"math"
 
+	"github.com/go-faster/jx"
+
 	"prunectl/prune"
 )
 
 func (p *parser) readUsage(reply *prune.Reply) {
 	counted, nonZero := false, false
 	count := func() float64 {
+		p.expect(jx.Number)
 		n := p.number()
-		counted, nonZero = true, nonZero || n != 0
+		counted, nonZero, p.isMisshapen = true, nonZero || n != 0, p.isMisshapen || n >= absurd
 		return math.Round(plausible(n))
 	}
 	for key := range p.object() {
@@ -22,9 +25,9 @@ func (p *parser) readUsage(reply *prune.Reply) {
 		case "totalTokens", "total":
 			reply.TotalTokens = count()
 		case "cacheWrite5m":
-			reply.WroteShort = p.number() > 0
+			reply.ShortWrites = plausible(p.number())
 		case "cacheWrite1h":
-			reply.WroteLong = p.number() > 0
+			reply.LongWrites = plausible(p.number())
 		case "cost":
 			p.readCost(reply)
 		default:
@@ -68,9 +71,10 @@ func usagePart(key []byte, usage *prune.Usage) *float64 {
 	return nil
 }
 
+const absurd = 1e10
+
 // plausible returns 0 for a count or cost that is negative or absurd.
 func plausible(n float64) float64 {
-	const absurd = 1e10
 	if n > 0 && n < absurd {
 		return n
 	}

@@ -31,6 +31,12 @@ func (p *parser) is(t jx.Type) bool {
 	return false
 }
 
+// expect notes a next value that is neither of a type nor null.
+func (p *parser) expect(t jx.Type) {
+	next := p.next()
+	p.isMisshapen = p.isMisshapen || next != t && next != jx.Null
+}
+
 // object yields the keys of an object. The loop's body must read or skip each value.
 func (p *parser) object() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {

@@ -28,6 +28,8 @@ type books struct {
 	unit     billing.Unit
 
 	kind, trigger, content, cache, model, agent, day sums
+	// inherited is the cost of the copied replies whose originals are in none of the accounts.
+	inherited float64
 	// The day in hand runs from dayStart to dayEnd, in Unix milliseconds.
 	dayName          string
 	dayStart, dayEnd int64
@@ -68,6 +70,10 @@ func (b *books) fill(r *Report, eachRequest bool) {
 	if r.Totals.Requests > 0 {
 		r.Notes = b.pricing.Notes()
 	}
+	if b.inherited > 0 {
+		r.Notes = append(r.Notes, "Of this, "+b.unit.Format(b.inherited)+" is for replies older than their session, which a fork copies. "+
+			"A report that has the original too counts them there.")
+	}
 }
 
 func (b *books) addAccount(a *account, r *Report, eachRequest bool) (cost float64, requests int) {
@@ -95,6 +101,9 @@ func (b *books) addAccount(a *account, r *Report, eachRequest bool) (cost float6
 		b.day[b.dayOf(request.Start)] += paid
 		b.model[request.Model.Name] += paid
 		cost, requests = cost+paid, requests+1
+		if a.statement.Inherited(request) {
+			b.inherited += paid
+		}
 		if eachRequest {
 			r.Requests = append(r.Requests, b.rowOf(a, request, trigger, cache))
 		}
@@ -135,9 +144,8 @@ func (b *books) dayOf(millis int64) string {
 		return undated
 	}
 	if millis < b.dayStart || millis >= b.dayEnd {
-		year, month, day := time.UnixMilli(millis).Date()
-		start := time.Date(year, month, day, 0, 0, 0, 0, time.Local)
-		b.dayName, b.dayStart, b.dayEnd = time.UnixMilli(millis).Format(time.DateOnly), start.UnixMilli(), start.AddDate(0, 0, 1).UnixMilli()
+		start, next := store.DayOf(time.UnixMilli(millis))
+		b.dayName, b.dayStart, b.dayEnd = start.Format(time.DateOnly), start.UnixMilli(), next.UnixMilli()
 	}
 	return b.dayName
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -120,4 +121,12 @@ func TestAFilterSelectsRequests(t *testing.T) {
 	check.Must(t, os.Chtimes(filepath.Join(folder, "a.jsonl"), filter.Since, filter.Since))
 	r := run(t, fixture.OpenFolder(t, folder, filter))
 	check.Same(t, "totals", r.Totals, Totals{1, 1, 17_125, billing.InputTokens})
+}
+
+func TestAForkAloneSaysWhatItCopied(t *testing.T) {
+	original := fixture.Text(fixture.ThreeRequests())
+	_, copied, _ := strings.Cut(original, "\n")
+	fork := `{"type":"session","version":3,"id":"fork","timestamp":"2027-01-01T00:00:00Z"}` + "\n" + copied
+	check.Shows(t, fmt.Sprint(run(t, fixture.Files{"b.jsonl": fork}.Open(t)).Notes), "35.6k units is for replies older than their session")
+	check.Hides(t, fmt.Sprint(run(t, fixture.Files{"a.jsonl": original, "b.jsonl": fork}.Open(t)).Notes), "older than")
 }

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"prunectl/prune/config"
 	"prunectl/prune/store"
@@ -23,14 +24,35 @@ const baselineVersion = 1
 type baselineSession struct {
 	ID, Key, Agent, Path, RelativePath string
 	Before, After                      baselineSize
+	Updated                            *time.Time
+	Overflows                          int
 	// Peak is nil in the baselines of the first release.
-	Peak *baselineSize
+	Peak *struct {
+		baselineSize
+		Unbilled bool
+	}
 }
 
 type baselineSize struct{ Chars, PromptTokens *float64 }
 
 func (s *baselineSession) isWhole() bool {
 	return s.Before.Chars != nil && s.After.Chars != nil && (s.Peak == nil || s.Peak.Chars != nil)
+}
+
+// hasTokens is false for nil, which stands for a session that the baseline lacks.
+func (s *baselineSession) hasTokens() bool { return s != nil && s.Before.PromptTokens != nil }
+
+// lacksGapOf reports whether a gap in a session's bills would be new. One that the baseline had too is no growth.
+func (s *baselineSession) lacksGapOf(now *Session) bool {
+	return s.hasTokens() && s.Peak != nil && (now.Overflows > s.Overflows || !s.Peak.Unbilled && s.Overflows == 0)
+}
+
+// updated is in Unix milliseconds, or 0.
+func (s *baselineSession) updated() int64 {
+	if s.Updated == nil {
+		return 0
+	}
+	return s.Updated.UnixMilli()
 }
 
 // name is how a message calls the session.
@@ -96,10 +118,27 @@ func matchBaseline(baseline []baselineSession, sessions []*Session) (matches map
 			}
 		}
 	}
+	matchSuccessors(baseline, sessions, matches)
 	for i := range baseline {
 		if !taken[&baseline[i]] {
 			left = append(left, &baseline[i])
 		}
 	}
 	return matches, left
+}
+
+// matchSuccessors holds a session that has taken over a key, as after a reset, to the baseline's latest under that key.
+func matchSuccessors(baseline []baselineSession, sessions []*Session, matches map[*Session]*baselineSession) {
+	latest := map[string]*baselineSession{}
+	for i := range baseline {
+		old := &baseline[i]
+		if key := store.PrivateKey(old.Key); key != "" && (latest[key] == nil || old.updated() > latest[key].updated()) {
+			latest[key] = old
+		}
+	}
+	for _, s := range sessions {
+		if matches[s] == nil {
+			matches[s] = latest[s.Key]
+		}
+	}
 }

@@ -27,6 +27,31 @@ func baselineOf(t *testing.T, files fixture.Files) []string {
 	return against(t, `{"schemaVersion":1,`+string(text[1:]))
 }
 
+const tooLong = "prompt is too long"
+
+func overflowed(b *sessiontest.Builder) *sessiontest.Builder {
+	return b.User("More").Fail(tooLong).Compact().Say("Done")
+}
+
+func TestAGapInTheBillsThatTheBaselineHadIsNoGrowth(t *testing.T) {
+	once := func() *sessiontest.Builder { return overflowed(sized("s", 10_000, 20_000)) }
+	stopped := fixture.Chat(sized("s", 10_000, 20_000), 1, 0).Set("message.usage", nil)
+	for name, files := range map[string]fixture.Files{"an overflow": fixture.Transcripts(once()), "no usage": fixture.Transcripts(stopped)} {
+		check.Same(t, name, exitCode(run(t, files, baselineOf(t, files)...)), 0)
+	}
+	check.Same(t, "one more", exitCode(run(t, fixture.Transcripts(overflowed(once())), baselineOf(t, fixture.Transcripts(once()))...)), 2)
+}
+
+func TestASessionThatTakesOverAKeyIsHeldToItsLatest(t *testing.T) {
+	baseline := []baselineSession{
+		{ID: "oldest", Key: "k", Updated: new(time.UnixMilli(1))}, {ID: "old", Key: "k", Updated: new(time.UnixMilli(2))},
+	}
+	sessions := []*Session{{ID: "oldest", Key: "k"}, {ID: "old", Key: "k"}, {ID: "new", Key: "k"}, {ID: "other"}}
+	matches, left := matchBaseline(baseline, sessions)
+	check.Same(t, "match", matches[sessions[2]].ID, "old")
+	check.Same(t, "one without a key, and those left", [2]bool{matches[sessions[3]] == nil, left == nil}, [2]bool{true, true})
+}
+
 func TestGrowth(t *testing.T) {
 	flags := baselineOf(t, fixture.Transcripts(sized("s", 10_000, 20_000)))
 	unbilled := sessiontest.New("s")
@@ -40,6 +65,9 @@ func TestGrowth(t *testing.T) {
 		"tokens by more":     {sized("s", 10_000, 22_001), 1},
 		"and then compacted": {bloated(), 1},
 		"usage is gone":      {fixture.Chat(unbilled, 1, 0), 2},
+		"usage stops":        {fixture.Chat(sized("s", 10_000, 20_000), 1, 0).Set("message.usage", nil), 2},
+		"all requests fail":  {sessiontest.New("s").User("Hello").Fail(tooLong), 2},
+		"a new overflow":     {overflowed(sized("s", 10_000, 20_000)), 2},
 	} {
 		check.Same(t, name, exitCode(run(t, fixture.Transcripts(c.b), flags...)), c.want)
 	}
@@ -83,6 +111,10 @@ func TestASessionOutsideTheTimesIsNotMissing(t *testing.T) {
 	filter := store.Filter{Until: time.Date(2026, time.July, 15, 0, 0, 0, 0, time.UTC)}
 	r := runOn(t, fixture.OpenFolder(t, files.Write(t), filter, baselineOf(t, files)...))
 	check.Same(t, "sessions and exit", [2]int{len(r.Sessions), exitCode(r)}, [2]int{1, 0})
+
+	flags := baselineOf(t, files)
+	delete(files, "b.jsonl")
+	check.Same(t, "even once it is deleted", exitCode(runOn(t, fixture.OpenFolder(t, files.Write(t), filter, flags...))), 0)
 }
 
 func TestAGateThatCannotWorkIsRefused(t *testing.T) {

@@ -30,7 +30,17 @@ type Budget struct {
 	Sessions []Fault `json:"sessions"`
 
 	LimitText string `json:"-"`
+
+	isOver map[*Session]bool
 }
+
+// The rules.
+const (
+	maxRatio        = "max-ratio"
+	maxResultChars  = "max-result-chars"
+	maxPromptTokens = "max-prompt-tokens"
+	maxGrowth       = "max-growth"
+)
 
 // Fault is a session over a budget.
 type Fault struct {
@@ -65,34 +75,56 @@ type rule struct {
 	read func(*Session) *reading
 }
 
-// reading is a session's value under a rule, and the flag that makes simulate show it.
+// reading is a session's value under a rule, and how to see it.
 type reading struct {
 	value float64
 	text  string
-	flag  string
+	view  view
 }
 
-func lineFlag(name string, line int) string {
+// A view is a command on a session, and its flags.
+type view struct {
+	verb  string
+	flags []string
+}
+
+// simulateAt shows the request or message on a line, or for 0 the next request.
+func simulateAt(flag string, line int) view {
 	if line == 0 {
-		return ""
+		return view{verb: "simulate"}
 	}
-	return fmt.Sprintf("--%s=%d", name, line)
+	return view{"simulate", []string{fmt.Sprintf("--%s=%d", flag, line)}}
+}
+
+func (m moment) view() view {
+	if m.isCut {
+		return view{verb: "replay"}
+	}
+	return simulateAt("at", m.line)
+}
+
+// when ends a sentence on a peak that no request held.
+func (m moment) when() string {
+	if m.isCut {
+		return fmt.Sprintf(", before it was cut on line %d", m.line)
+	}
+	return ""
 }
 
 // rules returns those that have a budget. earlier has what the baseline says of each session.
 func (g *Gate) rules(earlier map[*Session]*baselineSession) (rules []rule) {
 	b := &g.budgets
 	if b.MaxRatio.IsSet() {
-		rules = append(rules, rule{"max-ratio", b.MaxRatio.Value, phrase.Threshold(b.MaxRatio.Value), g.readRatio})
+		rules = append(rules, rule{maxRatio, b.MaxRatio.Value, phrase.Threshold(b.MaxRatio.Value), g.readRatio})
 	}
 	if b.MaxResultChars.IsSet() {
-		rules = append(rules, rule{"max-result-chars", float64(b.MaxResultChars.Value), phrase.Int(b.MaxResultChars.Value), g.readResult})
+		rules = append(rules, rule{maxResultChars, float64(b.MaxResultChars.Value), phrase.Int(b.MaxResultChars.Value), g.readResult})
 	}
 	if b.MaxPromptTokens.IsSet() {
-		rules = append(rules, rule{"max-prompt-tokens", float64(b.MaxPromptTokens.Value), phrase.Int(b.MaxPromptTokens.Value), readPrompt})
+		rules = append(rules, rule{maxPromptTokens, float64(b.MaxPromptTokens.Value), phrase.Int(b.MaxPromptTokens.Value), readPrompt})
 	}
 	if b.MaxGrowth.IsSet() {
-		rules = append(rules, rule{"max-growth", b.MaxGrowth.Value, phrase.Threshold(b.MaxGrowth.Value), func(s *Session) *reading {
+		rules = append(rules, rule{maxGrowth, b.MaxGrowth.Value, phrase.Threshold(b.MaxGrowth.Value), func(s *Session) *reading {
 			return g.readGrowth(s, earlier[s])
 		}})
 	}
@@ -101,9 +133,9 @@ func (g *Gate) rules(earlier map[*Session]*baselineSession) (rules []rule) {
 
 func (g *Gate) readRatio(s *Session) *reading {
 	if g.budgets.MeasureAfter.Value {
-		return &reading{value: s.After.Ratio, text: phrase.Percent(s.After.Ratio) + " of its window"}
+		return &reading{s.After.Ratio, phrase.Percent(s.After.Ratio) + " of its window", moment{}.view()}
 	}
-	return &reading{s.Peak.Ratio, phrase.Percent(s.Peak.Ratio) + " of its window at its peak", lineFlag("at", s.Peak.ratioAt)}
+	return &reading{s.Peak.Ratio, phrase.Percent(s.Peak.Ratio) + " of its window at its peak" + s.Peak.ratioAt.when(), s.Peak.ratioAt.view()}
 }
 
 func (g *Gate) readResult(s *Session) *reading {
@@ -111,18 +143,18 @@ func (g *Gate) readResult(s *Session) *reading {
 	if g.budgets.MeasureAfter.Value {
 		largest = s.sentResult
 	}
-	return &reading{float64(largest.chars), fmt.Sprintf("%s chars on line %d", phrase.Int(largest.chars), largest.line), lineFlag("line", largest.line)}
+	return &reading{float64(largest.chars), fmt.Sprintf("%s chars on line %d", phrase.Int(largest.chars), largest.line), simulateAt("line", largest.line)}
 }
 
 func readPrompt(s *Session) *reading {
 	switch {
-	case s.isUnbilled:
-		return nil
+	case !s.wasAsked:
+		return &reading{}
 	case s.Peak.PromptTokens == nil:
-		return &reading{} // No request has been answered yet.
+		return nil
 	}
 	tokens := *s.Peak.PromptTokens
-	return &reading{float64(tokens), fmt.Sprintf("billed for %s tokens on line %d", phrase.Int(tokens), s.Peak.promptAt), lineFlag("at", s.Peak.promptAt)}
+	return &reading{float64(tokens), fmt.Sprintf("billed for %s tokens on line %d", phrase.Int(tokens), s.Peak.promptAt.line), s.Peak.promptAt.view()}
 }
 
 // readGrowth takes the larger of the growth in chars and in tokens. A baseline that has no peak compares the next request.
@@ -130,12 +162,12 @@ func (g *Gate) readGrowth(s *Session, old *baselineSession) *reading {
 	if old == nil {
 		return nil
 	}
-	was, now, charsAt, promptAt := old.Before, s.Before, 0, 0
+	was, now, charsAt, promptAt := old.Before, s.Before, moment{}, moment{}
 	switch {
 	case g.budgets.MeasureAfter.Value:
 		was, now = old.After, s.After
 	case old.Peak != nil:
-		was, now, charsAt, promptAt = *old.Peak, report.Size{Chars: s.Peak.Chars, PromptTokens: s.Peak.PromptTokens}, s.Peak.charsAt, s.Peak.promptAt
+		was, now, charsAt, promptAt = old.Peak.baselineSize, report.Size{Chars: s.Peak.Chars, PromptTokens: s.Peak.PromptTokens}, s.Peak.charsAt, s.Peak.promptAt
 	}
 	grown := growth(*was.Chars, now.Chars, "chars", charsAt)
 	if was.PromptTokens != nil && now.PromptTokens != nil {
@@ -146,13 +178,13 @@ func (g *Gate) readGrowth(s *Session, old *baselineSession) *reading {
 	return grown
 }
 
-func growth(was float64, now int, unit string, line int) *reading {
+func growth(was float64, now int, unit string, at moment) *reading {
 	share := (float64(now) - was) / max(was, 1)
-	return &reading{share, fmt.Sprintf("grew %s, from %s to %s %s", phrase.Percent(share), phrase.Int(int(was)), phrase.Int(now), unit), lineFlag("at", line)}
+	return &reading{share, fmt.Sprintf("grew %s, from %s to %s %s", phrase.Percent(share), phrase.Int(int(was)), phrase.Int(now), unit) + at.when(), at.view()}
 }
 
 func (g *Gate) apply(r rule, sessions []*Session, commands report.Commands) Budget {
-	budget := Budget{Rule: r.name, Limit: r.limit, LimitText: r.limitText, Status: Unchecked, Measure: "before", Sessions: []Fault{}}
+	budget := Budget{Rule: r.name, Limit: r.limit, LimitText: r.limitText, Status: Unchecked, Measure: "before", Sessions: []Fault{}, isOver: map[*Session]bool{}}
 	if g.budgets.MeasureAfter.Value {
 		budget.Measure = "after"
 	}
@@ -163,8 +195,8 @@ func (g *Gate) apply(r rule, sessions []*Session, commands report.Commands) Budg
 		}
 		budget.Checked++
 		if got.value > budget.Limit {
-			flags := slices.DeleteFunc(append(slices.Clip(s.pinnedFlags), got.flag), func(flag string) bool { return flag == "" })
-			budget.Sessions = append(budget.Sessions, Fault{s.ID, s.Key, s.Path, got.value, commands.On("simulate", s.found, flags...), s.Name, got.text})
+			command := commands.On(got.view.verb, s.found, slices.Concat(s.pinnedFlags, got.view.flags)...)
+			budget.Sessions, budget.isOver[s] = append(budget.Sessions, Fault{s.ID, s.Key, s.Path, got.value, command, s.Name, got.text}), true
 		}
 	}
 	if len(budget.Sessions) > 0 {

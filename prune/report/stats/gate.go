@@ -53,7 +53,8 @@ func (g *Gate) check(r *Report, all *session.Collected[*Session], options *Optio
 		return
 	}
 	g.checkUsage(r, earlier)
-	g.checkPeaksAreBilled(r)
+	g.checkPeaksAreBilled(r, earlier)
+	g.checkPeaksAreOnBranch(r)
 	g.checkAssumptions(r)
 	if g.budgets.MaxGrowth.IsSet() {
 		checkBaseline(r, earlier, missing, options)
@@ -70,9 +71,13 @@ func unmeasured(filtered []*store.Session) (rows []*Session) {
 
 // checkUsage finds the sessions whose tokens a budget needs, and which record none.
 func (g *Gate) checkUsage(r *Report, earlier map[*Session]*baselineSession) {
+	isLimited := g.budgets.MaxPromptTokens.IsSet()
+	noneHasTokens := !slices.ContainsFunc(r.Sessions, func(s *Session) bool { return s.Peak.PromptTokens != nil })
 	var names []string
 	for _, s := range r.Sessions {
-		if hadTokens := earlier[s] != nil && earlier[s].Before.PromptTokens != nil; s.isUnbilled && (hadTokens || g.budgets.MaxPromptTokens.IsSet()) {
+		// A request that fails is billed nothing, so it is no gap, unless the whole run has nothing else.
+		hasGap := s.Peak.Unbilled || s.wasAsked && noneHasTokens
+		if s.Peak.PromptTokens == nil && (isLimited && hasGap || earlier[s].hasTokens()) {
 			names = append(names, s.Name)
 		}
 	}
@@ -81,12 +86,12 @@ func (g *Gate) checkUsage(r *Report, earlier map[*Session]*baselineSession) {
 	}
 }
 
-// checkPeaksAreBilled finds the sessions that are within the limit on tokens only as far as their bills go.
-func (g *Gate) checkPeaksAreBilled(r *Report) {
-	limit := g.budgets.MaxPromptTokens
+// checkPeaksAreBilled finds the sessions that are within a budget on tokens only as far as their bills go.
+func (g *Gate) checkPeaksAreBilled(r *Report, earlier map[*Session]*baselineSession) {
 	var names []string
 	for _, s := range r.Sessions {
-		if isOver := s.Peak.PromptTokens != nil && *s.Peak.PromptTokens > limit.Value; limit.IsSet() && s.unbilledAt > 0 && !s.isUnbilled && !isOver {
+		isLimited := r.holds(s, maxPromptTokens) || r.holds(s, maxGrowth) && !g.budgets.MeasureAfter.Value && earlier[s].lacksGapOf(s)
+		if isLimited && s.Peak.Unbilled && s.Peak.PromptTokens != nil {
 			names = append(names, fmt.Sprintf("%s (line %d)", s.Name, s.unbilledAt))
 		}
 	}
@@ -96,22 +101,23 @@ func (g *Gate) checkPeaksAreBilled(r *Report) {
 	}
 }
 
-// unbilledPeak returns the line of a request that has no usage on record and may be larger than all that have, or 0.
-// A context grows until it is cut, so that is an overflow, or the last request before a cut or the end.
-func unbilledPeak(s *session.Session, overflows []session.Overflow) int {
-	if len(overflows) > 0 {
-		return overflows[0].First.Reply.Line
-	}
-	coveredEpoch := -1
-	for i := range slices.Backward(s.Conversation.Requests) {
-		switch asked := &s.Conversation.Requests[i]; {
-		case asked.Reply.Reply.PromptTokens() > 0:
-			coveredEpoch = asked.Epoch
-		case asked.Epoch != coveredEpoch && !asked.Reply.Reply.Stop.Failed():
-			return asked.Reply.Line
+// checkPeaksAreOnBranch finds the sessions that are within the ratio only because OpenClaw rewrote their branch.
+func (g *Gate) checkPeaksAreOnBranch(r *Report) {
+	var names []string
+	for _, s := range r.Sessions {
+		if s.abandonedOverflowAt > 0 && r.holds(s, maxRatio) && !g.budgets.MeasureAfter.Value {
+			names = append(names, fmt.Sprintf("%s (line %d)", s.Name, s.abandonedOverflowAt))
 		}
 	}
-	return 0
+	if names != nil {
+		r.Problems = append(r.Problems, "the peak cannot be measured where a request overflowed on a branch that was then abandoned: "+
+			some(names)+"; --max-result-chars sees every branch")
+	}
+}
+
+// holds reports whether a budget is set, and a session is not over it.
+func (r *Report) holds(s *Session, rule string) bool {
+	return slices.ContainsFunc(r.Budgets, func(b Budget) bool { return b.Rule == rule && !b.isOver[s] })
 }
 
 // checkAssumptions finds the figures that rest on a guess. A prune that never happens would pass a budget that the real request fails.
@@ -143,7 +149,7 @@ func checkBaseline(r *Report, earlier map[*Session]*baselineSession, missing []*
 	}
 	var names []string
 	for _, old := range missing {
-		if !options.OnlyOne && options.Listing.Filter.HoldsAgent(old.Agent) {
+		if filter := options.Listing.Filter; !options.OnlyOne && filter.HoldsAgent(old.Agent) && filter.Holds(old.updated()) {
 			names = append(names, old.name())
 		}
 	}

@@ -19,12 +19,27 @@ func TestWhatIsNotMeasuredWholeFailsTheGate(t *testing.T) {
 	sound := fixture.Text(fixture.Chat(sessiontest.New("s"), 3, 0))
 	lines := strings.SplitAfter(sound, "\n")
 	const path, index = fixture.Sessions + "a.jsonl", fixture.Sessions + "sessions.json"
+	amended := func(field string, value any) fixture.Files {
+		return fixture.Files{path: fixture.Text(sized("s", 100, 7000).Set(field, value))}
+	}
 	for name, c := range map[string]struct {
 		files   fixture.Files
 		problem string
 	}{
 		"a damaged line":        {fixture.Files{path: sound + "{\"type\":\n" + lines[6]}, "torn or damaged"},
 		"a line that is gone":   {fixture.Files{path: strings.Replace(sound, lines[3], "", 1)}, "branch breaks off"},
+		"a torn archive":        {fixture.Files{path + ".reset.2026-07-02T00-00-00.000Z": sound[:len(sound)-30]}, "torn or damaged"},
+		"an end of NUL bytes":   {fixture.Files{path: sound[:len(sound)-30] + "\x00\x00"}, "torn or damaged"},
+		"an entry of no type":   {fixture.Files{path: sound + "{}\n"}, "line 8 has no usable"},
+		"a message of no role":  {fixture.Files{path: strings.Replace(sound, `"role"`, `"rolf"`, 1)}, "line 2 has no usable"},
+		"a number for a parent": {amended("parentId", 7), "line 3 has no usable"},
+		"a text for a count":    {amended("message.usage.cacheRead", "9000"), "line 3 has no usable"},
+		"an absurd count":       {amended("message.usage.cacheRead", 1e15), "line 3 has no usable"},
+		"a bill of no model":    {amended("message.model", nil), "line 3 has no usable"},
+		"only a header is left": {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`, path: lines[0]}, "its transcript has none"},
+		"a torn index alone":    {fixture.Files{"agents/b/sessions/sessions.json": `{"agent:b:main": {"sess`}, "no transcript beside it"},
+		"a torn record alone":   {fixture.Files{index: `{"k": {"sessionId": "a", "contextTokens": []}}`}, "damaged, and its transcript"},
+		"a file for an agent":   {fixture.Files{"agents/b": "../../elsewhere/b"}, "not a folder"},
 		"a start that is gone":  {fixture.Files{path: strings.Join(lines[3:], "")}, "the start is missing"},
 		"two files joined":      {fixture.Files{path: sound + sound}, "starts another session"},
 		"a file of no entries":  {fixture.Files{path: "garbage"}, "no line of it"},
@@ -57,6 +72,7 @@ func TestWhatTakesNothingFromTheFiguresPasses(t *testing.T) {
 	for name, files := range map[string]fixture.Files{
 		"a torn last line":        {"a.jsonl": sound[:len(sound)-30]},
 		"only the header is gone": {"a.jsonl": headless},
+		"files beside the agents": {"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound, "agents/README": "Hello", "agents/.DS_Store": "x"},
 		"other files":             {"a.jsonl": sound, "notes.txt": "Hello", "log.jsonl": `{"level":"info"}`},
 	} {
 		check.Same(t, name, run(t, files, "max-ratio=50%").Problems, []string{})
@@ -93,7 +109,6 @@ func TestTokensMustBeOnRecordWhereTheyMayBeHighest(t *testing.T) {
 	unbilled := func(b *sessiontest.Builder) *sessiontest.Builder {
 		return fixture.Chat(b, 1, 0).Set("message.usage", nil)
 	}
-	const tooLong = "prompt is too long"
 	for name, c := range map[string]struct {
 		b    *sessiontest.Builder
 		want int
@@ -101,7 +116,7 @@ func TestTokensMustBeOnRecordWhereTheyMayBeHighest(t *testing.T) {
 		"no request yet":              {sessiontest.New("s").User("Hello"), 0},
 		"no usage at all":             {unbilled(sessiontest.New("s")), 2},
 		"none on the last request":    {unbilled(billed(7000)), 2},
-		"an absurd count":             {fixture.Chat(billed(7000), 1, 0).Bill(1e15, 0, 0, 0), 2},
+		"every request failed":        {sessiontest.New("s").User("Hello").Fail("invalid key"), 2},
 		"none before a compaction":    {fixture.Chat(unbilled(billed(7000)).Compact(), 1, 0), 2},
 		"none before a later request": {fixture.Chat(unbilled(billed(7000)), 1, 0), 0},
 		"a failure of another kind":   {billed(7000).User("More").Fail("overloaded"), 0},
@@ -120,4 +135,20 @@ func TestAPruneThatNeverHappensPassesNoBudget(t *testing.T) {
 	files, flags := fixture.Transcripts(fixture.Prunable(b)), []string{"window=30000", "max-ratio=20%", "measure=after"}
 	check.Same(t, "previewed", exitCode(run(t, files, flags...)), 2)
 	check.Same(t, "as advised", exitCode(run(t, files, append(flags, "mode=off")...)), 1)
+}
+
+func TestASessionThatOnlyFailedPassesBesideOneThatWasBilled(t *testing.T) {
+	files := fixture.Transcripts(sessiontest.New("failed").User("Hello").Fail("invalid key"), sized("s", 100, 7000))
+	check.Same(t, "exit", exitCode(run(t, files, "max-prompt-tokens=80000")), 0)
+}
+
+func TestAnOverflowOnARewrittenBranchIsNoPass(t *testing.T) {
+	b := sized("s", 100, 7000).User(sessiontest.Filler(900_000)).Fail(tooLong)
+	files := fixture.Transcripts(b.User("Shorter").From(3).Say("Done").Bill(0, 0, 7000, 1))
+	for _, budget := range []string{"max-ratio=50%", "max-prompt-tokens=80000"} {
+		r := run(t, files, budget)
+		check.Same(t, budget, exitCode(r), 2)
+		check.Shows(t, fmt.Sprint(r.Problems), "a.jsonl (line 5)")
+	}
+	check.Same(t, "the next request alone", exitCode(run(t, files, "max-ratio=50%", "measure=after")), 0)
 }

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -36,8 +37,10 @@ func measure(s *session.Session) *Session {
 	row.addItems(items)
 	row.ShrunkBy = shrunkBy(items)
 	row.addEntries(s)
-	row.unbilledAt = unbilledPeak(s, overflows)
-	peak.add(row.Before, 0)
+	row.abandonedOverflowAt = s.AbandonedOverflow()
+	row.unbilledAt = cmp.Or(unbilledPeak(s, overflows), row.abandonedOverflowAt)
+	peak.add(row.Before, moment{})
+	peak.Unbilled = row.unbilledAt > 0
 	row.Peak = peak
 	return row
 }
@@ -98,30 +101,5 @@ func (row *Session) addEntries(s *session.Session) {
 			row.Compactions++
 		}
 	}
-	for i := range c.Requests {
-		row.isUnbilled = row.isUnbilled || s.Ledger.Billed == 0 && !c.Requests[i].Reply.Reply.Stop.Failed()
-	}
-}
-
-// pastPeak goes through every request, since a run that bloats until it compacts ends small.
-func pastPeak(s *session.Session, walk *session.Walk) (peak Peak) {
-	for i := range s.Conversation.Requests {
-		_, sizes := walk.Measure(i)
-		reply, chars := s.Conversation.Requests[i].Reply, sizes.Before.Chars
-		peak.add(report.Size{Chars: chars, Ratio: prune.Ratio(chars, s.RouteOf(i).WindowTokens)}, reply.Line)
-		if prompt := int(reply.Reply.PromptTokens()); prompt > 0 && (peak.PromptTokens == nil || prompt > *peak.PromptTokens) {
-			peak.PromptTokens, peak.promptAt = new(prompt), reply.Line
-		}
-	}
-	return peak
-}
-
-// add takes in a request. Of equals the first counts, or the next request, whose line is 0.
-func (p *Peak) add(size report.Size, line int) {
-	if size.Chars > p.Chars || size.Chars == p.Chars && line == 0 {
-		p.Chars, p.charsAt = size.Chars, line
-	}
-	if size.Ratio > p.Ratio || size.Ratio == p.Ratio && line == 0 {
-		p.Ratio, p.ratioAt = size.Ratio, line
-	}
+	row.wasAsked = len(c.Requests) > 0
 }

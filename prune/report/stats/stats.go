@@ -82,28 +82,19 @@ type Session struct {
 	pinnedFlags []string
 	// storedResult is the largest tool result on any branch, and sentResult the largest that the next request sends.
 	storedResult, sentResult result
-	// isUnbilled: it has replies, and none has usage on record.
-	isUnbilled bool
+	// wasAsked: it has a request to a model, answered or not.
+	wasAsked bool
 	// unbilledAt is the line of a request without usage that may be the largest, or 0.
-	unbilledAt  int
+	unbilledAt int
+	// abandonedOverflowAt is the line of an overflow off the active branch, whose context is in no figure, or 0.
+	abandonedOverflowAt int
+
 	composition report.Composition
 	tools       []Tool
 	largest     []Message
 }
 
 type result struct{ line, chars int }
-
-// Peak is the largest that a session has been, over its whole active branch.
-type Peak struct {
-	// Chars and Ratio are of the context before pruning.
-	Chars int     `json:"chars"`
-	Ratio float64 `json:"ratio"`
-	// PromptTokens is the largest prompt on record, or nil.
-	PromptTokens *int `json:"promptTokens"`
-
-	// These are the lines of the requests that set each, or 0 for the next one.
-	charsAt, ratioAt, promptAt int
-}
 
 // IsHypothetical reports whether the session is shown with a prune that OpenClaw would never make.
 func (s *Session) IsHypothetical() bool { return !s.ProviderEligible && s.Verdict.Pruned() }

@@ -59,6 +59,15 @@ func TestThePeakIsOverTheWholeBranch(t *testing.T) {
 	check.Same(t, "compactions", s.Compactions, 1)
 }
 
+func TestAContextThatNoRequestHeldIsAPeakToo(t *testing.T) {
+	grown := func() *sessiontest.Builder { return sized("s", 100, 7000).User(sessiontest.Filler(39_896)).User("More").Compact() }
+	for name, b := range map[string]*sessiontest.Builder{"at the end": grown(), "before a request": grown().Say("Done")} {
+		r := run(t, fixture.Transcripts(b), "window=20000", "max-ratio=49%")
+		check.Same(t, name, r.Sessions[0].Peak.Chars, 40_000)
+		check.Shows(t, fmt.Sprint(r.Budgets[0].Sessions), "prunectl replay", "before it was cut on line 6")
+	}
+}
+
 func TestEachBudgetHoldsAtItsLimitAndFailsAboveIt(t *testing.T) {
 	for _, c := range []struct{ holds, fails, flag string }{
 		{"max-ratio=50%", "max-ratio=49.9%", "--at=5"},

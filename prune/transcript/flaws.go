@@ -1,0 +1,52 @@
+package transcript
+
+import (
+	"fmt"
+	"strconv"
+
+	"prunectl/prune/phrase"
+)
+
+func (t *Transcript) checkHeaders(lines []int32) {
+	switch {
+	case len(lines) == 0 && t.Entries[0].ParentID != "":
+		t.flaw("there is no session header and the first entry has a parent, so the start is missing; the rest is read as one chain in file order")
+	case len(lines) == 0:
+		t.Warnings = append(t.Warnings, "there is no session header, so the entries are read as one chain in file order")
+	case len(lines) > 1:
+		t.flaw(fmt.Sprintf("line %d starts another session; if files were joined, give each on its own", lines[1]))
+	}
+}
+
+// checkLines takes the last damaged line for one that is still being written, if the source endsTorn.
+func (t *Transcript) checkLines(damaged, misshapen []int32, endsTorn bool) {
+	if endsTorn {
+		last := len(damaged) - 1
+		t.Warnings = append(t.Warnings, fmt.Sprintf("line %d is torn, as the last one is while it is being written; it was skipped", damaged[last]))
+		damaged = damaged[:last]
+	}
+	if n := len(damaged); n > 0 {
+		t.flaw(nameLines(damaged) + phrase.Agree(n,
+			" is torn or damaged; it was skipped, as OpenClaw skips it", " are torn or damaged; they were skipped, as OpenClaw skips them"))
+	}
+	if n := len(misshapen); n > 0 {
+		t.flaw(nameLines(misshapen) + phrase.Agree(n, " has", " have") +
+			" no usable type, parent, role, model or token count, so sizes and costs may be too small; restore the session from a backup")
+	}
+}
+
+func nameLines(lines []int32) string {
+	const mostNamed = 5
+	named := make([]string, min(len(lines), mostNamed))
+	for i := range named {
+		named[i] = strconv.Itoa(int(lines[i]))
+	}
+	if len(lines) > mostNamed {
+		named = append(named, phrase.Int(len(lines)-mostNamed)+" more")
+	}
+	return phrase.Agree(len(lines), "line ", "lines ") + phrase.List(named)
+}
+
+func (t *Transcript) flaw(warning string) {
+	t.Warnings, t.Flaws = append(t.Warnings, warning), append(t.Flaws, warning)
+}
