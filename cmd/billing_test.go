@@ -99,7 +99,7 @@ func TestPruneThatRaisesTheBill(t *testing.T) {
 	off := (wholeTokens + talkTokens) * (sessiontest.WritePrice + sessiontest.ReadPrice)
 	pruned := (trimmedTokens+talkTokens)*sessiontest.WritePrice + sessiontest.SystemTokens*sessiontest.ReadPrice + (100_000+talkTokens)*sessiontest.WritePrice
 	near(t, "added cost", *r.Totals.Cost-*r.Totals.OffCost, 3*(pruned-off))
-	mustContain(t, run(t, "replay", path), "These settings cost about $0.75", "the full text came back and was paid for again, 3 times")
+	mustContain(t, run(t, "replay", path), "These settings cost about $0.75", "the full text comes back and is paid for again: 3 times")
 }
 
 func TestPruneOfALiveCache(t *testing.T) {

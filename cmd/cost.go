@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"prunectl/prune/config"
 	"prunectl/prune/report/cost"
 	"prunectl/render"
 )
@@ -34,7 +33,7 @@ func newCost(a *app) *cobra.Command {
 	}}, "by", "show one view whole: "+views)
 	a.completeFrom(c, "by", cost.ViewNames)
 	a.filterFlags(c)
-	a.optionFlags(c, config.CacheLifeOption)
+	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatMarkdown, formatCSV)
 	return c
 }

@@ -64,6 +64,11 @@ func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
 	}
 }
 
+// cacheLifeFlag is for the commands that price requests.
+func (a *app) cacheLifeFlag(c *cobra.Command) {
+	recordedGroup(c, ownGroup, &a.settingFlags, func() { a.optionFlags(c, config.CacheLifeOption) })
+}
+
 // filterFlags adds the flags that narrow down many sessions.
 func (a *app) filterFlags(c *cobra.Command) {
 	flags, now := c.Flags(), time.Now()

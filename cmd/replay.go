@@ -3,7 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"prunectl/prune/config"
+	"prunectl/prune/report"
 	"prunectl/prune/report/replay"
 	"prunectl/prune/session"
 	"prunectl/render"
@@ -20,24 +20,25 @@ func newReplay(a *app) *cobra.Command {
 			return a.withSession(args, func(s *session.Session) error { return runReplay(a, s) })
 		},
 	}
-	a.optionFlags(c, config.CacheLifeOption)
+	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatCSV)
 	return c
 }
 
 func runReplay(a *app, s *session.Session) error {
-	report, err := replay.Run(s)
+	commands := report.NewCommands(a.settingFlags, nil, nil)
+	r, err := replay.Run(s, commands)
 	if err != nil {
 		return err
 	}
-	return a.print(report.Warnings, func(p *render.Page) error {
+	return a.print(r.Warnings, func(p *render.Page) error {
 		switch a.format {
 		case formatJSON:
-			return render.JSONWithRows(p, report, "requests", report.Requests)
+			return render.JSONWithRows(p, r, "requests", r.Requests)
 		case formatCSV:
-			return p.ReplayCSV(report)
+			return p.ReplayCSV(r)
 		}
-		p.Replay(report)
+		p.Replay(r)
 		return nil
 	})
 }

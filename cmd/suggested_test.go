@@ -28,7 +28,7 @@ func TestSuggestedCommandsRun(t *testing.T) {
 		{"--demo"}, {"--state-dir=" + root}, {"--state-dir=" + root, "--session=" + key}, {"--state-dir=" + root, key},
 		{root, "--since=2026-07-14 09:00"}, {"--", "-a b.jsonl"},
 	} {
-		for _, command := range [][]string{{"cost"}, {"find", "Friday"}, {"find", "ECONNRESET"}, {"stats", "--max-ratio=0", "--max-result-chars=1", "--max-prompt-tokens=1"}} {
+		for _, command := range [][]string{{"cost", "--cache-life=1h"}, {"find", "Friday"}, {"find", "ECONNRESET"}, {"stats", "--max-ratio=0", "--max-result-chars=1", "--max-prompt-tokens=1"}} {
 			args := slices.Concat(command, []string{"--engine=2026.9", "--placeholder=[it's gone]"}, scope)
 			offered := suggestions(runWith(nil, args...).out)
 			if len(offered) == 0 {
@@ -38,6 +38,8 @@ func TestSuggestedCommandsRun(t *testing.T) {
 		}
 	}
 	commands = append(commands, suggestions(run(t, "cost", root, "--session=12345678", "--engine=2026.9"))...)
+	commands = append(commands, suggestions(run(t, "replay", "--cache-life=1h", "--engine=2026.9", "--window=64000", "--auth=oauth", "--", "-a b.jsonl"))...)
+	mustContain(t, commands[len(commands)-1], "--at=")
 	slices.Sort(commands)
 	for _, command := range slices.Compact(commands) {
 		mustContain(t, command, "--engine=2026.9")

@@ -51,7 +51,7 @@ func newTune(a *app) *cobra.Command {
 	}}, "max-loss", "most tool output that the recommended pruning may withhold")
 	c.Flags().BoolVarP(&interactive, "interactive", "i", false, "change settings and options with the arrow keys")
 	a.filterFlags(c)
-	a.optionFlags(c, config.CacheLifeOption)
+	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatConfig)
 	return c
 }
@@ -119,7 +119,7 @@ func runInteractive(ctx context.Context, a *app, o tune.Options, args []string) 
 	model := tui.New(study, s, o, a.terminal(screen).Color)
 	patch, err := model.Run(ctx, a.In, screen)
 	if err != nil || patch == nil {
-		return err
+		return cmp.Or(err, study.Problem())
 	}
-	return a.printPatch(*patch, s.Warnings)
+	return cmp.Or(a.printPatch(*patch, s.Warnings), study.Problem())
 }

@@ -100,7 +100,7 @@ func (p *Page) StatsMarkdown(r *stats.Report) {
 			strings.ReplaceAll(verdictOf(s), "*", `\*`), phrase.Int(s.Overflows),
 		})
 	}
-	p.markdownTable(listTitle(r), "Id | Session | Peak | Before | Sent | Pruning | Overflows", "---|---|--:|--:|--:|---|--:", sessions, len(r.Sessions)-len(r.Listed))
+	p.markdownTable(listTitle(r), "Id | Session | Peak | Now | Sent | Why | Overflows", "---|---|--:|--:|--:|---|--:", sessions, len(r.Sessions)-len(r.Listed))
 	if note := hypotheticalNote(r); note != "" {
 		p.write("\n" + strings.ReplaceAll(note, "*", `\*`) + "\n")
 	}
@@ -109,11 +109,11 @@ func (p *Page) StatsMarkdown(r *stats.Report) {
 		parts = append(parts, []string{share.Name, phrase.Int(share.Chars), phrase.Percent(share.Share)})
 	}
 	p.markdownTable("What fills the context", "Part | Chars | Share", "---|--:|--:", parts, 0)
-	p.markdownTable("Tools", "Tool | Results | Chars | Pruned", "---|--:|--:|--:", rowsOf(r.Tools, func(t stats.Tool) []string {
+	p.markdownTable("Tools", "Tool | Results | Chars | Not sent", "---|--:|--:|--:", rowsOf(r.Tools, func(t stats.Tool) []string {
 		return []string{code(t.Name), phrase.Int(t.Results), phrase.Int(t.Chars), phrase.Int(t.PrunedChars)}
 	}), len(r.Tools)-rowsShown)
-	p.markdownTable("Largest messages", "Chars | From | Line | Session", "--:|---|--:|---", rowsOf(r.Largest, func(m stats.Message) []string {
-		return []string{phrase.Int(m.Chars), code(speaker(m.Role, m.Tool)), strconv.Itoa(m.Line), code(store.ShortID(m.ID))}
+	p.markdownTable("Largest messages", "Chars | From | Line | Id | Session", "--:|---|--:|---|---", rowsOf(r.Largest, func(m stats.Message) []string {
+		return []string{phrase.Int(m.Chars), code(speaker(m.Role, m.Tool)), strconv.Itoa(m.Line), code(store.ShortID(m.ID)), code(m.Name)}
 	}), 0)
 	p.markdownEnd(r.Warnings, r.Skipped)
 }

@@ -23,7 +23,7 @@ func (p *Page) Replay(r *replay.Report) {
 	p.Line()
 	p.Paragraph(bold(r.Summary), indent)
 	p.costs(r)
-	if r.Marks != nil {
+	if r.Marks != nil && r.Marks.Recorded+r.Marks.Extra > 0 {
 		p.Paragraph(plain(r.Marks.String()), indent)
 	}
 	if len(r.Diagnosis) > 0 {
@@ -66,6 +66,10 @@ func (p *Page) costs(r *replay.Report) {
 	if *t.Cost != *t.OffCost {
 		kind = "estimate, at a ttl of " + prune.FormatDuration(r.Settings.TTL)
 	}
+	lifeSource := r.CacheLifeSource
+	if r.CacheLifeOf != "" {
+		lifeSource += ", for " + r.CacheLifeOf
+	}
 	recordedKind := "recorded"
 	if t.CostUnit != billing.Dollars {
 		recordedKind = "from the recorded tokens"
@@ -75,7 +79,7 @@ func (p *Page) costs(r *replay.Report) {
 		{plain("as billed"), plain(t.CostUnit.Format(*t.RecordedCost)), dim(recordedKind)},
 		{plain("pruning off"), plain(estimated(t.CostUnit.Format(*t.OffCost), r.RecordedPrunes > 0)), dim(offKind)},
 		{plain("these settings"), bold(estimated(t.CostUnit.Format(*t.Cost), *t.Cost != *t.RecordedCost)), dim(kind)},
-		{plain("cache life"), plain(r.CacheLife.String()), dim(r.CacheLifeSource)},
+		{plain("cache life"), plain(r.CacheLife.String()), dim(lifeSource)},
 	})
 	p.notes(Dim, r.Notes)
 }
@@ -91,7 +95,7 @@ func (p *Page) misses(r *replay.Report) {
 	if len(r.Misses) == 0 {
 		return
 	}
-	p.heading("Cache misses", "estimated cost beyond a cache hit")
+	p.heading("Cache misses", "under these settings; estimated cost beyond a hit")
 	var rows [][]Span
 	for _, m := range r.Misses {
 		rows = append(rows, []Span{
@@ -108,7 +112,7 @@ func (p *Page) rounds(r *replay.Report) {
 	if len(r.LargestRounds) == 0 {
 		return
 	}
-	p.heading("Rounds", "prunectl simulate --at LINE shows one")
+	p.heading("Rounds", "")
 	var rows [][]Span
 	for _, q := range r.LargestRounds {
 		rows = append(rows, []Span{
@@ -118,4 +122,5 @@ func (p *Page) rounds(r *replay.Report) {
 	}
 	p.table([]column{{"line", right}, {"time", left}, {"idle", right}, {"did", left}, {"chars", right}, {"cache", text}}, rows)
 	p.more(r.Totals.Rounds-len(rows), "round", " that took less; --format csv lists them all")
+	p.command(r.Command)
 }

@@ -143,8 +143,12 @@ func (p *Page) composition(c report.Composition) {
 func (p *Page) messages(messages []*simulate.Shown) {
 	var rows [][]Span
 	for _, m := range messages {
+		chars := phrase.Int(m.BeforeChars)
+		if m.AfterChars != m.BeforeChars {
+			chars += " → " + phrase.Int(m.AfterChars)
+		}
 		rows = append(rows, []Span{
-			dim(lineName(m.Line)), plain(phrase.Int(m.BeforeChars) + " chars"), bold(speaker(m.Role, m.Tool)), plain(oneLine(m.Argument)),
+			dim(lineName(m.Line)), plain(chars + " chars"), bold(speaker(m.Role, m.Tool)), plain(oneLine(m.Argument)),
 		})
 	}
 	p.table([]column{{}, {align: right}, {align: text}, {align: text}}, rows)

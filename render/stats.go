@@ -120,13 +120,21 @@ var sessionColumns = []struct {
 	{column{"agent", text}, 130, "", func(s *stats.Session) Span { return plain(s.Agent) }},
 	{column{"model", path}, 115, "", func(s *stats.Session) Span { return plain(s.Model) }},
 	{column{"updated", left}, 95, stats.ByUpdated, updatedCell},
-	{column{"on disk", right}, 105, stats.ByBytes, func(s *stats.Session) Span { return plain(phrase.Bytes(int(s.Bytes))) }},
+	{column{"on disk", right}, 105, stats.ByBytes, bytesCell},
 	{column{"peak", right}, 60, stats.ByPeak, func(s *stats.Session) Span { return plain(phrase.Percent(s.Peak.Ratio)) }},
 	{column{"now", right}, 0, "", func(s *stats.Session) Span {
 		return Span{fullnessStyle(s.Before.Ratio, s.SoftTrimRatio, s.HardClearRatio), phrase.Percent(s.Before.Ratio)}
 	}},
 	{column{"sent", right}, 0, "", func(s *stats.Session) Span { return plain(phrase.Percent(s.After.Ratio)) }},
 	{column{"why", left}, 0, "", func(s *stats.Session) Span { return plain(verdictOf(s)) }},
+}
+
+// bytesCell is empty for a pipe or the demo, which are on no disk.
+func bytesCell(s *stats.Session) Span {
+	if s.Bytes == 0 {
+		return Span{}
+	}
+	return plain(phrase.Bytes(int(s.Bytes)))
 }
 
 func updatedCell(s *stats.Session) Span {
@@ -173,9 +181,9 @@ func (p *Page) largest(r *stats.Report) {
 	p.heading("Largest messages", "")
 	var rows [][]Span
 	for _, m := range r.Largest {
-		rows = append(rows, []Span{bold(phrase.Int(m.Chars)), plain(speaker(m.Role, m.Tool)), plain(strconv.Itoa(m.Line)), plain(store.ShortID(m.ID))})
+		rows = append(rows, []Span{bold(phrase.Int(m.Chars)), plain(speaker(m.Role, m.Tool)), plain(strconv.Itoa(m.Line)), plain(store.ShortID(m.ID)), plain(m.Name)})
 	}
-	p.table([]column{{"chars", right}, {"from", text}, {"line", right}, {"session", left}}, rows)
+	p.table([]column{{"chars", right}, {"from", text}, {"line", right}, {"id", left}, {"session", path}}, rows)
 }
 
 // skipCounts says how many paths were skipped for each reason.

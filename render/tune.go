@@ -31,10 +31,10 @@ func (p *Page) Tune(r *tune.Report) {
 	if r.Advice != tune.Keep {
 		p.Paragraph(dim("--format config prints this for openclaw.json."), indent)
 	}
-	if r.Off.Cost != nil && r.Fires {
+	if r.Fires {
 		p.choices(r)
 	}
-	if len(r.Frontier) > 1 {
+	if r.WasSearched && len(r.Frontier) > 1 {
 		p.frontier(r)
 	}
 	p.skipped(r.Skipped)

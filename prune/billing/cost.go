@@ -17,9 +17,6 @@ const (
 	InputTokens Unit = "input-tokens"
 )
 
-// UnitsExplained says what a cost is in when there are no dollars.
-const UnitsExplained = "The bills have no usable prices, so costs are in units: one is the price of an uncached input token."
-
 // Format writes an amount of the unit for people.
 func (u Unit) Format(amount float64) string {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"prunectl/prune/config"
 	"prunectl/prune/phrase"
 	"prunectl/prune/store"
 )
@@ -34,12 +35,20 @@ func (c Commands) On(verb string, s *store.Session, more ...string) string {
 	if id := s.ShortID(); c.starts[id] == 1 && id != "" && !strings.HasPrefix(id, "-") && !strings.Contains(id, ".") {
 		arguments = []string{id}
 	}
-	return commandLine(slices.Concat([]string{verb}, arguments, c.flags, more))
+	return commandLine(slices.Concat([]string{verb}, arguments, c.flagsOf(verb), more))
 }
 
 // OnAll returns a command on the sessions of this run.
 func (c Commands) OnAll(verb string, more ...string) string {
-	return commandLine(slices.Concat([]string{verb}, c.scope, c.flags, more))
+	return commandLine(slices.Concat([]string{verb}, c.scope, c.flagsOf(verb), more))
+}
+
+// flagsOf leaves the cache's life out of a command that prices nothing, and so lacks that flag.
+func (c Commands) flagsOf(verb string) []string {
+	pricesNothing := verb == "simulate" || verb == "stats"
+	return slices.DeleteFunc(slices.Clone(c.flags), func(flag string) bool {
+		return pricesNothing && strings.HasPrefix(flag, "--"+config.CacheLifeOption.Flag+"=")
+	})
 }
 
 func commandLine(words []string) string {

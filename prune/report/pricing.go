@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"prunectl/prune/billing"
@@ -13,6 +14,7 @@ import (
 type Pricing struct {
 	coverage   billing.Coverage
 	correction billing.Correction
+	dollars    float64
 	unpriced   map[string]*Unpriced
 }
 
@@ -36,6 +38,7 @@ func (p *Pricing) Add(b *billing.Bill) {
 	p.coverage.Add(b)
 	p.correction = p.correction.Plus(b.Correction)
 	if b.IsPriced() {
+		p.dollars += b.Cost().In(billing.Dollars)
 		return
 	}
 	if p.unpriced == nil {
@@ -74,8 +77,13 @@ func (p *Pricing) Corrections() Corrections {
 // Notes say what a reader must know to trust the costs.
 func (p *Pricing) Notes() (notes []string) {
 	const halfACent, mostNamed = 0.005, 3
-	if p.Unit() != billing.Dollars {
-		return []string{billing.UnitsExplained}
+	const inUnits = "so costs are in units: one is the price of an uncached input token."
+	switch {
+	case p.Unit() == billing.Dollars:
+	case p.dollars >= halfACent:
+		return []string{fmt.Sprintf("Most tokens have no usable prices, %s The requests that have prices came to %s.", inUnits, billing.Dollars.Format(p.dollars))}
+	default:
+		return []string{"The bills have no usable prices, " + inUnits}
 	}
 	if unpriced := p.Unpriced(); len(unpriced) > 0 {
 		var named []string
@@ -96,3 +104,12 @@ func (p *Pricing) Notes() (notes []string) {
 	}
 	return notes
 }
+
+// IsFarFromBill reports whether a replay is too far from what was billed for a saving against it to be promised.
+func IsFarFromBill(replayed, billed float64) bool {
+	const tolerance = 0.05
+	return math.Abs(replayed-billed) > tolerance*billed
+}
+
+// Saving is what a change takes off a bill. Pruning that was only replayed, and never paid for, cannot be saved.
+func Saving(billed, replayed, changed float64) float64 { return min(billed, replayed) - changed }

@@ -69,15 +69,22 @@ func HeaderOf(s *session.Session, model prune.Model) Header {
 // Caveat begins a report whose preview cannot come true as things stand. It is "" for any other.
 // pruned says whether the report shows a prune.
 func Caveat(s *session.Session, model prune.Model, pruned bool) string {
-	switch {
-	case !s.Config.Preview || model.ID == "" || s.Config.Runtime != "":
-		return ""
-	case !s.Config.Eligible(model):
-		return fmt.Sprintf("OpenClaw never prunes %s. If it did:", model)
-	case pruned && s.Config.Sources[settings.KeyMode] == config.SourcePreview:
-		return fmt.Sprintf("OpenClaw prunes %s only with mode cache-ttl. If that is set:", model)
+	if obstacle, condition := Obstacle(s, model, pruned); obstacle != "" {
+		return obstacle + ". " + condition + ":"
 	}
 	return ""
+}
+
+// Obstacle is the two halves of a Caveat: what stands in the preview's way, and on what condition it holds.
+func Obstacle(s *session.Session, model prune.Model, pruned bool) (obstacle, condition string) {
+	switch {
+	case !s.Config.Preview || model.ID == "" || s.Config.Runtime != "":
+	case !s.Config.Eligible(model):
+		return NeverPruned(s.Config, model), "If it did"
+	case pruned && s.Config.Sources[settings.KeyMode] == config.SourcePreview:
+		return fmt.Sprintf("OpenClaw prunes %s only with mode cache-ttl", model), "If that is set"
+	}
+	return "", ""
 }
 
 // NeverPruned says why OpenClaw prunes none of a session's requests to a model.

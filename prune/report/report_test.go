@@ -29,3 +29,9 @@ func TestASuggestedCommandQuotesValuesAndKeepsFlagsReadable(t *testing.T) {
 	commands := NewCommands([]string{"--deny=web_*"}, []string{"my logs"}, nil)
 	check.Same(t, "command", commands.OnAll("cost", "--by=day"), "prunectl cost 'my logs' --deny='web_*' --by=day")
 }
+
+func TestOnlyACommandThatPricesRepeatsTheCacheLife(t *testing.T) {
+	commands := NewCommands([]string{"--cache-life=1h", "--ttl=5m"}, nil, nil)
+	check.Same(t, "tune", commands.OnAll("tune"), "prunectl tune --cache-life=1h --ttl=5m")
+	check.Same(t, "stats", commands.OnAll("stats"), "prunectl stats --ttl=5m")
+}

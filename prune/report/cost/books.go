@@ -16,6 +16,7 @@ const (
 	output    = "output"
 	abandoned = "abandoned"
 	missOf    = "miss:"
+	uncached  = "uncached"
 	undated   = "undated"
 	noAgent   = "none"
 )
@@ -129,7 +130,7 @@ func (b *books) addCache(s *split, prompt float64) {
 	missed, rest := s.missed.In(b.unit), "unavoidable"
 	switch {
 	case s.cache == billing.NoCaching:
-		rest = "uncached"
+		rest = uncached
 	case s.cache == billing.First:
 		rest = "first"
 	case missed > 0:

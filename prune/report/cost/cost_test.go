@@ -130,3 +130,11 @@ func TestAForkAloneSaysWhatItCopied(t *testing.T) {
 	check.Shows(t, fmt.Sprint(run(t, fixture.Files{"b.jsonl": fork}.Open(t)).Notes), "35.6k units is for replies older than their session")
 	check.Hides(t, fmt.Sprint(run(t, fixture.Files{"a.jsonl": original, "b.jsonl": fork}.Open(t)).Notes), "older than")
 }
+
+func TestDollarsAreNamedEvenWhereMostTokensHaveNone(t *testing.T) {
+	priced := sessiontest.New("priced").User("Hello").Say("Hi").Bill(1000, 0, 0, 0).Price(0.25, 0, 0, 0)
+	free := sessiontest.New("free").Wait(time.Hour).User("Hello").Say("Hi").Bill(9000, 0, 0, 0)
+	r := run(t, fixture.Transcripts(priced, free).Open(t))
+	check.Shows(t, fmt.Sprint(r.Notes), "Most tokens have no usable prices", "came to $0.25")
+	check.Shows(t, r.Summary, "Prompts to models with no cache on record cost 10.0k units (100%)")
+}

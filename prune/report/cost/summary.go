@@ -20,7 +20,7 @@ type cause struct {
 
 var triggerSubjects = map[string]string{
 	string(billing.Heartbeat): "Heartbeats", string(billing.Cron): "Scheduled jobs",
-	string(billing.Subagent): "Subagents", string(billing.System): "OpenClaw's own turns", abandoned: "Abandoned branches",
+	string(billing.Subagent): "Subagents", string(billing.System): "OpenClaw's own turns", abandoned: "Abandoned branches, with their output,",
 }
 
 // summary gives the total, and the largest causes that a user can do something about.
@@ -73,7 +73,7 @@ func (r *Report) triggerCauses() (causes []cause) {
 	return causes
 }
 
-var contentSubjects = map[string]string{"system": "The system prompt", "conversation": "Resending the conversation", output: "The model's output"}
+var contentSubjects = map[string]string{"system": "The system prompt", "conversation": "Resending messages, thinking and calls", output: "The model's output"}
 
 func (r *Report) contentCauses() (causes []cause) {
 	for _, row := range r.ByContent {
@@ -90,6 +90,9 @@ func (r *Report) contentCauses() (causes []cause) {
 func (r *Report) cacheCauses() (causes []cause) {
 	if cost, largest := sumOf(r.ByCache, missOf); cost > 0 {
 		causes = append(causes, cause{cost, "Cache misses", missDetails(billing.CacheState(largest)), true})
+	}
+	if cost, _ := sumOf(r.ByCache, uncached); cost > 0 {
+		causes = append(causes, cause{cost: cost, subject: "Prompts to models with no cache on record"})
 	}
 	return causes
 }

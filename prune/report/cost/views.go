@@ -93,7 +93,7 @@ var meanings = map[string]string{
 	"conversation": "messages, thinking and calls",
 	"unavoidable":  "new text, and reading the rest",
 	"first":        "each session's first request",
-	"uncached":     "models with no cache on record",
+	uncached:       "models with no cache on record",
 	abandoned:      "off the active branch",
 }
 

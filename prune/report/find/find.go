@@ -12,6 +12,7 @@ import (
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
+	"prunectl/prune/settings"
 	"prunectl/prune/store"
 )
 
@@ -55,7 +56,7 @@ type Session struct {
 func Run(ctx context.Context, many session.Many, text string, commands report.Commands) (*Report, error) {
 	needle, filter := NewNeedle(text), many.Listing.Filter
 	all, err := session.Collect(ctx, many, session.Selection{Holding: needle.isIn}, func(s *session.Session) (found []Found) {
-		made := s.Next(s.Config.Settings, nil)
+		made := s.Next(realSettings(s), nil)
 		holder := &Session{s.ID(), s.Found.Key, s.Found.Path, report.ReleaseOf(s.Config), s.Found.Name(), s.Found, report.Caveat(s, made.Model, true)}
 		for _, match := range NewPlaces(s, made, made.Engine.Items()).Search(needle) {
 			if filter.Holds(match.millis()) {
@@ -73,8 +74,29 @@ func Run(ctx context.Context, many session.Many, text string, commands report.Co
 		r.Matches, r.Holders = append(r.Matches, found...), r.Holders+min(1, len(found))
 	}
 	slices.SortStableFunc(r.Matches, func(a, b Found) int { return cmp.Compare(b.millis(), a.millis()) })
-	r.answer(commands)
+	if len(r.Matches) == 0 {
+		r.Summary = r.whyNone(filter, len(many.Listing.Filtered))
+	} else {
+		r.answer(commands)
+	}
 	return r, nil
+}
+
+// realSettings preview no prune on a provider that OpenClaw never prunes, unless a flag asks for that.
+func realSettings(s *session.Session) settings.Pruning {
+	pruning := s.Config.Settings
+	if s.Config.Preview && !s.Config.Eligible(s.Config.Model) && !s.Config.IsFlag(settings.KeyMode) {
+		pruning.Mode = settings.ModeOff
+	}
+	return pruning
+}
+
+func (r *Report) whyNone(filter store.Filter, unread int) string {
+	if filter.IsSet() {
+		return "No message within these filters holds that text, in " + phrase.Int(r.Sessions) + " of " +
+			phrase.Count(r.Sessions+unread, "session") + ". Try without them."
+	}
+	return "No message in " + phrase.Count(r.Sessions, "session") + " holds that text. Fewer words may find it, as line breaks and spacing count."
 }
 
 func (m *Match) millis() int64 {
@@ -86,10 +108,6 @@ func (m *Match) millis() int64 {
 
 // answer speaks of one session, since each has a context of its own: that of the newest match, unless it has ended and another has not.
 func (r *Report) answer(commands report.Commands) {
-	if len(r.Matches) == 0 {
-		r.Summary = "No message in " + phrase.Count(r.Sessions, "session") + " holds that text. Fewer words may find it, as line breaks and spacing count."
-		return
-	}
 	holder := r.Matches[max(0, slices.IndexFunc(r.Matches, func(f Found) bool { return !f.Session.found.Ended }))].Session
 	var its []*Match
 	for i := range r.Matches {

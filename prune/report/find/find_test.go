@@ -2,6 +2,7 @@ package find
 
 import (
 	"cmp"
+	"strings"
 	"testing"
 	"time"
 
@@ -136,5 +137,22 @@ func TestTimesSelectMessages(t *testing.T) {
 		return search(t, fixture.OpenFolder(t, folder, store.Filter{Until: time.Date(2026, time.July, day, 0, 0, 0, 0, time.UTC)}))
 	}
 	check.Same(t, "matches", [3]int{len(until(14).Matches), len(until(15).Matches), len(until(17).Matches)}, [3]int{0, 1, 2})
-	check.Shows(t, until(14).Summary, "No message in 1 session")
+	check.Shows(t, until(14).Summary, "No message within these filters holds that text, in 1 of 1 session.")
+}
+
+func TestAPruneThatDidNotLastIsTold(t *testing.T) {
+	many := fixture.Installed(pruning, fixture.PrunedOnRecord()).Open(t, "window=30000")
+	for text, isTold := range map[string]bool{strings.Repeat(sessiontest.Filler(40), 100): true, "abc def": false} {
+		r, err := Run(t.Context(), many, text, report.Commands{})
+		check.Must(t, err)
+		check.Same(t, r.Summary, strings.Contains(r.Summary, "already kept it from 1 request") && strings.Contains(r.Summary, "(line 18)"), isTold)
+	}
+}
+
+func TestNoPruneIsPreviewedWhereNoneCanHappen(t *testing.T) {
+	b := sessiontest.New("s")
+	b.Provider, b.API = "ollama", "ollama"
+	files := fixture.Transcripts(fixture.Chat(fixture.Reads(read(b, 4000, 4000), 1, 8000), 3, 0))
+	check.Same(t, "unasked", search(t, files.Open(t, "window=11000")).Matches[0].Fate, report.Kept)
+	check.Shows(t, search(t, files.Open(t, "window=11000", "mode=cache-ttl")).Summary, "never prunes", "would be trimmed")
 }

@@ -44,6 +44,48 @@ func (p *Places) dateLosses(matches []Match) {
 	})
 }
 
+// countLapses goes through the prunes on record that did not last, for the matches that the model has seen again since.
+func (p *Places) countLapses(matches []Match, needle Needle) {
+	s, back := p.session, map[int]*Match{}
+	for i := range matches {
+		if m := &matches[i]; m.Role == prune.RoleToolResult && (m.Fate == report.Kept || m.isPending) {
+			back[m.Line] = m
+		}
+	}
+	if len(back) == 0 || s.Ledger.RecordedPrunes == 0 || s.Conversation.Release.RemembersPrunes || !p.made.Context.IsNext {
+		return
+	}
+	session.NewPlayer(s).Play(s.Contexts(), p.made.Settings, func(step *session.Step) bool {
+		if !s.Ledger.WasPruned(step.Index) {
+			return true
+		}
+		for _, item := range step.Engine.Items() {
+			if m := back[item.Message.Line]; m != nil && p.editThatTook(&item, needle).Prunes() {
+				m.lapses, m.lastLapse = m.lapses+1, p.momentOf(step.Index)
+			}
+		}
+		return true
+	})
+}
+
+func lapsesOf(m *Match) string {
+	if m.lapses == 0 {
+		return ""
+	}
+	return ". Pruning has already kept it from " + phrase.Count(m.lapses, "request") + phrase.Agree(m.lapses, ",", ", the last") + m.lastLapse.when()
+}
+
+// when is "" for nil.
+func (m *Moment) when() string {
+	switch {
+	case m == nil:
+		return ""
+	case m.Time == nil:
+		return fmt.Sprintf(" (line %d)", m.Line)
+	}
+	return fmt.Sprintf(" on %s (line %d)", phrase.Time(m.Time.UnixMilli()), m.Line)
+}
+
 // isLostOnlyNow reports whether the round of this very request takes a match.
 func (p *Places) isLostOnlyNow(m *Match) bool {
 	return m.lostTo.Prunes() && !p.items[m.Line].AlreadyPruned
@@ -56,13 +98,7 @@ func (p *Places) momentOf(request int) *Moment {
 
 // why completes "It ...".
 func (p *Places) why(m *Match) string {
-	when := ""
-	if m.LostAt != nil {
-		when = fmt.Sprintf(" (line %d)", m.LostAt.Line)
-		if m.LostAt.Time != nil {
-			when = " on " + phrase.Time(m.LostAt.Time.UnixMilli()) + when
-		}
-	}
+	when := m.LostAt.when()
 	switch m.Fate {
 	case report.Kept:
 		return "is still sent"
@@ -95,7 +131,11 @@ func (p *Places) whyPruned(m *Match, when string) string {
 	if m.isPending {
 		return "would be " + string(m.Fate) + " once the ttl has run out"
 	}
-	return "was " + string(m.Fate) + " by pruning" + when
+	why := "was " + string(m.Fate) + " by pruning" + when
+	if p.items[m.Line].AlreadyPruned && p.made.Context.IsNext {
+		why += ", which no setting undoes"
+	}
+	return why
 }
 
 func (p *Places) whyCut(cut *prune.Entry, when string) string {

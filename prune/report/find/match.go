@@ -32,6 +32,9 @@ type Match struct {
 	lostTo prune.Actions
 	// isPending: that is the round of the next request, which has not been made yet.
 	isPending bool
+	// lapses counts the past requests that went without it, under a release whose prunes last one request. lastLapse is the latest.
+	lapses    int
+	lastLapse *Moment
 }
 
 // Moment is an entry of a transcript.
@@ -64,8 +67,9 @@ func (p *Places) Search(needle Needle) []Match {
 		}
 	}
 	p.dateLosses(matches)
+	p.countLapses(matches, needle)
 	for i := range matches {
-		matches[i].Why = p.why(&matches[i])
+		matches[i].Why = p.why(&matches[i]) + lapsesOf(&matches[i])
 	}
 	return matches
 }

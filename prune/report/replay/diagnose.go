@@ -117,13 +117,17 @@ func (r *run) dearHeartbeats() *Finding {
 func (r *run) pruningCosts() *Finding {
 	finding := &Finding{Setting: settings.KeyMode, Problem: "Pruning costs more here than it saves."}
 	if i := slices.IndexFunc(r.Misses, func(m Miss) bool { return m.Cause == billing.Restored }); i >= 0 {
-		finding.Problem = fmt.Sprintf("In this release a prune lasts one request, so the full text came back and was paid for again, %s.", phrase.Times(r.Misses[i].Requests))
+		finding.Problem = fmt.Sprintf("In this release a prune lasts one request, so the full text comes back and is paid for again: %s in this replay.", phrase.Times(r.Misses[i].Requests))
 	}
 	if lost := r.liveCacheLost(); lost != nil && lost.Advice != "" {
 		return lost
 	}
-	if r.bearsAdvice() {
-		finding.Advice = "Set mode to off, which saves " + r.money(r.cost(&r.tally)-r.offCost()) + "."
+	switch saving := report.Saving(*r.Totals.RecordedCost, r.cost(&r.tally), r.offCost()); {
+	case !r.bearsAdvice():
+	case r.RecordedPrunes == 0:
+		finding.Advice = "Set mode to off, or leave it so. This session's bills show no prune, so it paid none of that."
+	case saving > 0:
+		finding.Advice = "Set mode to off, which would have saved " + r.money(saving) + " of this bill."
 	}
 	return finding
 }

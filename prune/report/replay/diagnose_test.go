@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -50,12 +51,11 @@ func TestAdviceIsGivenOnlyWhereItHolds(t *testing.T) {
 		config, window          string
 		problem, advice, follow string
 	}{
-		"a shorter ttl saves":     {returning(fresh()), hour, "30000", "never expires", "Set ttl to 5m", "ttl=5m"},
-		"a shorter ttl costs":     {working(fresh()), hour, "30000", "never expires", "", ""},
-		"switching on saves":      {returning(fresh()), off, "30000", "Pruning is off", "Switch it on", "mode=cache-ttl"},
-		"switching on costs":      {working(fresh()), off, "30000", "Pruning is off", "", ""},
-		"switching off saves":     {working(fresh()), soon, "30000", "a prune lasts one request", "Set mode to off", "mode=off"},
-		"but the replay is rough": {rough, soon, "30000", "a prune lasts one request", "", ""},
+		"a shorter ttl saves": {returning(fresh()), hour, "30000", "never expires", "Set ttl to 5m", "ttl=5m"},
+		"a shorter ttl costs": {working(fresh()), hour, "30000", "never expires", "", ""},
+		"switching on saves":  {returning(fresh()), off, "30000", "Pruning is off", "Switch it on", "mode=cache-ttl"},
+		"switching on costs":  {working(fresh()), off, "30000", "Pruning is off", "", ""},
+		"the replay is rough": {rough, soon, "30000", "a prune lasts one request", "", ""},
 		// The peak is 22.6%, and the highest round ratio under half of that is 0.1.
 		"a lower ratio saves":     {returning(fresh()), soon, "50000", "below the 30%", "Lower softTrimRatio to 0.1", "soft-trim-ratio=0.1"},
 		"nothing is large enough": {fixture.Chat(fixture.Reads(fresh(), 15, 3000), 4, 10*time.Minute), soon, "50000", "below the 30%", "", ""},
@@ -73,6 +73,26 @@ func TestAdviceIsGivenOnlyWhereItHolds(t *testing.T) {
 		check.Same(t, name, saving > 0, true)
 		check.Shows(t, advice, c.advice, "saves about "+billing.Dollars.Format(saving))
 	}
+}
+
+func TestSwitchingOffSavesOnlyWhatWasPaid(t *testing.T) {
+	const config = `mode: "cache-ttl", ttl: "5m"`
+	_, advice := diagnosis(replayOf(t, fixture.Installed(pruning(config), working(sessiontest.New("s"))), "window=30000"))
+	check.Shows(t, advice, "Set mode to off", "it paid none of that")
+	check.Hides(t, advice, "$")
+
+	r := replayOf(t, fixture.Installed(pruning(config), fixture.PrunedOnRecord()), "window=30000")
+	check.Same(t, "recorded prunes", r.RecordedPrunes, 1)
+	_, advice = diagnosis(r)
+	// Unpruned, the first request would have written about 17,500 tokens, and the second read them.
+	// That is 9,000 fewer written at $6.25 a million, and 17,500 more read at $0.50: about $0.05.
+	check.Shows(t, advice, "would have saved about $0.05 of this bill")
+	check.Shows(t, replayOf(t, fixture.Installed(pruning(config), fixture.PrunedOnRecord()), "ttl=3h").Summary, "it ran with other settings")
+}
+
+func TestAbandonedBillsAreMentioned(t *testing.T) {
+	b := sessiontest.New("s").User("Hello").Say("Hi").User("One").Say("Lost").User("Two").From(3).Say("Kept")
+	check.Shows(t, fmt.Sprint(replayOf(t, fixture.Transcripts(b)).Notes), "leave out 1 billed request on abandoned branches")
 }
 
 func TestNoAdviceRestsOnARoundThatOpenClawNeverMakes(t *testing.T) {

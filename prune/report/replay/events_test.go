@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"prunectl/prune/report"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
@@ -12,7 +13,7 @@ import (
 
 func replayOf(t *testing.T, files fixture.Files, flags ...string) *Report {
 	t.Helper()
-	r, err := Run(files.Load(t, flags...))
+	r, err := Run(files.Load(t, flags...), report.Commands{})
 	check.Must(t, err)
 	return r
 }

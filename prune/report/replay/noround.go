@@ -59,7 +59,7 @@ func (r *run) stoppedBy(verdict prune.Verdict, peak, peakWhenIdle float64) (find
 	case verdict == prune.NothingToPrune && r.prunesWithEveryToolAllowed():
 		return &Finding{settings.KeyDeny, "Rounds ran, but every large result is from a tool that may not be pruned.", "Check tools.allow and tools.deny."}, nil
 	case verdict == prune.NothingToPrune:
-		return &Finding{"softTrim.maxChars", "Rounds ran, but found no old tool result large enough to trim.", "prunectl simulate shows what fills the context instead."}, nil
+		return &Finding{"softTrim.maxChars", "Rounds ran, but found no old tool result large enough to trim.", "To see what fills the context instead: " + r.commands.On("simulate", r.session.Found)}, nil
 	}
 	problem := fmt.Sprintf("The context reached %s, but was at most %s, below %s, whenever the ttl of %s had run out.",
 		phrase.Percent(peak), phrase.Percent(peakWhenIdle), threshold, ttl)

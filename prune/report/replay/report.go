@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"prunectl/prune"
@@ -42,6 +43,10 @@ type Report struct {
 	RecordedPrunes int `json:"-"`
 	// LargestRounds are the rounds that took the most, in order.
 	LargestRounds []*Request `json:"-"`
+	// Command shows the largest of them, and is "" without one.
+	Command string `json:"-"`
+	// CacheLifeOf names the last model, if others were asked too.
+	CacheLifeOf string `json:"-"`
 }
 
 // Totals sum up the requests.
@@ -85,6 +90,7 @@ type Miss struct {
 type run struct {
 	*Report
 	session   *session.Session
+	commands  report.Commands
 	statement *billing.Statement
 	player    *session.Player
 	tally     session.Tally
@@ -99,14 +105,14 @@ type run struct {
 }
 
 // Run replays a session under its settings.
-func Run(s *session.Session) (*Report, error) {
+func Run(s *session.Session, commands report.Commands) (*Report, error) {
 	c := s.Conversation
 	r := &run{
 		Report: &Report{
 			Header: report.HeaderOf(s, s.Config.Model), Settings: s.Config.Settings, RecordedPrunes: s.Ledger.RecordedPrunes,
 			Requests: make([]Request, len(c.Requests)), Misses: []Miss{}, Warnings: slices.Clone(s.Warnings),
 		},
-		session: s, statement: s.Statement(), player: session.NewPlayer(s),
+		session: s, commands: commands, statement: s.Statement(), player: session.NewPlayer(s),
 		watch: billing.CacheWatch{PrunesLast: c.Release.RemembersPrunes}, caveatModel: s.Config.Model,
 	}
 	names := make([]string, len(c.Models))
@@ -179,11 +185,14 @@ func (r *run) total() {
 		for i := range r.statement.Requests {
 			pricing.Add(&r.statement.Requests[i].Bill)
 		}
-		r.Corrections, r.Notes = pricing.Corrections(), pricing.Notes()
+		r.Corrections, r.Notes = pricing.Corrections(), append(pricing.Notes(), r.costNotes()...)
 	}
 	if last := len(r.Requests) - 1; last >= 0 {
 		model := &ledger.Models[r.session.Conversation.Requests[last].ModelIndex]
 		r.CacheLife, r.CacheLifeSource = settings.Duration(model.Life), model.LifeSource
+		if len(ledger.Models) > 1 {
+			r.CacheLifeOf = model.Name
+		}
 	}
 	r.LargestRounds = report.Largest(r.Requests, min(roundsShown, tally.Rounds), func(q *Request) int {
 		if !q.Pruned {
@@ -191,6 +200,9 @@ func (r *run) total() {
 		}
 		return q.BeforeChars - q.AfterChars
 	})
+	if len(r.LargestRounds) > 0 {
+		r.Command = r.commands.On("simulate", r.session.Found, "--at="+strconv.Itoa(r.LargestRounds[0].Line))
+	}
 	slices.SortFunc(r.LargestRounds, func(a, b *Request) int { return a.Line - b.Line })
 }
 

@@ -17,6 +17,9 @@ func (r *run) summary(caveat string) string {
 	}
 	if t.Rounds == 0 {
 		answer := "These settings never prune this session, so they save nothing and withhold nothing."
+		if r.RecordedPrunes > 0 {
+			answer += " As it was pruned, it ran with other settings or another window."
+		}
 		if t.Cost == nil {
 			answer += " There is no usage on record, so there are no costs."
 		}
@@ -37,4 +40,16 @@ func (r *run) summary(caveat string) string {
 		answer = fmt.Sprintf("These settings %s pruning off. They prune %s and %s.", effect, phrase.Times(t.Rounds), loss)
 	}
 	return strings.TrimSpace(caveat + " " + answer)
+}
+
+// costNotes say where the costs may not be those that a reader expects.
+func (r *run) costNotes() (notes []string) {
+	t := &r.Totals
+	if t.Rounds > 0 && r.RecordedPrunes > 0 && report.IsFarFromBill(*t.Cost, *t.RecordedCost) {
+		notes = append(notes, "These settings replay far from the bill: the session ran with others, or the estimate is off.")
+	}
+	if count := len(r.statement.Abandoned); count > 0 {
+		notes = append(notes, "These costs leave out "+phrase.Count(count, "billed request")+" on abandoned branches, which prunectl cost counts.")
+	}
+	return notes
 }

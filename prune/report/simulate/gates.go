@@ -124,7 +124,7 @@ func (sim *simulation) gateSizeNote() string {
 	if sim.made.GateChars == sim.Before.Chars {
 		return ""
 	}
-	return ", after image cleanup, earlier prunes and cuts"
+	return ", after the stages that come before pruning"
 }
 
 // against compares a size with a threshold.

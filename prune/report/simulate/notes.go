@@ -89,7 +89,7 @@ func (sim *simulation) notes() (notes []string) {
 func (sim *simulation) systemPromptNote() []string {
 	tokens, parts := sim.SystemPrompt.Tokens, sim.SystemPrompt.LargestParts()
 	switch {
-	case tokens != nil && *tokens > 0 && *sim.After.PromptTokens > 0:
+	case tokens != nil && *tokens > 0 && *sim.After.PromptTokens > 0 && !sim.outgrowsItsBills():
 		share := min(1, report.ShareOf(*tokens, *sim.After.PromptTokens))
 		return []string{strings.TrimSpace(fmt.Sprintf("The system prompt and tools are about %s tokens, %s of what is sent. The bars leave them out. %s",
 			phrase.Estimate(float64(*tokens)), phrase.Share(share), parts))}
@@ -130,7 +130,7 @@ func (sim *simulation) whatWouldMatchTheBill() string {
 		tried := sim.Settings
 		tried.Mode, tried.TTL = settings.ModeCacheTTL, ttl
 		if sim.session.Past(tried, sim.made.Index).Verdict.Pruned() {
-			return "With --mode cache-ttl --ttl " + prune.FormatDuration(ttl) + " this request is pruned, as its bill shows."
+			return "With --mode cache-ttl --ttl " + prune.FormatDuration(ttl) + " this request is pruned, as the record shows."
 		}
 	}
 	return "The session ran with other settings or another window; --config and --window give them."

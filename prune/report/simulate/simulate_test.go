@@ -100,3 +100,16 @@ func TestAPastRequestByLineOrTime(t *testing.T) {
 		check.Shows(t, fmt.Sprint(err), problem)
 	}
 }
+
+func TestNoTokensAreEstimatedForResultsThatTheBillsCannotHaveHeld(t *testing.T) {
+	b := sessiontest.New("s")
+	b.BytesPerToken = 400
+	r, err := simulate(t, fixture.Transcripts(fixture.Prunable(b)), At{})
+	check.Must(t, err)
+	check.Shows(t, r.Summary, "too few for these tool results")
+	check.Hides(t, r.Summary+fmt.Sprint(r.Notes), "→", "of what is sent")
+
+	r, err = simulate(t, fixture.Transcripts(fixture.Prunable(sessiontest.New("s"))), At{})
+	check.Must(t, err)
+	check.Shows(t, r.Summary, "Prompt: about", "→")
+}

@@ -13,24 +13,40 @@ import (
 
 // missesRecordedPrune reports whether the bill shows a prune that the replay does not make.
 func (sim *simulation) missesRecordedPrune() bool {
-	return sim.Recorded != nil && sim.Recorded.Withheld > 0 && sim.made.Withheld.Chars == 0
+	return sim.Recorded != nil && (sim.Recorded.Withheld > 0 || sim.Recorded.Pruned) && sim.made.Withheld.Chars == 0
+}
+
+// outgrowsItsBills reports whether the tool results alone, capped but not pruned, are more than the bills can have held.
+func (sim *simulation) outgrowsItsBills() bool {
+	made := sim.made
+	capped := made.Before.Chars - made.Cleanup.Chars - made.Withheld.Chars - made.AfterChars
+	tokens := made.Results.Tokens * report.ShareOf(made.Results.Chars-capped, made.Results.Chars)
+	return made.Prompt != nil && sim.Verdict != prune.ServerSide && tokens > made.Prompt.Before
 }
 
 // caveat is the first reason why the report may not be what was, or would be, sent.
 func (sim *simulation) caveat() string {
-	preview := report.Caveat(sim.session, sim.made.Model, sim.Verdict.Pruned())
-	const compacts = "OpenClaw would compact this session before sending it, as it is too large for the window."
 	switch bill := sim.Recorded; {
+	case sim.missesRecordedPrune() && bill.Withheld == 0:
+		return "The marks show that this request was pruned, which these settings do not reproduce. With them:"
 	case sim.missesRecordedPrune():
 		return fmt.Sprintf("The bill shows that this request was pruned, to %s tokens, which these settings do not reproduce. With them:", phrase.Int(bill.PromptTokens))
 	case bill != nil && !bill.Pruned && sim.Verdict.Pruned() && !sim.session.Ledger.WasPruned(sim.made.Index):
 		return fmt.Sprintf("The bill, for %s tokens, shows no prune on this request. With these settings:", phrase.Int(bill.PromptTokens))
-	case preview != "" && sim.CompactsFirst:
-		return preview + " " + compacts + " If it did not:"
-	case sim.CompactsFirst:
-		return compacts + " If it did not:"
 	}
-	return preview
+	return sim.whatStandsInTheWay()
+}
+
+// whatStandsInTheWay says why OpenClaw would not make the request as shown, if so.
+func (sim *simulation) whatStandsInTheWay() string {
+	const compacts = "would compact this session before sending it, as it is too large for the window."
+	switch obstacle, _ := report.Obstacle(sim.session, sim.made.Model, sim.Verdict.Pruned()); {
+	case sim.CompactsFirst && obstacle != "":
+		return obstacle + ", and " + compacts + " If it did prune and send it:"
+	case sim.CompactsFirst:
+		return "OpenClaw " + compacts + " If it did not:"
+	}
+	return report.Caveat(sim.session, sim.made.Model, sim.Verdict.Pruned())
 }
 
 // A loss is what one stage takes, in a sentence.
@@ -61,6 +77,9 @@ func (sim *simulation) prompt() string {
 		return ""
 	}
 	tokens := phrase.Estimate(float64(*before))
+	if sim.outgrowsItsBills() {
+		return "The bills show about " + tokens + " tokens, too few for these tool results, so the real context is smaller than the transcript's."
+	}
 	if sent := phrase.Estimate(float64(*after)); sent != tokens {
 		tokens += " → " + sent
 	}

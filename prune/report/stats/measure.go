@@ -79,7 +79,7 @@ func (row *Session) addItems(items []request.Item) {
 		}
 	}
 	for _, item := range report.Largest(items, largestKept, func(item *request.Item) int { return item.BeforeChars }) {
-		row.largest = append(row.largest, Message{row.Path, row.ID, item.Message.Line, item.Message.Role, item.Message.Tool, item.BeforeChars})
+		row.largest = append(row.largest, Message{row.Path, row.ID, item.Message.Line, item.Message.Role, item.Message.Tool, item.BeforeChars, row.Name})
 	}
 }
 

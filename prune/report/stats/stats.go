@@ -117,6 +117,8 @@ type Message struct {
 	Role  prune.Role `json:"role"`
 	Tool  string     `json:"tool,omitempty"`
 	Chars int        `json:"chars"`
+	// Name is the session's, which tells apart those that share an id.
+	Name string `json:"-"`
 }
 
 // VerdictCount is how many sessions got a verdict.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -37,7 +36,7 @@ type Option struct {
 	// Label is the choice as --option takes it, and Share the saving as a share of the bill.
 	Label string  `json:"-"`
 	Share float64 `json:"-"`
-	// isUnpromised: the saving is against a replay that is far from the bill.
+	// isUnpromised: the saving rests on a replay that is far from the bill.
 	isUnpromised, changesAnything bool
 }
 
@@ -109,10 +108,10 @@ func (s *Study) effectOf(whatIf billing.Option, choice Choice) (effect billing.E
 }
 
 // rank puts the advice on pruning among the options, and names the largest saving.
-func (r *Report) rank(isFarFromBill bool) {
+func (r *Report) rank(pruningSaves float64, isFarFromBill bool) {
 	r.Ranked = slices.Clone(r.Options)
-	if r.Advice != Keep {
-		r.Ranked = append(r.Ranked, r.pruningOption(isFarFromBill))
+	if r.Advice != Keep && pruningSaves != 0 {
+		r.Ranked = append(r.Ranked, r.pruningOption(pruningSaves, isFarFromBill))
 		slices.SortStableFunc(r.Ranked, bySaving)
 	}
 	const worthNaming = 0.005
@@ -120,8 +119,12 @@ func (r *Report) rank(isFarFromBill bool) {
 	switch {
 	case r.BaseCost == nil:
 		r.Headline = "There is no usage on record, so no saving can be estimated."
+	case best < 0 && len(r.Ranked) > 0 && r.Ranked[0].Share >= worthNaming:
+		o := &r.Ranked[0]
+		r.Headline = fmt.Sprintf("Of a bill of %s, only %s may have saved anything: perhaps %s (%s).",
+			r.CostUnit.Format(*r.BaseCost), o.Label, r.CostUnit.Format(o.Saving), phrase.Share(o.Share))
 	case best < 0:
-		r.Headline = "Nothing that was tried is sure to have lowered the bill of " + r.CostUnit.Format(*r.BaseCost) + "."
+		r.Headline = "Nothing that was tried would have lowered the bill of " + r.CostUnit.Format(*r.BaseCost) + " by " + phrase.Threshold(worthNaming) + " or more."
 	default:
 		o := &r.Ranked[best]
 		r.Headline = fmt.Sprintf("Of a bill of %s, %s would have saved the most: about %s (%s). Savings overlap, so do not add them.",
@@ -134,12 +137,12 @@ func (r *Report) rank(isFarFromBill bool) {
 	}
 }
 
-func (r *Report) pruningOption(isFarFromBill bool) Option {
+func (r *Report) pruningOption(saving float64, isFarFromBill bool) Option {
 	chosen := &r.Recommended
-	o := Option{Label: "pruning off", Saving: *r.Current.Cost - *chosen.Cost, GivesUp: "nothing: the model sees more", Certainty: "replayed", isUnpromised: isFarFromBill}
-	o.Share = report.ShareOf(o.Saving, math.Max(*r.BaseCost, *r.Current.Cost))
+	o := Option{Label: "pruning off", Saving: saving, GivesUp: "nothing: the model sees more", Certainty: "replayed", isUnpromised: isFarFromBill}
+	o.Share = report.ShareOf(o.Saving, *r.BaseCost)
 	if isFarFromBill {
-		o.Certainty = "against a replay that is far from your bill"
+		o.Certainty = "unsure: the replay is far from your bill"
 	}
 	if r.Advice == Change {
 		o.Label = "other pruning"

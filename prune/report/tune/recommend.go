@@ -20,15 +20,13 @@ const (
 	mostPeakLoss = 0.75
 	// nearEqual is the share of the cost within which candidates count as equally cheap.
 	nearEqual = 0.005
-	// farFromBill is how far the replay of the current settings may be from the bill before a saving is no promise.
-	farFromBill = 0.05
 )
 
 // recommend picks a candidate, and says why in the report.
 func (s *search) recommend(r *Report, lossIsGiven bool) *candidate {
 	r.Advice, r.Notes = Keep, []string{}
 	if s.obstacle != "" {
-		r.Summary = "Keep what you have. " + s.obstacle
+		r.Summary, r.Notes = "Keep what you have. "+s.obstacle, s.formerProviders()
 		return s.current
 	}
 	chosen := s.choose(r.MaxLoss, lossIsGiven)
@@ -126,20 +124,30 @@ func (s *search) recorded() (cost float64) {
 	return cost
 }
 
-func (s *search) isFarFromBill() bool {
-	return math.Abs(s.cost(s.current)-s.recorded()) > farFromBill*s.recorded()
+func (s *search) isFarFromBill() bool { return report.IsFarFromBill(s.cost(s.current), s.recorded()) }
+
+// saving is what a candidate would have taken off the bills. It is negative only for one that costs more than the current settings.
+func (s *search) saving(c *candidate) float64 {
+	if s.cost(c) > s.cost(s.current) {
+		return s.cost(s.current) - s.cost(c)
+	}
+	return max(0, report.Saving(s.recorded(), s.cost(s.current), s.cost(c)))
 }
 
 func (s *search) effectOf(chosen *candidate) string {
-	change := s.cost(chosen) - s.cost(s.current)
-	amount := fmt.Sprintf("about %s (%s)", s.Unit().Format(math.Abs(change)), phrase.Percent(report.ShareOf(math.Abs(change), s.cost(s.current))))
-	switch {
-	case change > 0:
-		return "that costs " + amount + " more, but the current settings lose more than --max-loss allows."
-	case s.isFarFromBill():
-		return "that replays cheaper, though your bill may not fall by as much."
+	amount := func(cost float64) string {
+		return fmt.Sprintf("about %s (%s)", s.Unit().Format(cost), phrase.Percent(report.ShareOf(cost, s.recorded())))
 	}
-	return "that saves " + amount + "."
+	switch saving := s.saving(chosen); {
+	case saving < 0:
+		return "that costs " + amount(-saving) + " more, but the current settings lose more than --max-loss allows."
+	case !isCheaper(s.cost(chosen), s.recorded()):
+		return "that replays cheaper than the current settings, but no cheaper than these sessions were billed."
+	case s.isFarFromBill():
+		return "that may save " + amount(saving) + ", though the replay is too far from your bill to be sure."
+	default:
+		return "that saves " + amount(saving) + "."
+	}
 }
 
 func (s *search) whyKeep(maxLoss float64) string {

@@ -11,6 +11,7 @@ import (
 	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/config"
+	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
@@ -119,6 +120,9 @@ func (s *Study) Sessions() int { return len(s.all.Results) }
 // Example is the session to show while tuning by hand: the latest on which pruning is tried, else the latest.
 func (s *Study) Example() *store.Session { return s.example }
 
+// Problem says what could not be read, if anything.
+func (s *Study) Problem() error { return s.all.Problem() }
+
 // Configs loads a session as the study does, under the release that its installation has today.
 func (s *Study) Configs() *config.Loader { return s.many.Configs }
 
@@ -199,6 +203,24 @@ func (one *surveyed) isMostlyRepeats() bool {
 		}
 	}
 	return 2*repeats > len(one.statement.Requests)
+}
+
+// formerProviders counts, in a note, the sessions that could be pruned but are on a provider which is no longer in use.
+func (s *Study) formerProviders() []string {
+	count := 0
+	for _, one := range s.all.Results {
+		isFormer := func(model prune.Model) bool {
+			return one.settings.Eligible(model) && !slices.Contains(s.providers, strings.ToLower(model.Provider))
+		}
+		if slices.ContainsFunc(one.models, isFormer) {
+			count++
+		}
+	}
+	if count == 0 {
+		return []string{}
+	}
+	return []string{fmt.Sprintf("That goes by the model in use: the config's, else the latest session's. It leaves out %s on a provider that is pruned but no longer in use.",
+		phrase.Count(count, "session"))}
 }
 
 func (s *Study) obstacleFor(latest *surveyed) string {

@@ -65,7 +65,7 @@ type Report struct {
 	// AllSessions counts the sessions that were read, and Headline is the answer over all of them.
 	AllSessions int    `json:"-"`
 	Headline    string `json:"-"`
-	// WasSearched: other pruning settings were tried. Fires: the current, the recommended or those of TTLs prune something.
+	// WasSearched: other pruning settings were tried. Fires: of those, the current, the recommended or one of TTLs prune something.
 	WasSearched bool `json:"-"`
 	Fires       bool `json:"-"`
 	// Ranked is the options and the pruning advice together, largest saving first. PricingNotes qualify their costs.
@@ -107,7 +107,7 @@ func (s *Study) Report(ctx context.Context, options Options) (*Report, error) {
 	r := &Report{
 		Release: report.ReleaseOf(s.settings), CostUnit: s.Unit(), Options: s.options(options.Asked),
 		Sessions: len(s.used), Candidates: len(search.candidates), MaxLoss: DefaultMaxLoss, TTLs: []Point{}, Frontier: []Point{},
-		Skipped: slices.Concat(s.all.Skipped, s.leftOut), Warnings: s.all.Warnings, AllSessions: len(s.all.Results), Problem: s.all.Problem(),
+		Skipped: slices.Concat(s.all.Skipped, s.leftOut), Warnings: s.all.Warnings, AllSessions: len(s.all.Results), Problem: s.Problem(),
 	}
 	r.Skipped = append([]store.Skip{}, r.Skipped...)
 	if s.isBilled {
@@ -126,11 +126,12 @@ func (s *Study) Report(ctx context.Context, options Options) (*Report, error) {
 	for _, c := range search.usualTTLs {
 		r.TTLs, r.Fires = append(r.TTLs, search.point(c)), r.Fires || c.Rounds > 0
 	}
+	r.Fires = r.Fires && r.WasSearched
 	for _, c := range search.frontier() {
 		r.Frontier = append(r.Frontier, search.point(c))
 	}
 	r.Changes, r.Patch = s.changes(chosen.settings), s.Patch(chosen.settings, options.Asked)
-	r.rank(search.isFarFromBill())
+	r.rank(search.saving(chosen), search.isFarFromBill())
 	return r, nil
 }
 

@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"prunectl/prune/billing"
 	"prunectl/prune/config"
+	"prunectl/prune/report"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
@@ -107,7 +109,28 @@ func TestSettingsThatWasteMoneyAreSwitchedOff(t *testing.T) {
 	check.Same(t, "fires", r.Fires, true)
 	check.Shows(t, string(r.Patch.Config), `"mode":"off"`)
 	check.Shows(t, strings.Join(r.Notes, "\n"), "but the bills come to")
-	check.Shows(t, r.Headline, "Nothing that was tried is sure")
+	check.Shows(t, r.Headline, "Nothing that was tried would have lowered")
+	check.Shows(t, r.Summary, "no cheaper than these sessions were billed")
+	check.Hides(t, fmt.Sprint(labels(r.Ranked)), "pruning off")
+}
+
+func TestASavingIsNoMoreThanTheBillsPaid(t *testing.T) {
+	// The bill is 10,000 units. Current settings that replay dearer cannot add to the saving.
+	for current, want := range map[float64]float64{9500: 500, 10_000: 1000, 14_000: 1000} {
+		check.Near(t, fmt.Sprint(current), report.Saving(10_000, current, 9000), want)
+	}
+	r := &Report{Advice: SwitchOff, BaseCost: new(10_000.0), CostUnit: billing.InputTokens}
+	r.rank(1000, true)
+	check.Shows(t, r.Headline, "only pruning off may have saved anything: perhaps 1.00k units (10%)")
+}
+
+func TestSessionsOnAProviderThatWasLeftAreCounted(t *testing.T) {
+	local := sessiontest.New("local")
+	local.Provider, local.API = "ollama", "ollama"
+	r := reportOf(t, open(t, fixture.Transcripts(wasteful(sessiontest.New("s")), fixture.Chat(local, 1, 24*time.Hour))))
+	check.Shows(t, r.Summary, "never prunes ollama")
+	check.Shows(t, fmt.Sprint(r.Notes), "leaves out 1 session on a provider that is pruned")
+	check.Same(t, "a comparison", r.Fires, false)
 }
 
 func TestThereIsNothingToCompareWherePruningNeverFires(t *testing.T) {
