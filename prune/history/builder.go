@@ -38,13 +38,13 @@ type Builder struct {
 	// cleanedAt is the request whose history the context has, and seen how many messages it has taken in.
 	cleanedAt, seen int32
 	model           prune.Model
-	route           route
+	rules           cleanupRules
 }
 
 // NewBuilder returns a builder. historyLimit is that of the session's channel, or 0.
 func (c *Conversation) NewBuilder(historyLimit int) *Builder {
 	return &Builder{
-		Conversation: c, historyLimit: historyLimit, cleanedAt: -1, route: routeTo(prune.Model{}, c.Release),
+		Conversation: c, historyLimit: historyLimit, cleanedAt: -1, rules: cleanupRulesFor(prune.Model{}, c.Release),
 		settler: settler{Conversation: c, cleaner: newCleaner(c.Release, c.Texts), unanswered: map[string]bool{}},
 	}
 }
@@ -98,7 +98,7 @@ func (b *Builder) All(routes []prune.Route) iter.Seq2[int, *Context] {
 // cleanUp makes the context a request's history, and what its turn then held.
 func (b *Builder) cleanUp(r *Request, model prune.Model, to prune.Route) {
 	if model != b.model {
-		b.model, b.route = model, routeTo(model, b.Release)
+		b.model, b.rules = model, cleanupRulesFor(model, b.Release)
 	}
 	whole, turnStart := b.lastBoundary(r), int(r.turnStart)
 	previous := b.context
@@ -117,7 +117,7 @@ func (b *Builder) cleanUp(r *Request, model prune.Model, to prune.Route) {
 	if loaded.first > turnStart {
 		loaded.summary, loaded.first = nil, turnStart
 	}
-	history, unchanged := b.settler.clean(loaded, turnStart, b.route)
+	history, unchanged := b.settler.clean(loaded, turnStart, b.rules)
 	leading, from := channelLimit(history, b.historyLimit, b.Release)
 
 	b.context.Unloaded, b.context.Limited = b.leftOut(whole, loaded), from-leading
@@ -167,7 +167,7 @@ func (b *Builder) addToTurn(messages []*prune.Message, to prune.Route) {
 // dropLastThinking takes the thinking from the last reply as another arrives, for a model that keeps only the last.
 func (b *Builder) dropLastThinking() {
 	c := &b.context
-	if b.route.thinking != keepLastThinking {
+	if b.rules.thinking != keepLastThinking {
 		return
 	}
 	if i := lastReply(c.Messages); i >= 0 && c.Messages[i].Holds(isThinking) {

@@ -45,7 +45,7 @@ func (c *cleaner) pairCallsAndResults(messages []*prune.Message) (paired []*prun
 			if result == nil {
 				unanswered = append(unanswered, call.Call.ID)
 				madeUp := prune.Message{Role: prune.RoleToolResult, CallID: call.Call.ID, Tool: call.Call.Tool, Failed: true}
-				result = madeUp.WithText(c.route.missingResult)
+				result = madeUp.WithText(c.rules.missingResult)
 			}
 			if !isDropped {
 				paired = append(paired, result)
@@ -126,7 +126,7 @@ func (c *cleaner) answered(waiting []openCall, lastCaller *prune.Message, id str
 func (c *cleaner) renameCalls(messages []*prune.Message) []*prune.Message {
 	c.used = c.used[:0]
 	for i, m := range messages {
-		if m.Role != prune.RoleToolResult || !c.route.renamesCalls {
+		if m.Role != prune.RoleToolResult || !c.rules.renamesCalls {
 			continue
 		}
 		id := m.CallID
@@ -135,7 +135,7 @@ func (c *cleaner) renameCalls(messages []*prune.Message) []*prune.Message {
 		if use := c.uses[id]; use > 1 {
 			id += ":" + strconv.Itoa(use)
 		}
-		if id := c.route.safeID(id); id != m.CallID && m.Line != 0 {
+		if id := c.rules.safeID(id); id != m.CallID && m.Line != 0 {
 			messages[i] = m.WithBlocks(m.Blocks)
 			messages[i].CallID = id
 		}
@@ -152,7 +152,7 @@ func (c *cleaner) uncount() {
 
 var functionsID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^functions\.[\w-]+:\d+$`) })
 
-func (r *route) safeID(id string) string {
+func (r *cleanupRules) safeID(id string) string {
 	const longest = 40
 	rest, isAnthropic := strings.CutPrefix(id, "toolu_")
 	if r.sparesAnthropicIDs && isAnthropic && rest != "" && strings.TrimLeftFunc(rest, jstext.IsWordChar) == "" ||

@@ -8,7 +8,7 @@ import (
 type cleaner struct {
 	release *prune.Release
 	texts   prune.Texts
-	route   route
+	rules   cleanupRules
 	// compactedAt is the time of the compaction whose summary is in the context, or 0.
 	compactedAt int64
 
@@ -56,7 +56,7 @@ func (c *cleaner) clean(s stretch) cleaned {
 	messages, unanswered := c.pairCallsAndResults(messages)   // 7
 	messages = c.renameCalls(messages)                        // 8
 	messages = c.mergeNeighbours(messages)                    // 9
-	endsInUser := c.route.mergesUsers && (len(messages) == 0 || messages[len(messages)-1].Role == prune.RoleUser)
+	endsInUser := c.rules.mergesUsers && (len(messages) == 0 || messages[len(messages)-1].Role == prune.RoleUser)
 	messages = c.dropIdleHeartbeats(messages) // 10
 	return cleaned{messages, unanswered, endsInUser}
 }

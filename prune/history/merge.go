@@ -13,7 +13,7 @@ func (c *cleaner) mergeNeighbours(messages []*prune.Message) []*prune.Message {
 	merged := messages[:0]
 	for len(messages) > 0 {
 		m, length := messages[0], 1
-		merges := m.Role == prune.RoleAssistant && c.route.mergesReplies || m.Role == prune.RoleUser && c.route.mergesUsers
+		merges := m.Role == prune.RoleAssistant && c.rules.mergesReplies || m.Role == prune.RoleUser && c.rules.mergesUsers
 		for merges && length < len(messages) && messages[length].Role == m.Role {
 			length++
 		}
@@ -25,7 +25,7 @@ func (c *cleaner) mergeNeighbours(messages []*prune.Message) []*prune.Message {
 		}
 		merged, messages = append(merged, m), messages[length:]
 	}
-	if c.route.addsOpener && len(merged) > 0 && merged[0].Role == prune.RoleAssistant {
+	if c.rules.addsOpener && len(merged) > 0 && merged[0].Role == prune.RoleAssistant {
 		return slices.Insert(merged, 0, opener)
 	}
 	return merged

@@ -6,8 +6,8 @@ import (
 	"prunectl/prune"
 )
 
-// A route is how history is cleaned up for a model.
-type route struct {
+// cleanupRules are how history is cleaned up on the route to a model.
+type cleanupRules struct {
 	thinking thinkingRule
 	// renamesCalls may spare Anthropic's own ids, which start with toolu_.
 	renamesCalls, sparesAnthropicIDs bool
@@ -31,9 +31,9 @@ const (
 const missingResult = "[openclaw] missing tool result in session history; " +
 	"inserted synthetic error result for transcript repair."
 
-// routeTo returns the first row that fits a model.
-func routeTo(model prune.Model, release *prune.Release) route {
-	r := route{missingResult: missingResult}
+// cleanupRulesFor returns the first row that fits a model.
+func cleanupRulesFor(model prune.Model, release *prune.Release) cleanupRules {
+	r := cleanupRules{missingResult: missingResult}
 	switch {
 	case model.Provider == "openrouter":
 	case strings.HasSuffix(model.API, "-responses"):

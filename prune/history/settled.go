@@ -20,8 +20,8 @@ type settler struct {
 }
 
 // clean returns the history from a start to an end, and how many of its messages are as they were the last time.
-func (s *settler) clean(from start, end int, r route) (history []*prune.Message, unchanged int) {
-	if from != s.start || r != s.cleaner.route || end < s.seam || s.hasLateResult(end) {
+func (s *settler) clean(from start, end int, r cleanupRules) (history []*prune.Message, unchanged int) {
+	if from != s.start || r != s.cleaner.rules || end < s.seam || s.hasLateResult(end) {
 		s.restart(from, r)
 	}
 	unchanged = s.settled
@@ -37,8 +37,8 @@ func (s *settler) clean(from start, end int, r route) (history []*prune.Message,
 	return s.history, unchanged
 }
 
-func (s *settler) restart(from start, r route) {
-	s.start, s.seam, s.settled, s.cleaner.route, s.cleaner.compactedAt = from, from.first, 0, r, 0
+func (s *settler) restart(from start, r cleanupRules) {
+	s.start, s.seam, s.settled, s.cleaner.rules, s.cleaner.compactedAt = from, from.first, 0, r, 0
 	if from.summary != nil {
 		s.cleaner.compactedAt = from.summary.Time
 	}
@@ -53,7 +53,7 @@ func (s *settler) hasLateResult(end int) bool {
 // lastSeam returns the last place at which history can be cleaned in two parts: a user message that
 // cleanup keeps. Where only the last reply keeps its thinking, a reply that cleanup keeps must follow.
 func (s *settler) lastSeam(end int) int {
-	needsReply := s.cleaner.route.thinking == keepLastThinking
+	needsReply := s.cleaner.rules.thinking == keepLastThinking
 	if !needsReply && s.endsPlainly(end) {
 		return end
 	}

@@ -6,7 +6,7 @@ const omittedThinking = "[assistant reasoning omitted]"
 
 // removeThinking is step 5.
 func (c *cleaner) removeThinking(messages []*prune.Message, endsHistory bool) []*prune.Message {
-	if c.route.thinking == keepThinking {
+	if c.rules.thinking == keepThinking {
 		return messages
 	}
 	last := -1
@@ -16,7 +16,7 @@ func (c *cleaner) removeThinking(messages []*prune.Message, endsHistory bool) []
 	for i, m := range messages {
 		switch {
 		case m.Role != prune.RoleAssistant:
-		case c.route.thinking == removeAllThinking, c.route.thinking == keepLastThinking && i != last, m.Time != 0 && m.Time < c.compactedAt:
+		case c.rules.thinking == removeAllThinking, c.rules.thinking == keepLastThinking && i != last, m.Time != 0 && m.Time < c.compactedAt:
 			messages[i] = withoutThinking(m, isThinking)
 		default:
 			messages[i] = withoutThinking(m, func(b *prune.Block) bool { return b.Has(prune.Unsigned) })

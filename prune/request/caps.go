@@ -61,8 +61,8 @@ func (e *Engine) total(work []*item) {
 	size, nonEmpty := e.totals.weighed, e.totals.nonEmpty
 	for _, it := range work {
 		if it.isResult {
-			size += int(it.now.weighed - it.sent.weighed)
-			nonEmpty += int(min(1, it.now.weighed) - min(1, it.sent.weighed))
+			size += int(it.now.weighed - it.withoutRound.weighed)
+			nonEmpty += int(min(1, it.now.weighed) - min(1, it.withoutRound.weighed))
 		}
 	}
 	limit, notice := CapsFor(e.route).Total, longNotice

@@ -7,18 +7,18 @@ import (
 	"prunectl/prune/history"
 )
 
-// Clock is the state of the TTL when a request starts.
-type Clock uint8
+// ClockState is the state of the TTL when a request starts.
+type ClockState uint8
 
 // The states of the clock.
 const (
-	ClockUnset Clock = iota
+	ClockUnset ClockState = iota
 	ClockRunning
 	ClockExpired
 )
 
 // ClockAfter returns the state of a clock that has run for that long.
-func ClockAfter(idle, ttl time.Duration) Clock {
+func ClockAfter(idle, ttl time.Duration) ClockState {
 	if idle >= ttl {
 		return ClockExpired
 	}
@@ -29,7 +29,7 @@ func ClockAfter(idle, ttl time.Duration) Clock {
 type Timer struct{ setAt int64 }
 
 // Start returns the state of the clock at a request, and how long it has run.
-func (t *Timer) Start(r *history.Request, ttl time.Duration) (Clock, time.Duration) {
+func (t *Timer) Start(r *history.Request, ttl time.Duration) (ClockState, time.Duration) {
 	if r.SetsClock {
 		t.setAt = r.LastUse
 	}

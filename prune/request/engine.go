@@ -55,7 +55,7 @@ func (e *Engine) Restart(s settings.Pruning) {
 //
 // The stages work only on the items that may come out differently than in the request
 // before: new ones, those that image cleanup or memory has reached, and in a round all.
-func (e *Engine) Send(c *history.Context, route prune.Route, clock Clock) Outcome {
+func (e *Engine) Send(c *history.Context, route prune.Route, clock ClockState) Outcome {
 	out := Outcome{Sizes: e.Measure(c, route), IntactTokens: -1}
 	work := e.begin(c)
 

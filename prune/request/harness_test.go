@@ -69,7 +69,7 @@ func asked(content ...any) entries {
 type rig struct {
 	settings.Pruning
 	prune.Route
-	clock request.Clock
+	clock request.ClockState
 
 	conversation *history.Conversation
 	builder      *history.Builder
@@ -102,7 +102,7 @@ func (r *rig) next() sent {
 }
 
 // past sends one of the conversation's requests, with the memory of those that it sent before.
-func (r *rig) past(index int, clock request.Clock) sent {
+func (r *rig) past(index int, clock request.ClockState) sent {
 	if r.clock = clock; r.engine == nil {
 		r.start()
 	}

@@ -53,7 +53,7 @@ func (e *Engine) describe(it *item, described *Item) {
 	if sent.Chars != it.whole.Chars || !e.sameBlocks(sent.blocks, it.whole.blocks) {
 		described.sent, described.Actions, described.AfterChars = sent, sent.actions, sent.Chars
 		const pruning = prune.SoftTrim | prune.HardClear
-		described.AlreadyPruned = sent.actions.Prunes() && (!e.latest.hadRound || sent.actions&pruning == it.seen.actions&pruning)
+		described.AlreadyPruned = sent.actions.Prunes() && (!e.latest.hadRound || sent.actions&pruning == it.beforeRound.actions&pruning)
 	}
 	described.Trimmable = it.isResult && e.isTrimmable(it.whole)
 	switch {

@@ -37,11 +37,11 @@ type layout struct {
 type item struct {
 	// now is the version that the stages have got to.
 	now *version
-	// whole is as history cleanup left it, and plain the same after image cleanup, if that reaches it.
-	whole, plain *version
-	// seen is as a round finds it, and sent as it goes out when there is no round.
-	seen, sent *version
-	memory     *memory
+	// whole is as history cleanup left it, and afterImages the same after image cleanup, if that reaches it.
+	whole, afterImages *version
+	// beforeRound is as a round finds it, and withoutRound as it goes out when there is none.
+	beforeRound, withoutRound *version
+	memory                    *memory
 
 	rate               prune.Rate
 	line, index, place int32
@@ -129,7 +129,8 @@ func (e *Engine) push(m *prune.Message) {
 	whole := e.versionOf(m)
 	e.itemOn[m.Line] = int32(len(e.items))
 	e.items = append(e.items, item{
-		whole: whole, plain: whole, seen: whole, sent: whole, rate: rate, line: int32(m.Line), index: int32(len(e.items)), place: int32(place),
+		whole: whole, afterImages: whole, beforeRound: whole, withoutRound: whole,
+		rate: rate, line: int32(m.Line), index: int32(len(e.items)), place: int32(place),
 		isResult: isResult, isPrunable: isResult && len(e.users) > 0 && e.tools.Allows(m.Tool),
 	})
 	e.count(&e.items[len(e.items)-1], +1)
@@ -139,14 +140,13 @@ func (e *Engine) push(m *prune.Message) {
 func (e *Engine) moveImageCleanup(reach int) {
 	for i := min(reach, e.cleanedItems); i < max(reach, e.cleanedItems); i++ {
 		it := &e.items[i]
-		plain := it.whole
-		if i < reach {
-			plain = e.cleaned(it.whole)
-		}
 		e.count(it, -1)
-		it.plain = plain
+		it.afterImages = it.whole
+		if i < reach {
+			it.afterImages = e.cleaned(it.whole)
+		}
 		e.count(it, +1)
-		if it.whole.hasMedia || it.sent.hasMedia {
+		if it.whole.hasMedia || it.withoutRound.hasMedia {
 			e.markStale(it)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 )
 
 // prune is the stage that runs a round, if the gates let it. A round widens the work to all items.
-func (e *Engine) prune(work []*item, clock Clock, out *Outcome) []*item {
-	e.noteSeen(work)
-	out.GateChars = out.Before.Chars - e.totals.takenFromSeen
+func (e *Engine) prune(work []*item, clock ClockState, out *Outcome) []*item {
+	e.noteBeforeRound(work)
+	out.GateChars = out.Before.Chars - e.totals.takenBeforeRound
 	out.Verdict = e.closedGate(clock, out.GateChars)
 	if out.Verdict != "" {
 		return work
@@ -22,7 +22,7 @@ func (e *Engine) prune(work []*item, clock Clock, out *Outcome) []*item {
 }
 
 // closedGate returns the verdict of the first gate that stops a round, or "".
-func (e *Engine) closedGate(clock Clock, chars int) prune.Verdict {
+func (e *Engine) closedGate(clock ClockState, chars int) prune.Verdict {
 	switch {
 	case e.route.OtherRuntime:
 		return prune.ProviderIneligible
@@ -69,7 +69,7 @@ func (e *Engine) softTrim(old []*item, out *Outcome) {
 		}
 		if uncut := e.toTrim(it); uncut != nil {
 			it.now, out.Verdict = e.trimmed(uncut), prune.SoftTrimmed
-			out.TrimmedChars -= it.seen.Chars - it.now.Chars
+			out.TrimmedChars -= it.beforeRound.Chars - it.now.Chars
 			e.mark(it, prune.SoftTrim)
 		}
 		out.PrunableChars += it.now.Chars
@@ -80,7 +80,7 @@ func (e *Engine) softTrim(old []*item, out *Outcome) {
 func (e *Engine) toTrim(it *item) *version {
 	uncut := it.whole
 	if e.release.CleansImagesFirst {
-		uncut = it.plain
+		uncut = it.afterImages
 	}
 	if !it.mayPrune() || it.memory.mark != 0 || !e.isTrimmable(uncut) {
 		return nil

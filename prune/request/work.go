@@ -13,9 +13,9 @@ import (
 type totals struct {
 	// cleanup is what image cleanup takes, and results the size of the results after it.
 	cleanup, results prune.Amount
-	// takenFromSeen and takenFromSent are the chars by which those versions are shorter than the whole.
-	takenFromSeen, takenFromSent int
-	withheld                     prune.Amount
+	// takenBeforeRound and takenWithoutRound are the chars by which those versions are shorter than the whole.
+	takenBeforeRound, takenWithoutRound int
+	withheld                            prune.Amount
 	// weighed is the weighted length of the results' text, and nonEmpty counts those that have any.
 	weighed, nonEmpty int
 }
@@ -27,17 +27,17 @@ func (l *layout) count(it *item, sign int) {
 		amount := it.rate.Amount(prune.Size{Chars: from.Chars - to.Chars, Images: from.Images - to.Images})
 		total.Chars, total.Tokens = total.Chars+sign*amount.Chars, total.Tokens+float64(sign)*amount.Tokens
 	}
-	if it.plain != it.whole {
-		add(&t.cleanup, it.whole.Size, it.plain.Size)
+	if it.afterImages != it.whole {
+		add(&t.cleanup, it.whole.Size, it.afterImages.Size)
 	}
-	if it.sent.actions.Prunes() {
-		add(&t.withheld, it.plain.Size, it.sent.Size)
+	if it.withoutRound.actions.Prunes() {
+		add(&t.withheld, it.afterImages.Size, it.withoutRound.Size)
 	}
-	t.takenFromSeen += sign * (it.whole.Chars - it.seen.Chars)
-	t.takenFromSent += sign * (it.whole.Chars - it.sent.Chars)
+	t.takenBeforeRound += sign * (it.whole.Chars - it.beforeRound.Chars)
+	t.takenWithoutRound += sign * (it.whole.Chars - it.withoutRound.Chars)
 	if it.isResult {
-		add(&t.results, it.plain.Size, prune.Size{})
-		t.weighed, t.nonEmpty = t.weighed+sign*int(it.sent.weighed), t.nonEmpty+sign*int(min(1, it.sent.weighed))
+		add(&t.results, it.afterImages.Size, prune.Size{})
+		t.weighed, t.nonEmpty = t.weighed+sign*int(it.withoutRound.weighed), t.nonEmpty+sign*int(min(1, it.withoutRound.weighed))
 	}
 }
 
@@ -86,11 +86,11 @@ func (e *Engine) begin(c *history.Context) []*item {
 	return work
 }
 
-// noteSeen records how the stages before pruning left some items.
-func (e *Engine) noteSeen(work []*item) {
+// noteBeforeRound records how the stages before pruning left some items.
+func (e *Engine) noteBeforeRound(work []*item) {
 	for _, it := range work {
-		e.totals.takenFromSeen += it.seen.Chars - it.now.Chars
-		it.seen = it.now
+		e.totals.takenBeforeRound += it.beforeRound.Chars - it.now.Chars
+		it.beforeRound = it.now
 	}
 }
 
@@ -102,7 +102,7 @@ func (e *Engine) beginRound(stale []*item) []*item {
 	all := stale[:0]
 	for i := range e.items {
 		it := &e.items[i]
-		it.now, all = it.seen, append(all, it)
+		it.now, all = it.beforeRound, append(all, it)
 	}
 	return all
 }
@@ -134,13 +134,13 @@ func (o *Outcome) RanRound() bool { return o.Verdict == prune.NothingToPrune || 
 
 func (e *Engine) sumUp(work []*item, out *Outcome) {
 	for _, it := range work {
-		if it.sent != it.now {
+		if it.withoutRound != it.now {
 			e.count(it, -1)
-			it.sent = it.now
+			it.withoutRound = it.now
 			e.count(it, +1)
 		}
 	}
-	out.AfterChars, out.Withheld = out.Before.Chars-e.totals.takenFromSent, e.totals.withheld
+	out.AfterChars, out.Withheld = out.Before.Chars-e.totals.takenWithoutRound, e.totals.withheld
 }
 
 // sumRound leaves the totals alone: what lasts of a round is in memory, from where the next request takes it.
@@ -148,7 +148,7 @@ func (e *Engine) sumRound(out *Outcome, followsFleetingRound bool) {
 	out.AfterChars = out.Before.Chars
 	for i := range e.items {
 		it := &e.items[i]
-		was := it.sent.actions
+		was := it.withoutRound.actions
 		if followsFleetingRound {
 			was = it.pruned
 		}
@@ -161,7 +161,7 @@ func (e *Engine) sumRound(out *Outcome, followsFleetingRound bool) {
 		if it.pruned == 0 {
 			continue
 		}
-		out.Withheld = out.Withheld.Plus(it.rate.Amount(prune.Size{Chars: it.plain.Chars - it.now.Chars, Images: it.plain.Images - it.now.Images}))
+		out.Withheld = out.Withheld.Plus(it.rate.Amount(prune.Size{Chars: it.afterImages.Chars - it.now.Chars, Images: it.afterImages.Images - it.now.Images}))
 		if e.latest.firstPruned < 0 {
 			e.latest.firstPruned = e.sizeBefore(int(it.place)).Tokens
 		}
@@ -173,7 +173,7 @@ func (e *Engine) final(it *item) *version {
 	if e.latest.hadRound {
 		return it.now
 	}
-	return it.sent
+	return it.withoutRound
 }
 
 // WithheldBefore returns the chars that pruning withheld, in the latest request, from the results before a line.
@@ -182,7 +182,7 @@ func (e *Engine) WithheldBefore(line int) int {
 	chars := e.latest.withheld
 	for i := len(e.items) - 1; i >= 0 && (e.items[i].line == 0 || int(e.items[i].line) > line); i-- {
 		if final := e.final(&e.items[i]); final.actions.Prunes() {
-			chars -= e.items[i].plain.Chars - final.Chars
+			chars -= e.items[i].afterImages.Chars - final.Chars
 		}
 	}
 	return chars

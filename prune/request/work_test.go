@@ -46,7 +46,7 @@ func TestWorkingOnStaleItemsEqualsWorkingOnAll(t *testing.T) {
 		thorough := *quick
 		thorough.start()
 		for i := range quick.conversation.Requests {
-			thorough.clock = rapid.SampledFrom([]request.Clock{warm, warm, expired}).Draw(d, "clock")
+			thorough.clock = rapid.SampledFrom([]request.ClockState{warm, warm, expired}).Draw(d, "clock")
 			context := *thorough.builder.Past(i, thorough.Route)
 			context.Shared = 0
 			got, want := quick.past(i, thorough.clock), thorough.send(&context)

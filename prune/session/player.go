@@ -28,7 +28,7 @@ type Player struct {
 type Step struct {
 	// Index is the request's place in the conversation.
 	Index int
-	Clock request.Clock
+	Clock request.ClockState
 	// Idle is how long the clock had run.
 	Idle    time.Duration
 	Context *history.Context
