@@ -66,7 +66,7 @@ func (r *Release) Prunes(m Model, endpoint Endpoint) bool {
 	case "kilocode":
 		return hasPrefix("anthropic/")
 	case "openrouter":
-		if r.prunesOpenAI {
+		if r.stripsRouterPrefix {
 			id = strings.TrimPrefix(strings.TrimPrefix(id, "openrouter/"), "~")
 		}
 		return slices.ContainsFunc(r.openRouterVendors, hasPrefix)

@@ -44,8 +44,8 @@ type Release struct {
 
 	// Image cleanup.
 	CleansImages bool
-	// CleansImagesFirst: image cleanup and memory also run ahead of pruning.
-	CleansImagesFirst   bool
+	// HasFirstPass: image cleanup and memory also run ahead of pruning.
+	HasFirstPass        bool
 	LastTurnCanComplete bool
 
 	// Pruning.
@@ -70,6 +70,8 @@ type Release struct {
 
 	// Models.
 	prunesOpenAI bool
+	// stripsRouterPrefix: an id on OpenRouter may start with openrouter/ or ~.
+	stripsRouterPrefix bool
 	// prunesOptedIn: any provider on an OpenAI api is eligible if its model takes a cache key.
 	prunesOptedIn     bool
 	openRouterVendors []string
@@ -115,7 +117,7 @@ var august = Release{
 	Heartbeats:            []string{"[OpenClaw heartbeat poll]", "[OpenClaw cron wake]", "[OpenClaw session event]", "[OpenClaw exec completion]"},
 	dropsThinking:         isClaudeWithoutKeptThinking,
 	CleansImages:          true,
-	CleansImagesFirst:     true,
+	HasFirstPass:          true,
 	KeepsPairsWhole:       true,
 	WeighsCuts:            true,
 	GuardKeepsImages:      true,
@@ -147,7 +149,7 @@ func ReleaseOf(v Version) *Release {
 		r.RequestsTouchClock = true
 	}
 	if from(9, 6) {
-		r.prunesOpenAI = true
+		r.prunesOpenAI, r.stripsRouterPrefix = true, true
 	}
 	if from(11, 10) {
 		r.Name, r.CleansImages, r.prunesOptedIn, r.StoresHeartbeats = "2026.11", false, true, true

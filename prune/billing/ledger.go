@@ -142,16 +142,16 @@ type Prompt struct{ Before, After float64 }
 // PromptOf returns nil when there is no usage on record. One past the last request means the next.
 // A request after the last billed one is estimated from that one, whose sizes are atLastBill.
 func (l *Ledger) PromptOf(i int, out *request.Outcome, atLastBill *request.Sizes) *Prompt {
-	off := l.SystemTokens + out.Before.Tokens - out.Cleanup.Tokens
+	off := l.SystemTokens + out.Before.Tokens - out.ImageCleanup.Tokens
 	switch {
 	case l.Billed == 0:
 		return nil
 	case i < len(l.rows) && l.rows[i].isBilled():
 		off = l.rows[i].off.Prompt()
 	case i > l.last && l.request(i).Epoch == l.request(l.last).Epoch:
-		off = max(0, l.grownPrompt(l.last, i)-(out.Cleanup.Tokens-atLastBill.Cleanup.Tokens))
+		off = max(0, l.grownPrompt(l.last, i)-(out.ImageCleanup.Tokens-atLastBill.ImageCleanup.Tokens))
 	}
-	return &Prompt{max(0, off+out.Cleanup.Tokens), max(0, off-out.Withheld.Tokens*l.fit(off, out.Results.Tokens))}
+	return &Prompt{max(0, off+out.ImageCleanup.Tokens), max(0, off-out.Withheld.Tokens*l.fit(off, out.Results.Tokens))}
 }
 
 // fit returns the share of a context's results that a prompt of that size can have held.

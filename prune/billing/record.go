@@ -25,7 +25,7 @@ func (l *Ledger) readRecord() {
 		prompt := r.Usage.Prompt()
 		if previous < 0 {
 			first := l.known.Sizes(i)
-			l.SystemTokens = max(0, prompt-first.Before.Tokens+first.Cleanup.Tokens)
+			l.SystemTokens = max(0, prompt-first.Before.Tokens+first.ImageCleanup.Tokens)
 		} else if asked.Epoch != c.Requests[previous].Epoch {
 			standing = 0
 		}
@@ -69,7 +69,7 @@ func (l *Ledger) findPrune(i int) (expected float64, wasPruned bool) {
 		return 0, false
 	}
 	before, now := l.known.Sizes(previous), l.known.Sizes(i)
-	cleaned := now.Cleanup.Tokens - before.Cleanup.Tokens
+	cleaned := now.ImageCleanup.Tokens - before.ImageCleanup.Tokens
 	unpruned -= cleaned
 	return max(0, l.grownPrompt(previous, i)-cleaned), isMarked || prompt < clearFall*unpruned && unpruned-prompt <= now.Results.Tokens
 }

@@ -72,7 +72,7 @@ func yamlError(path string, err error) error {
 	if where != "" {
 		where = " near" + where
 	}
-	return fileError(path, "it is not valid YAML%s; indent with spaces and not tabs, "+
+	return fileError(path, "it is not valid YAML%s; indent with plain spaces, not tabs or no-break ones, leave out code fences, "+
 		"give each key once, and quote a value that starts with * or [", where)
 }
 

@@ -68,10 +68,10 @@ func (b *Builder) Next(model prune.Model, to prune.Route) *Context {
 	return b.pending(&b.Pending, model, to)
 }
 
-// BeforeCut is Next as it stood just before the compaction or reset that ends an epoch, whose line it also returns.
-func (b *Builder) BeforeCut(epoch int, model prune.Model, to prune.Route) (c *Context, line int) {
-	cut := &b.cuts[epoch]
-	return b.pending(&cut.ahead, model, to), int(b.Branch.Entries[cut.entry].Line)
+// BeforeBoundary is Next as it stood just before the compaction or reset that ends an epoch, whose line it also returns.
+func (b *Builder) BeforeBoundary(epoch int, model prune.Model, to prune.Route) (c *Context, line int) {
+	boundary := &b.boundaries[epoch]
+	return b.pending(&boundary.ahead, model, to), int(b.Branch.Entries[boundary.entry].Line)
 }
 
 func (b *Builder) pending(r *Request, model prune.Model, to prune.Route) *Context {
@@ -104,7 +104,7 @@ func (b *Builder) cleanUp(r *Request, model prune.Model, to prune.Route) {
 	previous := b.context
 	b.context, b.seen = Context{Messages: previous.Messages, Cleaned: true}, r.seen
 	if to.OtherRuntime || turnStart < whole.first {
-		// With no user message since the last cut, all of it is the current turn.
+		// With no user message since the last boundary, all of it is the current turn.
 		b.setHistory(0, nil)
 		b.addToTurn(b.appendGiven(nil, whole, whole.first, int(r.seen)), to)
 		return

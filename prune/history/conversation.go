@@ -36,9 +36,9 @@ type Conversation struct {
 	HasRecord bool
 
 	// before has the running totals ahead of each entry, and after the last.
-	before []running
-	cuts   []cut
-	// promptUpdates are the messages that a later cut or restart of the system prompt makes void.
+	before     []running
+	boundaries []boundary
+	// promptUpdates are the messages that a later boundary or restart of the system prompt makes void.
 	promptUpdates map[*prune.Message]bool
 	// recordedFrom is the entry that starts the turn of the first record with a sent result.
 	recordedFrom int
@@ -50,8 +50,8 @@ type running struct {
 	bytes             int64
 }
 
-// A cut is a compaction or reset. The context is its summary, then messages from firstKept on.
-type cut struct {
+// A boundary is a compaction or reset. The context is its summary, then messages from firstKept on.
+type boundary struct {
 	entry     int
 	summary   *prune.Message // nil for a reset
 	firstKept int
@@ -79,7 +79,8 @@ func (c *Conversation) listMessages() {
 		total := c.before[i]
 		switch {
 		case e.Kind == prune.CompactionEntry, e.Kind == prune.ResetEntry && c.Release.HonoursResets:
-			c.cuts = append(c.cuts, cut{entry: i, summary: e.Message, firstKept: int(c.before[places.upTo(i, e.Target)].messages), firstNew: len(c.Messages)})
+			firstKept := int(c.before[places.upTo(i, e.Target)].messages)
+			c.boundaries = append(c.boundaries, boundary{entry: i, summary: e.Message, firstKept: firstKept, firstNew: len(c.Messages)})
 		case e.Kind == prune.PlacementEntry:
 			for _, id := range e.Placed {
 				if m := unplaced[id]; m != nil {
@@ -154,17 +155,17 @@ func (c *Conversation) Calls() map[int]*prune.Block {
 	return answered
 }
 
-// CutAway returns, by line, the compaction or reset that took each message out of the context, up to a request.
-func (c *Conversation) CutAway(r *Request) map[int]*prune.Entry {
-	cuts, takenBy := c.cuts[:r.Epoch], map[int]*prune.Entry{}
-	// A later cut may keep what an earlier one did not, so they are taken last first.
+// LostAtBoundaries returns, by line, the compaction or reset that took each message out of the context, up to a request.
+func (c *Conversation) LostAtBoundaries(r *Request) map[int]*prune.Entry {
+	boundaries, takenBy := c.boundaries[:r.Epoch], map[int]*prune.Entry{}
+	// A later boundary may keep what an earlier one did not, so they are taken last first.
 	lostAt, end := make([]*prune.Entry, len(c.Messages)), len(c.Messages)
-	for i, cut := range slices.Backward(cuts) {
-		entry, from := c.Branch.Entries[cut.entry], 0
-		end = min(end, cut.firstKept)
+	for i, boundary := range slices.Backward(boundaries) {
+		entry, from := c.Branch.Entries[boundary.entry], 0
+		end = min(end, boundary.firstKept)
 		if i > 0 {
-			from = min(end, cuts[i-1].firstKept)
-			if earlier := cuts[i-1].summary; earlier != nil {
+			from = min(end, boundaries[i-1].firstKept)
+			if earlier := boundaries[i-1].summary; earlier != nil {
 				takenBy[earlier.Line] = entry
 			}
 		}

@@ -97,7 +97,7 @@ func TestAResultAnswersTheNearestEarlierCall(t *testing.T) {
 func TestCutAwayNamesTheCutThatTookEachMessage(t *testing.T) {
 	c := converse(t, july, user("1"), reply("2"), user("3"), compaction(3), reply("4"), compaction(4))
 	takenBy := map[int]int32{}
-	for line, cut := range c.CutAway(&c.Pending) {
+	for line, cut := range c.LostAtBoundaries(&c.Pending) {
 		takenBy[line] = cut.Line
 	}
 	equal(t, "line: cut", fmt.Sprint(takenBy), "map[2:5 3:7 5:7]")

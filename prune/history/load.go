@@ -31,10 +31,10 @@ func (c *Conversation) lastBoundary(r *Request) start {
 		s.voidsBefore = int(r.voidsBefore)
 	}
 	if r.Epoch > 0 {
-		cut := c.cuts[r.Epoch-1]
-		s.summary, s.first = cut.summary, cut.firstKept
-		if cut.summary == nil {
-			s.resetAt = cut.firstNew
+		boundary := c.boundaries[r.Epoch-1]
+		s.summary, s.first = boundary.summary, boundary.firstKept
+		if boundary.summary == nil {
+			s.resetAt = boundary.firstNew
 		}
 	}
 	return s
@@ -51,7 +51,7 @@ func (c *Conversation) loadLimit(s start, r *Request, windowTokens int) start {
 	})
 	s.first = max(s.first, int(c.before[from].messages))
 	if r.Epoch > 0 {
-		if cut := c.cuts[r.Epoch-1]; cut.entry < from && int64(c.Branch.Entries[cut.entry].Bytes) > room(from) {
+		if boundary := c.boundaries[r.Epoch-1]; boundary.entry < from && int64(c.Branch.Entries[boundary.entry].Bytes) > room(from) {
 			s.summary = nil
 		}
 	}

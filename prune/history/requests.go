@@ -31,7 +31,7 @@ type Request struct {
 
 	// loadsBefore is the entry from which the load limit goes back.
 	loadsBefore int32
-	// These count messages: those before the request, before its turn, and before the last cut or restart.
+	// These count messages: those before the request, before its turn, and before the last boundary or restart.
 	seen, turnStart, voidsBefore int32
 	// cleanedAt is the request, this one or an earlier, for which its history was cleaned up.
 	cleanedAt int32
@@ -52,8 +52,8 @@ func (c *Conversation) listRequests() {
 	for i, e := range entries {
 		next.seen = c.before[i].messages
 		switch {
-		case next.Epoch < len(c.cuts) && c.cuts[next.Epoch].entry == i:
-			c.cuts[next.Epoch].ahead = c.pendingAt(i, addedFrom, &next)
+		case next.Epoch < len(c.boundaries) && c.boundaries[next.Epoch].entry == i:
+			c.boundaries[next.Epoch].ahead = c.pendingAt(i, addedFrom, &next)
 			next.Epoch, next.voidsBefore = next.Epoch+1, next.seen
 		case e.Kind == prune.PromptRestartEntry:
 			next.voidsBefore = next.seen
@@ -95,8 +95,8 @@ func (c *Conversation) pendingAt(entry int, addedFrom int32, next *Request) Requ
 	}
 }
 
-// EndsUnsent reports whether messages came between an epoch's last reply and its cut, so that no request held all of it.
-func (c *Conversation) EndsUnsent(epoch int) bool { return len(c.cuts[epoch].ahead.Added) > 0 }
+// UnsentAt returns the messages between the last reply and the boundary that ends an epoch, which no request had held by then.
+func (c *Conversation) UnsentAt(epoch int) []*prune.Message { return c.boundaries[epoch].ahead.Added }
 
 func (c *Conversation) addRequest(r Request, entry int) {
 	e := c.Branch.Entries[entry]

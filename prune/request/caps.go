@@ -9,8 +9,8 @@ const trailingFloor = 2000
 
 // Caps are the limits on tool results that hold on every request, for every provider.
 type Caps struct {
-	// Each limits the size of a result, Load what the guard lets through, and Total the size of all.
-	Each, Load, Total int
+	// Each limits the size of a result, Guard the load that the guard lets through, and Total the size of all.
+	Each, Guard, Total int
 }
 
 // CapsFor returns the limits on a route.
@@ -25,7 +25,7 @@ func CapsFor(route prune.Route) Caps {
 		each = 32_000
 	}
 	each = min(each, 4*int(0.3*float64(window)))
-	return Caps{Each: each, Load: max(1024, window), Total: max(4*each, 2*window)}
+	return Caps{Each: each, Guard: max(1024, window), Total: max(4*each, 2*window)}
 }
 
 // cutSize is a result's size as the cap and the total see it.
@@ -54,9 +54,9 @@ func (e *Engine) cap(work []*item) {
 
 // total is the stage that cuts results until all fit together. It takes only those that
 // were never sent and are not trailing, so in an undisturbed session it cuts nothing.
-func (e *Engine) total(work []*item) {
+func (e *Engine) total(work []*item) (cuts int) {
 	if !e.release.CutsTotal {
-		return
+		return 0
 	}
 	size, nonEmpty := e.totals.weighed, e.totals.nonEmpty
 	for _, it := range work {
@@ -71,15 +71,18 @@ func (e *Engine) total(work []*item) {
 	}
 	for _, it := range work {
 		if size <= limit || nonEmpty < 2 || int(it.index) >= e.firstTrailing {
-			return
+			break
 		}
 		if !it.isResult || e.wasSent(it) {
 			continue
 		}
 		before := e.cutSize(it.now)
 		e.rememberCut(it, e.cutTo(it.now, max(len(notice.of(1)), before-(size-limit)), 0, notice))
-		size -= before - e.cutSize(it.now)
+		if taken := before - e.cutSize(it.now); taken > 0 {
+			size, cuts = size-taken, cuts+1
+		}
 	}
+	return cuts
 }
 
 // findTrailing returns the first item among the results that the model has not yet answered.

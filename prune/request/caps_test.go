@@ -14,14 +14,14 @@ const cutGap = "\n\n⚠️ [... middle content omitted — showing head and tail
 
 func TestCapsFollowTheWindow(t *testing.T) {
 	for route, want := range map[prune.Route]request.Caps{
-		{WindowTokens: 500}:                             {Each: 600, Load: 1024, Total: 2400},
-		{WindowTokens: 10_003}:                          {Each: 12_000, Load: 10_003, Total: 48_000},
-		{WindowTokens: 99_999}:                          {Each: 16_000, Load: 99_999, Total: 199_998},
-		{WindowTokens: 100_000}:                         {Each: 32_000, Load: 100_000, Total: 200_000},
-		{WindowTokens: 199_999}:                         {Each: 32_000, Load: 199_999, Total: 399_998},
-		{WindowTokens: 200_000}:                         {Each: 64_000, Load: 200_000, Total: 400_000},
-		{WindowTokens: 200_000, ResultMaxChars: 10}:     {Each: 10, Load: 200_000, Total: 400_000},
-		{WindowTokens: 10_000, ResultMaxChars: 999_999}: {Each: 12_000, Load: 10_000, Total: 48_000},
+		{WindowTokens: 500}:                             {Each: 600, Guard: 1024, Total: 2400},
+		{WindowTokens: 10_003}:                          {Each: 12_000, Guard: 10_003, Total: 48_000},
+		{WindowTokens: 99_999}:                          {Each: 16_000, Guard: 99_999, Total: 199_998},
+		{WindowTokens: 100_000}:                         {Each: 32_000, Guard: 100_000, Total: 200_000},
+		{WindowTokens: 199_999}:                         {Each: 32_000, Guard: 199_999, Total: 399_998},
+		{WindowTokens: 200_000}:                         {Each: 64_000, Guard: 200_000, Total: 400_000},
+		{WindowTokens: 200_000, ResultMaxChars: 10}:     {Each: 10, Guard: 200_000, Total: 400_000},
+		{WindowTokens: 10_000, ResultMaxChars: 999_999}: {Each: 12_000, Guard: 10_000, Total: 48_000},
 	} {
 		equal(t, fmt.Sprint(route), request.CapsFor(route), want)
 	}

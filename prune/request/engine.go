@@ -30,6 +30,8 @@ type Outcome struct {
 	// Withheld is what pruning took, beyond image cleanup. Clearing tiny results can make it negative.
 	Withheld   prune.Amount
 	AfterChars int
+	// CutByTotal counts the results that the total cut.
+	CutByTotal int
 	// IntactTokens estimates how much of the context precedes the first result that
 	// a round treats differently than the request before did. It is -1 when none is.
 	IntactTokens float64
@@ -59,7 +61,8 @@ func (e *Engine) Send(c *history.Context, route prune.Route, clock ClockState) O
 	out := Outcome{Sizes: e.Measure(c, route), IntactTokens: -1}
 	work := e.begin(c)
 
-	if e.release.CleansImagesFirst {
+	// These three do nothing for another runtime: see imageCleanupEnd, Route.Eligible and closedGate.
+	if e.release.HasFirstPass {
 		e.cleanImages(work)
 		e.recallForPruning(work)
 	}
@@ -69,7 +72,7 @@ func (e *Engine) Send(c *history.Context, route prune.Route, clock ClockState) O
 		e.cleanImages(work)
 		e.recall(work)
 		e.cap(work)
-		e.total(work)
+		out.CutByTotal = e.total(work)
 	}
 
 	e.finish(work, &out)

@@ -16,7 +16,7 @@ const (
 
 // guard is the stage that takes a result whose load alone is too much for the window.
 func (e *Engine) guard(work []*item) {
-	limit := CapsFor(e.route).Load
+	limit := CapsFor(e.route).Guard
 	for _, it := range work {
 		// No text's load is above its length and its weighted length together.
 		if v := it.now; (int(v.length)+int(v.weighed)+v.Images*imageLoad > limit || v.hasOthers) && it.isResult {

@@ -19,15 +19,15 @@ const RecentTurns = 3
 // cleanImages is the stage that replaces the images and media references before the recent turns.
 func (e *Engine) cleanImages(work []*item) {
 	for _, it := range work {
-		if it.now.hasMedia && int(it.index) < e.cleanedItems {
-			it.now = e.cleaned(it.now)
+		if it.now.hasMedia && int(it.index) < e.imageCleanupReach {
+			it.now = e.withoutImages(it.now)
 		}
 	}
 }
 
 func mayBeCleaned(b *prune.Block) bool { return b.Kind == prune.Image || b.Has(prune.MayHoldMedia) }
 
-func (ed *editor) cleaned(v *version) *version {
+func (ed *editor) withoutImages(v *version) *version {
 	if !v.hasMedia {
 		return v
 	}

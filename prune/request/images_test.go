@@ -26,7 +26,7 @@ func TestImagesGoBeforeTheLastThreeCompletedTurns(t *testing.T) {
 		equal(t, "users", fmt.Sprint(s.users), "[see "+mediaGone+"+"+imageGone+" image q q]")
 		equal(t, "actions", s.items[0].Actions, prune.ReplaceImage|prune.ReplaceMedia)
 		equal(t, "actions on a reply", s.items[3].Actions, 0)
-		equal(t, "cleanup", s.Cleanup.Chars, s.Before.Chars-s.AfterChars)
+		equal(t, "cleanup", s.ImageCleanup.Chars, s.Before.Chars-s.AfterChars)
 
 		newRig(t, release, 200_000, first, turns(2), entries{user("unanswered")}).off().next().has(t, "image")
 	})

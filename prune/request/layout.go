@@ -24,9 +24,9 @@ type layout struct {
 	items  []item
 	// itemOn has the item of each line, if that is still in the context.
 	itemOn []int32
-	// cleanedItems counts the items that image cleanup reaches, and firstTrailing is the first that the model has yet to answer.
-	cleanedItems, firstTrailing int
-	totals                      totals
+	// imageCleanupReach counts the items that image cleanup reaches, and firstTrailing is the first that the model has yet to answer.
+	imageCleanupReach, firstTrailing int
+	totals                           totals
 
 	// All items from staleFrom on are stale, and so are those before it that stale lists.
 	staleFrom int
@@ -57,8 +57,8 @@ type item struct {
 // Sizes are what a context holds, whatever the settings.
 type Sizes struct {
 	Before prune.Amount
-	// Cleanup is what image cleanup takes away when nothing is pruned.
-	Cleanup prune.Amount
+	// ImageCleanup is what that stage takes away when nothing is pruned.
+	ImageCleanup prune.Amount
 	// Results is the size of the tool results after that cleanup.
 	Results    prune.Amount
 	Assistants int
@@ -103,7 +103,7 @@ func (e *Engine) truncate(count int) {
 		e.count(&e.items[i], -1)
 		e.memories.letGo(e.items[i].memory)
 	}
-	e.items, e.cleanedItems, e.staleFrom = e.items[:kept], min(e.cleanedItems, kept), min(e.staleFrom, kept)
+	e.items, e.imageCleanupReach, e.staleFrom = e.items[:kept], min(e.imageCleanupReach, kept), min(e.staleFrom, kept)
 }
 
 func placesBefore(places []int, end int) []int { return places[:sort.SearchInts(places, end)] }
@@ -138,17 +138,17 @@ func (e *Engine) push(m *prune.Message) {
 
 // moveImageCleanup lets image cleanup reach that many items.
 func (e *Engine) moveImageCleanup(reach int) {
-	for i := min(reach, e.cleanedItems); i < max(reach, e.cleanedItems); i++ {
+	for i := min(reach, e.imageCleanupReach); i < max(reach, e.imageCleanupReach); i++ {
 		it := &e.items[i]
 		e.count(it, -1)
 		it.afterImages = it.whole
 		if i < reach {
-			it.afterImages = e.cleaned(it.whole)
+			it.afterImages = e.withoutImages(it.whole)
 		}
 		e.count(it, +1)
 		if it.whole.hasMedia || it.withoutRound.hasMedia {
 			e.markStale(it)
 		}
 	}
-	e.cleanedItems = reach
+	e.imageCleanupReach = reach
 }

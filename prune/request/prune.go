@@ -79,7 +79,7 @@ func (e *Engine) softTrim(old []*item, out *Outcome) {
 // toTrim returns the version that a trim of an item starts from, which no cap has cut, or nil if there is to be none.
 func (e *Engine) toTrim(it *item) *version {
 	uncut := it.whole
-	if e.release.CleansImagesFirst {
+	if e.release.HasFirstPass {
 		uncut = it.afterImages
 	}
 	if !it.mayPrune() || it.memory.mark != 0 || !e.isTrimmable(uncut) {

@@ -49,9 +49,9 @@ func (w *Walk) Measure(index int) (*history.Context, request.Sizes) {
 	return context, sizes
 }
 
-// MeasureBeforeCut measures the context that the compaction or reset at the end of an epoch took.
-func (w *Walk) MeasureBeforeCut(epoch int, model prune.Model, route prune.Route) (sizes request.Sizes, line int) {
-	context, line := w.builder.BeforeCut(epoch, model, route)
+// MeasureBeforeBoundary measures the context that the compaction or reset at the end of an epoch took.
+func (w *Walk) MeasureBeforeBoundary(epoch int, model prune.Model, route prune.Route) (sizes request.Sizes, line int) {
+	context, line := w.builder.BeforeBoundary(epoch, model, route)
 	return w.engine.Measure(context, route), line
 }
 

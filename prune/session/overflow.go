@@ -33,12 +33,12 @@ func (s *Session) Overflows() (overflows []Overflow) {
 	return overflows
 }
 
-// AbandonedOverflow returns the line of an overflow that is off the active branch, or 0.
+// AbandonedOverflows returns the lines of the overflows that are off the active branch.
 // OpenClaw may recover from one by copying the branch with shorter results.
-func (s *Session) AbandonedOverflow() int {
+func (s *Session) AbandonedOverflows() (lines []int) {
 	branch := s.Conversation.Branch.Entries
 	if len(branch) == len(s.Transcript.Entries) {
-		return 0
+		return nil
 	}
 	isOnBranch := make(map[*prune.Entry]bool, len(branch))
 	for _, e := range branch {
@@ -46,10 +46,10 @@ func (s *Session) AbandonedOverflow() int {
 	}
 	for _, e := range s.Transcript.Entries {
 		if m := e.Message; m != nil && m.Reply != nil && isOverflow(m.Reply) && !isOnBranch[e] {
-			return m.Line
+			lines = append(lines, m.Line)
 		}
 	}
-	return 0
+	return lines
 }
 
 func isOverflow(reply *prune.Reply) bool {

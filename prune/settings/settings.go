@@ -186,6 +186,20 @@ func (s Setting) Step(settings Pruning, direction int) Pruning {
 	return settings
 }
 
+// Through returns the setting with its value in some settings among the Steps, so that stepping can come back to it.
+func (s Setting) Through(settings Pruning) Setting {
+	at := slices.IndexFunc(s.Steps, func(step string) bool {
+		stepped := settings
+		_ = s.In(&stepped).Set(step) // Steps are valid text.
+		return magnitude(s.In(&stepped)) >= magnitude(s.In(&settings))
+	})
+	if at < 0 {
+		at = len(s.Steps)
+	}
+	s.Steps = slices.Insert(slices.Clone(s.Steps), at, s.In(&settings).String())
+	return s
+}
+
 // IsIn reports whether a release lets users change the setting.
 func (s Setting) IsIn(release *prune.Release) bool { return !s.Threshold || !release.FixedThresholds }
 

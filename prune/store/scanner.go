@@ -114,9 +114,11 @@ func (s *scanner) scanInstallation(path, base string) {
 	s.knowsOwnStores = s.knowsOwnStores || path == s.finder.Installation
 	if agents := filepath.Join(path, "agents"); s.hasFolder(agents) {
 		for _, agent := range s.list(agents) {
-			// A file with an agent's name is a link, as git checks one out where it cannot make links.
-			if !agent.Type().IsRegular() || mayBeAgentID(agent.Name()) {
-				s.scanAgent(filepath.Join(agents, agent.Name()), base)
+			switch path := filepath.Join(agents, agent.Name()); {
+			case !agent.Type().IsRegular():
+				s.scanAgent(path, base)
+			case mayBeAgentID(agent.Name()):
+				s.listing.Skipped = append(s.listing.Skipped, Skip{Path: path, Reason: fileForAgent, Unreadable: true, IsLost: true, agent: agent.Name()})
 			}
 		}
 	}
@@ -124,6 +126,8 @@ func (s *scanner) scanInstallation(path, base string) {
 		s.scanMoved(path, stores)
 	}
 }
+
+const fileForAgent = "it is a file where an agent's folder may have been, as when git cannot check out a link; put the folder back, or move the file"
 
 func mayBeAgentID(name string) bool { return filepath.Ext(name) == "" && name == strings.ToLower(name) }
 

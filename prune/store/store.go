@@ -154,7 +154,7 @@ type Skip struct {
 	Reason string `json:"reason"`
 	// Unreadable: it should have given one.
 	Unreadable bool `json:"unreadable"`
-	// IsLost: only its record is left, as when old transcripts are cleared away by hand.
+	// IsLost: only a trace is left, such as the record of a transcript that was cleared away by hand. That stops only a budget.
 	IsLost bool `json:"-"`
 
 	// agent is the one that it belongs to, if that is known.

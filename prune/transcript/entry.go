@@ -123,7 +123,7 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 		c.headers = append(c.headers, header{p.line, f.ID, f.version, int(f.Bytes), f.Time})
 		return
 	}
-	if p.isMisshapen || f.kind == "" || f.kind == "message" && f.Message == nil {
+	if p.isMisshapen || f.kind == "" || (f.kind == "message") != (f.Message != nil) {
 		c.misshapen = append(c.misshapen, p.line)
 	}
 	e := p.entries.Keep(f.Entry)

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	"prunectl/prune"
 	"prunectl/prune/report"
@@ -28,16 +29,16 @@ type knob struct {
 }
 
 // knobsFor returns the settings that the release can vary, a switch for each of the largest tools, and the options.
-func knobsFor(s *session.Session) (knobs []knob) {
+func knobsFor(s *session.Session, asked []tune.Choice) (knobs []knob) {
 	for _, setting := range settings.All {
 		if setting.Steps != nil && setting.IsIn(s.Conversation.Release) {
-			knobs = append(knobs, settingKnob(setting))
+			knobs = append(knobs, settingKnob(setting.Through(s.Config.Settings)))
 		}
 	}
 	for _, tool := range largestTools(s) {
 		knobs = append(knobs, denyKnob(tool.Tool))
 	}
-	for _, dial := range tune.Dials() {
+	for _, dial := range tune.Dials(asked) {
 		knobs = append(knobs, optionKnob(dial))
 	}
 	return knobs
@@ -62,12 +63,19 @@ func largestTools(s *session.Session) []report.ToolCount {
 	return report.Rank(chars)[:min(mostTools, len(chars))]
 }
 
+// denyKnob cannot lift a pattern, which may stand for other tools too, and says so.
 func denyKnob(tool string) knob {
+	isNamed := func(denied string) bool { return strings.EqualFold(strings.TrimSpace(denied), tool) }
 	return knob{
 		group: pruningGroup, name: "deny " + tool, help: "never prune the results of " + tool,
-		show: func(c chosen) string { return new(settings.Switch(slices.Contains(c.pruning.Deny, tool))).String() },
+		show: func(c chosen) string {
+			if others := (settings.Pruning{Deny: slices.DeleteFunc(slices.Clone(c.pruning.Deny), isNamed)}); !others.Tools().Allows(tool) {
+				return "pattern"
+			}
+			return new(settings.Switch(slices.ContainsFunc(c.pruning.Deny, isNamed))).String()
+		},
 		turn: func(c chosen, direction int) chosen {
-			c.pruning.Deny = slices.DeleteFunc(slices.Clone(c.pruning.Deny), func(denied string) bool { return denied == tool })
+			c.pruning.Deny = slices.DeleteFunc(slices.Clone(c.pruning.Deny), isNamed)
 			if direction > 0 {
 				c.pruning.Deny = append(c.pruning.Deny, tool)
 			}

@@ -71,7 +71,7 @@ type priceDone struct {
 // New returns the screen for some sessions, with one of them open.
 func New(study *tune.Study, open *session.Session, options tune.Options, color bool) *Model {
 	m := &Model{
-		study: study, session: open, player: session.NewPlayer(open), options: options, knobs: knobsFor(open),
+		study: study, session: open, player: session.NewPlayer(open), options: options, knobs: knobsFor(open, options.Asked),
 		start: chosen{pruning: open.Config.Settings}, priced: &priceDone{}, background: context.Background(), stopPricing: func() {},
 		terminal: render.Terminal{Color: color},
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +20,8 @@ import (
 	"prunectl/prune/report/tune"
 	"prunectl/prune/session"
 	"prunectl/prune/sessiontest"
+	"prunectl/prune/sessiontest/check"
+	"prunectl/prune/settings"
 	"prunectl/prune/store"
 )
 
@@ -236,4 +239,36 @@ func BenchmarkKeyPress(b *testing.B) {
 		m.Update(tea.KeyPressMsg{Code: []rune{tea.KeyLeft, tea.KeyRight}[i%2]})
 		m.screen()
 	}
+}
+
+func TestAKnobComesBackToAValueThatIsNoStep(t *testing.T) {
+	start := settings.Defaults()
+	start.TTL = 45 * time.Second
+	ttl := settingKnob(settings.ByKey(settings.KeyTTL).Through(start))
+	up := ttl.turn(chosen{pruning: start}, +1)
+	check.Same(t, "up, and down again", [2]string{ttl.show(up), ttl.show(ttl.turn(up, -1))}, [2]string{"1m", "45s"})
+
+	asked, err := tune.ParseChoice("window=120000")
+	check.Must(t, err)
+	from := chosen{options: []tune.Choice{asked}}
+	dials := tune.Dials(from.options)
+	window := optionKnob(dials[slices.IndexFunc(dials, func(d tune.Dial) bool { return d.Sets(asked) })])
+	check.Same(t, "down and up", [2]string{window.show(window.turn(from, -1)), window.show(window.turn(from, +1))}, [2]string{"100000", "150000"})
+}
+
+func TestADenySwitchShowsWhatIsInForce(t *testing.T) {
+	for denied, want := range map[string][2]string{"exec": {"false", "false"}, "READ": {"true", "false"}, "re*": {"pattern", "pattern"}} {
+		k, c := denyKnob("read"), chosen{pruning: settings.Pruning{Deny: []string{denied}}}
+		check.Same(t, denied+", and switched off", [2]string{k.show(c), k.show(k.turn(c, -1))}, want)
+	}
+}
+
+func TestScrollingReachesTheChangesOnAFullScreen(t *testing.T) {
+	m := open(t, store.Demo())
+	m.Update(tea.WindowSizeMsg{Width: 80, Height: leastHeight})
+	for _, option := range []string{"heartbeat every", "idle reset", "window", "cache retention"} {
+		turn(t, m, option, tea.KeyRight)
+	}
+	check.Hides(t, m.screen(), "more lines")
+	check.Shows(t, press(m, 'j'), "Its largest changes", "more lines")
 }

@@ -146,6 +146,11 @@ func (m *Model) results(rows int) []string {
 			p.Paragraph(dim(m.report.Notes[0]), render.Span{Text: "  "})
 		}
 	})
+	// Where the figures leave too little room, scrolling moves them out of the way.
+	const leastRoom = 6
+	if m.scroll != (position{}) && rows-len(lines) < leastRoom {
+		lines = lines[len(lines)-1:]
+	}
 	for i, skip := m.scroll.change, m.scroll.line; i < len(changes) && len(lines) < rows; i, skip = i+1, 0 {
 		lines = append(lines, m.changeLines(i)[skip:]...)
 	}

@@ -37,7 +37,7 @@ func openAccount(s *session.Session) *account {
 		r := &statement.Requests[i]
 		context, sizes := walk.Measure(r.Index)
 		content.Follow(context)
-		cache, missed := watch.Label(billing.Seen{Request: r, Bill: r.Bill, HadRound: r.WasPruned, CleanupChars: sizes.Cleanup.Chars})
+		cache, missed := watch.Label(billing.Seen{Request: r, Bill: r.Bill, HadRound: r.WasPruned, CleanupChars: sizes.ImageCleanup.Chars})
 		a.splits = append(a.splits, split{cache, missed, content.Split(&r.Bill, statement.SystemTokens)})
 	}
 	a.parts = content.Names()

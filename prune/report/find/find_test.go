@@ -145,7 +145,7 @@ func TestAPruneThatDidNotLastIsTold(t *testing.T) {
 	for text, isTold := range map[string]bool{strings.Repeat(sessiontest.Filler(40), 100): true, "abc def": false} {
 		r, err := Run(t.Context(), many, text, report.Commands{})
 		check.Must(t, err)
-		check.Same(t, r.Summary, strings.Contains(r.Summary, "already kept it from 1 request") && strings.Contains(r.Summary, "(line 18)"), isTold)
+		check.Same(t, r.Summary, strings.Contains(r.Summary, "on record kept it from 1 request") && strings.Contains(r.Summary, "(line 18)"), isTold)
 	}
 }
 
@@ -155,4 +155,12 @@ func TestNoPruneIsPreviewedWhereNoneCanHappen(t *testing.T) {
 	files := fixture.Transcripts(fixture.Chat(fixture.Reads(read(b, 4000, 4000), 1, 8000), 3, 0))
 	check.Same(t, "unasked", search(t, files.Open(t, "window=11000")).Matches[0].Fate, report.Kept)
 	check.Shows(t, search(t, files.Open(t, "window=11000", "mode=cache-ttl")).Summary, "never prunes", "would be trimmed")
+}
+
+func TestAPruneThatIsOnlyReplayedIsNotTold(t *testing.T) {
+	// The bills show a prune on line 18. The replay makes another after the second pause, which they do not show.
+	b := fixture.PrunedOnRecord().Wait(time.Hour).User("Again").Say("Done").Bill(0, 0, 18_100, 0)
+	r, err := Run(t.Context(), fixture.Installed(pruning, b).Open(t, "window=30000"), strings.Repeat(sessiontest.Filler(40), 100), report.Commands{})
+	check.Must(t, err)
+	check.Shows(t, r.Summary, "kept it from 1 request")
 }

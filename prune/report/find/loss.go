@@ -72,7 +72,7 @@ func lapsesOf(m *Match) string {
 	if m.lapses == 0 {
 		return ""
 	}
-	return ". Pruning has already kept it from " + phrase.Count(m.lapses, "request") + phrase.Agree(m.lapses, ",", ", the last") + m.lastLapse.when()
+	return ". With these settings, the prunes on record kept it from " + phrase.Count(m.lapses, "request") + phrase.Agree(m.lapses, ",", ", the last") + m.lastLapse.when()
 }
 
 // when is "" for nil.
@@ -105,7 +105,7 @@ func (p *Places) why(m *Match) string {
 	case report.Trimmed, report.Cleared:
 		return p.whyPruned(m, when)
 	case report.Capped:
-		return "was cut by the cap on tool results" + when
+		return "was cut by the caps on tool results" + when
 	case report.Replaced:
 		return "was part of a media reference, which image cleanup replaced" + when
 	case report.ServerCleared:

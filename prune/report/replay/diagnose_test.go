@@ -132,3 +132,19 @@ func TestAPrunedResultThatIsFetchedAgain(t *testing.T) {
 	check.Same(t, "problem", problems, "The agent fetched 1 pruned result again, from exec.")
 	check.Shows(t, advice, "add exec to tools.deny")
 }
+
+func TestTheCacheLifeNamesItsModelAmongSeveral(t *testing.T) {
+	b := fixture.Chat(sessiontest.New("s"), 1, 0)
+	check.Same(t, "one model", replayOf(t, fixture.Transcripts(b)).CacheLifeOf, "")
+	b.Model = "other"
+	check.Same(t, "two", replayOf(t, fixture.Transcripts(fixture.Chat(b, 1, 0))).CacheLifeOf, "anthropic/other")
+}
+
+func TestOnlyABillThatWasPrunedCanBeFarFromTheReplay(t *testing.T) {
+	const far = "replay far from the bill"
+	config := pruning(`mode: "cache-ttl", ttl: "5m"`)
+	check.Hides(t, fmt.Sprint(replayOf(t, fixture.Installed(config, working(sessiontest.New("s"))), "window=30000").Notes), far)
+	// The last bill read nearly all from the cache, which no replay of a prune can.
+	pruned := fixture.PrunedOnRecord().Bill(0, 17_900, 100, 0).Price(0, 0.009, 0.0006, 0)
+	check.Shows(t, fmt.Sprint(replayOf(t, fixture.Installed(config, pruned), "window=30000", "head-chars=7000", "tail-chars=7000").Notes), far)
+}

@@ -149,7 +149,7 @@ func (r *run) addRequest(step *session.Step, model string) {
 	} else {
 		var missCost billing.Cost
 		row.Cache, missCost = r.watch.Label(billing.Seen{
-			Request: &r.statement.Requests[step.Index-r.unbilled], Bill: step.Bill, HadRound: row.Pruned, CleanupChars: step.Cleanup.Chars,
+			Request: &r.statement.Requests[step.Index-r.unbilled], Bill: step.Bill, HadRound: row.Pruned, CleanupChars: step.ImageCleanup.Chars,
 		})
 		r.addMiss(row.Cache, missCost.In(s.Ledger.Unit))
 	}

@@ -79,6 +79,10 @@ func (sim *simulation) notes() (notes []string) {
 	if sim.Verdict.Pruned() && !sim.session.Conversation.Release.RemembersPrunes && sim.ProviderEligible {
 		notes = append(notes, "The prune lasts for this one request; the next sends the full text again.")
 	}
+	if cuts := sim.made.CutByTotal; cuts > 0 && sim.made.Context.IsNext && !sim.session.Conversation.HasRecord {
+		notes = append(notes, "The limit on all results together cuts "+phrase.Int(cuts)+" only because the transcript has no record of what was sent, "+
+			"as after an upgrade. A gateway that remembers sending them leaves them whole, and the tokens are estimated so.")
+	}
 	if sim.missesRecordedPrune() {
 		notes = append(notes, sim.whatWouldMatchTheBill())
 	}

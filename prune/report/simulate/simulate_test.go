@@ -113,3 +113,12 @@ func TestNoTokensAreEstimatedForResultsThatTheBillsCannotHaveHeld(t *testing.T) 
 	check.Must(t, err)
 	check.Shows(t, r.Summary, "Prompt: about", "→")
 }
+
+func TestCutsByTheTotalAreQualifiedWithoutARecord(t *testing.T) {
+	// Five results of 15,000 chars are 11,000 over the total of 64,000.
+	for reads, isQualified := range map[int]bool{4: false, 5: true} {
+		r, err := simulate(t, fixture.Transcripts(fixture.Reads(sessiontest.NewOfVersion("s", 4), reads, 15_000)), At{}, "mode=off")
+		check.Must(t, err)
+		check.Same(t, fmt.Sprint(r.Notes), strings.Contains(fmt.Sprint(r.Notes), "cuts 1 only because the transcript has no record"), isQualified)
+	}
+}

@@ -19,7 +19,7 @@ func (sim *simulation) missesRecordedPrune() bool {
 // outgrowsItsBills reports whether the tool results alone, capped but not pruned, are more than the bills can have held.
 func (sim *simulation) outgrowsItsBills() bool {
 	made := sim.made
-	capped := made.Before.Chars - made.Cleanup.Chars - made.Withheld.Chars - made.AfterChars
+	capped := made.Before.Chars - made.ImageCleanup.Chars - made.Withheld.Chars - made.AfterChars
 	tokens := made.Results.Tokens * report.ShareOf(made.Results.Chars-capped, made.Results.Chars)
 	return made.Prompt != nil && sim.Verdict != prune.ServerSide && tokens > made.Prompt.Before
 }

@@ -29,7 +29,8 @@ type baselineSession struct {
 	// Peak is nil in the baselines of the first release.
 	Peak *struct {
 		baselineSize
-		Unbilled bool
+		// Unbilled is nil where the peak is of requests alone, as in older baselines.
+		Unbilled *int
 	}
 }
 
@@ -41,11 +42,6 @@ func (s *baselineSession) isWhole() bool {
 
 // hasTokens is false for nil, which stands for a session that the baseline lacks.
 func (s *baselineSession) hasTokens() bool { return s != nil && s.Before.PromptTokens != nil }
-
-// lacksGapOf reports whether a gap in a session's bills would be new. One that the baseline had too is no growth.
-func (s *baselineSession) lacksGapOf(now *Session) bool {
-	return s.hasTokens() && s.Peak != nil && (now.Overflows > s.Overflows || !s.Peak.Unbilled && s.Overflows == 0)
-}
 
 // updated is in Unix milliseconds, or 0.
 func (s *baselineSession) updated() int64 {
@@ -70,8 +66,8 @@ func readBaseline(given config.Sourced[string]) ([]baselineSession, error) {
 	}
 	defer func() { _ = file.Close() }() // Nothing was written.
 	var report struct {
-		SchemaVersion int
-		Sessions      []baselineSession
+		SchemaVersion int               `json:"schemaVersion"`
+		Sessions      []baselineSession `json:"sessions"`
 	}
 	err = json.NewDecoder(io.LimitReader(transcript.AsUTF8(file), transcript.MaxMemoryBytes)).Decode(&report)
 	if report.SchemaVersion > baselineVersion {
@@ -85,6 +81,9 @@ func readBaseline(given config.Sourced[string]) ([]baselineSession, error) {
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return nil, fmt.Errorf("--baseline %s: it is not a stats report, as %s has the wrong type; make one with prunectl stats --format json", name, wrong.Field)
+	}
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return nil, fmt.Errorf("--baseline %s: a session's updated is not a time such as 2026-11-03T14:00:00Z; make it again with prunectl stats --format json", name)
 	}
 	if err != nil || report.SchemaVersion == 0 || report.Sessions == nil ||
 		slices.ContainsFunc(report.Sessions, func(s baselineSession) bool { return !s.isWhole() }) {

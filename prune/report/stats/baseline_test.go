@@ -39,7 +39,29 @@ func TestAGapInTheBillsThatTheBaselineHadIsNoGrowth(t *testing.T) {
 	for name, files := range map[string]fixture.Files{"an overflow": fixture.Transcripts(once()), "no usage": fixture.Transcripts(stopped)} {
 		check.Same(t, name, exitCode(run(t, files, baselineOf(t, files)...)), 0)
 	}
-	check.Same(t, "one more", exitCode(run(t, fixture.Transcripts(overflowed(once())), baselineOf(t, fixture.Transcripts(once()))...)), 2)
+	flags := baselineOf(t, fixture.Transcripts(once()))
+	check.Same(t, "one more", exitCode(run(t, fixture.Transcripts(overflowed(once())), flags...)), 2)
+	check.Same(t, "one of another kind", exitCode(run(t, fixture.Transcripts(once().Set("message.usage", nil)), flags...)), 2)
+	check.Same(t, "only the next request", exitCode(run(t, fixture.Transcripts(overflowed(once())), append(flags, "measure=after")...)), 0)
+}
+
+func TestAnAbandonedOverflowHidesGrowthInCharsToo(t *testing.T) {
+	unbilled := func() *sessiontest.Builder {
+		b := sessiontest.New("s")
+		b.Unbilled = true
+		return b.User(sessiontest.Filler(1000)).Say("Done")
+	}
+	rewritten := unbilled().User(sessiontest.Filler(900_000)).Fail(tooLong).User("Less").From(3)
+	check.Same(t, "exit", exitCode(run(t, fixture.Transcripts(rewritten), baselineOf(t, fixture.Transcripts(unbilled()))...)), 2)
+}
+
+func TestABaselineWhosePeakIsOfRequestsAloneStillHolds(t *testing.T) {
+	const size = `{"chars":1000,"promptTokens":7000}`
+	flags := against(t, `{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","overflows":0,"before":`+size+`,"after":`+size+`,"peak":`+size+`}]}`)
+	lean := func() *sessiontest.Builder { return sized("s", 1000, 7000) }
+	cutUnsent := lean().User(sessiontest.Filler(50_000)).User("More").Compact().Say("Done").Set("message.usage", nil)
+	check.Same(t, "what it could not see", exitCode(run(t, fixture.Transcripts(cutUnsent), flags...)), 0)
+	check.Same(t, "a new overflow", exitCode(run(t, fixture.Transcripts(overflowed(lean())), flags...)), 2)
 }
 
 func TestASessionThatTakesOverAKeyIsHeldToItsLatest(t *testing.T) {
@@ -65,6 +87,7 @@ func TestGrowth(t *testing.T) {
 		"tokens by more":     {sized("s", 10_000, 22_001), 1},
 		"and then compacted": {bloated(), 1},
 		"usage is gone":      {fixture.Chat(unbilled, 1, 0), 2},
+		"no request yet":     {sessiontest.New("s").User("Hello"), 0},
 		"usage stops":        {fixture.Chat(sized("s", 10_000, 20_000), 1, 0).Set("message.usage", nil), 2},
 		"all requests fail":  {sessiontest.New("s").User("Hello").Fail(tooLong), 2},
 		"a new overflow":     {overflowed(sized("s", 10_000, 20_000)), 2},
@@ -112,9 +135,10 @@ func TestASessionOutsideTheTimesIsNotMissing(t *testing.T) {
 	r := runOn(t, fixture.OpenFolder(t, files.Write(t), filter, baselineOf(t, files)...))
 	check.Same(t, "sessions and exit", [2]int{len(r.Sessions), exitCode(r)}, [2]int{1, 0})
 
+	// No filter left this one out: it may be a run that crashed.
 	flags := baselineOf(t, files)
 	delete(files, "b.jsonl")
-	check.Same(t, "even once it is deleted", exitCode(runOn(t, fixture.OpenFolder(t, files.Write(t), filter, flags...))), 0)
+	check.Same(t, "one that is gone is", exitCode(runOn(t, fixture.OpenFolder(t, files.Write(t), filter, flags...))), 2)
 }
 
 func TestAGateThatCannotWorkIsRefused(t *testing.T) {

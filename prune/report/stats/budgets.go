@@ -75,38 +75,28 @@ type rule struct {
 	read func(*Session) *reading
 }
 
-// reading is a session's value under a rule, and how to see it.
+// reading is a session's value under a rule, and where it was read.
 type reading struct {
 	value float64
 	text  string
-	view  view
+	at    moment
 }
 
-// A view is a command on a session, and its flags.
-type view struct {
-	verb  string
-	flags []string
-}
-
-// simulateAt shows the request or message on a line, or for 0 the next request.
-func simulateAt(flag string, line int) view {
-	if line == 0 {
-		return view{verb: "simulate"}
+// flags make simulate show a moment.
+func (m moment) flags() []string {
+	switch {
+	case m.line == 0:
+		return nil
+	case m.isMessage:
+		return []string{fmt.Sprintf("--line=%d", m.line)}
 	}
-	return view{"simulate", []string{fmt.Sprintf("--%s=%d", flag, line)}}
-}
-
-func (m moment) view() view {
-	if m.isCut {
-		return view{verb: "replay"}
-	}
-	return simulateAt("at", m.line)
+	return []string{fmt.Sprintf("--at=%d", m.line)}
 }
 
 // when ends a sentence on a peak that no request held.
 func (m moment) when() string {
-	if m.isCut {
-		return fmt.Sprintf(", before it was cut on line %d", m.line)
+	if m.cutAt > 0 {
+		return fmt.Sprintf(", before it was cut on line %d", m.cutAt)
 	}
 	return ""
 }
@@ -133,9 +123,9 @@ func (g *Gate) rules(earlier map[*Session]*baselineSession) (rules []rule) {
 
 func (g *Gate) readRatio(s *Session) *reading {
 	if g.budgets.MeasureAfter.Value {
-		return &reading{s.After.Ratio, phrase.Percent(s.After.Ratio) + " of its window", moment{}.view()}
+		return &reading{s.After.Ratio, phrase.Percent(s.After.Ratio) + " of its window", moment{}}
 	}
-	return &reading{s.Peak.Ratio, phrase.Percent(s.Peak.Ratio) + " of its window at its peak" + s.Peak.ratioAt.when(), s.Peak.ratioAt.view()}
+	return &reading{s.Peak.Ratio, phrase.Percent(s.Peak.Ratio) + " of its window at its peak" + s.Peak.ratioAt.when(), s.Peak.ratioAt}
 }
 
 func (g *Gate) readResult(s *Session) *reading {
@@ -143,7 +133,7 @@ func (g *Gate) readResult(s *Session) *reading {
 	if g.budgets.MeasureAfter.Value {
 		largest = s.sentResult
 	}
-	return &reading{float64(largest.chars), fmt.Sprintf("%s chars on line %d", phrase.Int(largest.chars), largest.line), simulateAt("line", largest.line)}
+	return &reading{float64(largest.chars), fmt.Sprintf("%s chars on line %d", phrase.Int(largest.chars), largest.line), moment{line: largest.line, isMessage: true}}
 }
 
 func readPrompt(s *Session) *reading {
@@ -154,7 +144,7 @@ func readPrompt(s *Session) *reading {
 		return nil
 	}
 	tokens := *s.Peak.PromptTokens
-	return &reading{float64(tokens), fmt.Sprintf("billed for %s tokens on line %d", phrase.Int(tokens), s.Peak.promptAt.line), s.Peak.promptAt.view()}
+	return &reading{float64(tokens), fmt.Sprintf("billed for %s tokens on line %d", phrase.Int(tokens), s.Peak.promptAt.line), s.Peak.promptAt}
 }
 
 // readGrowth takes the larger of the growth in chars and in tokens. A baseline that has no peak compares the next request.
@@ -168,6 +158,9 @@ func (g *Gate) readGrowth(s *Session, old *baselineSession) *reading {
 		was, now = old.After, s.After
 	case old.Peak != nil:
 		was, now, charsAt, promptAt = old.Peak.baselineSize, report.Size{Chars: s.Peak.Chars, PromptTokens: s.Peak.PromptTokens}, s.Peak.charsAt, s.Peak.promptAt
+		if old.Peak.Unbilled == nil {
+			now.Chars, charsAt = s.peakOfRequests.Chars, s.peakOfRequests.charsAt
+		}
 	}
 	grown := growth(*was.Chars, now.Chars, "chars", charsAt)
 	if was.PromptTokens != nil && now.PromptTokens != nil {
@@ -180,7 +173,7 @@ func (g *Gate) readGrowth(s *Session, old *baselineSession) *reading {
 
 func growth(was float64, now int, unit string, at moment) *reading {
 	share := (float64(now) - was) / max(was, 1)
-	return &reading{share, fmt.Sprintf("grew %s, from %s to %s %s", phrase.Percent(share), phrase.Int(int(was)), phrase.Int(now), unit) + at.when(), at.view()}
+	return &reading{share, fmt.Sprintf("grew %s, from %s to %s %s", phrase.Percent(share), phrase.Int(int(was)), phrase.Int(now), unit) + at.when(), at}
 }
 
 func (g *Gate) apply(r rule, sessions []*Session, commands report.Commands) Budget {
@@ -195,7 +188,7 @@ func (g *Gate) apply(r rule, sessions []*Session, commands report.Commands) Budg
 		}
 		budget.Checked++
 		if got.value > budget.Limit {
-			command := commands.On(got.view.verb, s.found, slices.Concat(s.pinnedFlags, got.view.flags)...)
+			command := commands.On("simulate", s.found, slices.Concat(s.pinnedFlags, got.at.flags())...)
 			budget.Sessions, budget.isOver[s] = append(budget.Sessions, Fault{s.ID, s.Key, s.Path, got.value, command, s.Name, got.text}), true
 		}
 	}

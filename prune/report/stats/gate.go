@@ -54,7 +54,7 @@ func (g *Gate) check(r *Report, all *session.Collected[*Session], options *Optio
 	}
 	g.checkUsage(r, earlier)
 	g.checkPeaksAreBilled(r, earlier)
-	g.checkPeaksAreOnBranch(r)
+	g.checkPeaksAreOnBranch(r, earlier)
 	g.checkAssumptions(r)
 	if g.budgets.MaxGrowth.IsSet() {
 		checkBaseline(r, earlier, missing, options)
@@ -76,8 +76,8 @@ func (g *Gate) checkUsage(r *Report, earlier map[*Session]*baselineSession) {
 	var names []string
 	for _, s := range r.Sessions {
 		// A request that fails is billed nothing, so it is no gap, unless the whole run has nothing else.
-		hasGap := s.Peak.Unbilled || s.wasAsked && noneHasTokens
-		if s.Peak.PromptTokens == nil && (isLimited && hasGap || earlier[s].hasTokens()) {
+		hasGap := s.Peak.Unbilled > 0 || noneHasTokens
+		if s.wasAsked && s.Peak.PromptTokens == nil && (isLimited && hasGap || earlier[s].hasTokens()) {
 			names = append(names, s.Name)
 		}
 	}
@@ -90,8 +90,8 @@ func (g *Gate) checkUsage(r *Report, earlier map[*Session]*baselineSession) {
 func (g *Gate) checkPeaksAreBilled(r *Report, earlier map[*Session]*baselineSession) {
 	var names []string
 	for _, s := range r.Sessions {
-		isLimited := r.holds(s, maxPromptTokens) || r.holds(s, maxGrowth) && !g.budgets.MeasureAfter.Value && earlier[s].lacksGapOf(s)
-		if isLimited && s.Peak.Unbilled && s.Peak.PromptTokens != nil {
+		isLimited := r.holds(s, maxPromptTokens) || g.hidesGrowth(r, s, earlier[s]) && earlier[s].hasTokens()
+		if isLimited && s.Peak.Unbilled > 0 && s.Peak.PromptTokens != nil {
 			names = append(names, fmt.Sprintf("%s (line %d)", s.Name, s.unbilledAt))
 		}
 	}
@@ -101,11 +101,12 @@ func (g *Gate) checkPeaksAreBilled(r *Report, earlier map[*Session]*baselineSess
 	}
 }
 
-// checkPeaksAreOnBranch finds the sessions that are within the ratio only because OpenClaw rewrote their branch.
-func (g *Gate) checkPeaksAreOnBranch(r *Report) {
+// checkPeaksAreOnBranch finds the sessions that are within a budget on chars only because OpenClaw rewrote their branch.
+func (g *Gate) checkPeaksAreOnBranch(r *Report, earlier map[*Session]*baselineSession) {
 	var names []string
 	for _, s := range r.Sessions {
-		if s.abandonedOverflowAt > 0 && r.holds(s, maxRatio) && !g.budgets.MeasureAfter.Value {
+		isLimited := r.holds(s, maxRatio) && !g.budgets.MeasureAfter.Value || g.hidesGrowth(r, s, earlier[s])
+		if isLimited && s.abandonedOverflowAt > 0 {
 			names = append(names, fmt.Sprintf("%s (line %d)", s.Name, s.abandonedOverflowAt))
 		}
 	}
@@ -113,6 +114,17 @@ func (g *Gate) checkPeaksAreOnBranch(r *Report) {
 		r.Problems = append(r.Problems, "the peak cannot be measured where a request overflowed on a branch that was then abandoned: "+
 			some(names)+"; --max-result-chars sees every branch")
 	}
+}
+
+// hidesGrowth reports whether a session's peak is within the growth allowed, but has gaps that the baseline's had not.
+func (g *Gate) hidesGrowth(r *Report, s *Session, old *baselineSession) bool {
+	switch {
+	case old == nil || old.Peak == nil || g.budgets.MeasureAfter.Value || !r.holds(s, maxGrowth):
+		return false
+	case old.Peak.Unbilled == nil:
+		return s.Overflows > old.Overflows
+	}
+	return s.Peak.Unbilled > *old.Peak.Unbilled
 }
 
 // holds reports whether a budget is set, and a session is not over it.
@@ -149,7 +161,7 @@ func checkBaseline(r *Report, earlier map[*Session]*baselineSession, missing []*
 	}
 	var names []string
 	for _, old := range missing {
-		if filter := options.Listing.Filter; !options.OnlyOne && filter.HoldsAgent(old.Agent) && filter.Holds(old.updated()) {
+		if !options.OnlyOne && options.Listing.Filter.HoldsAgent(old.Agent) {
 			names = append(names, old.name())
 		}
 	}

@@ -31,6 +31,7 @@ func TestWhatIsNotMeasuredWholeFailsTheGate(t *testing.T) {
 		"a torn archive":        {fixture.Files{path + ".reset.2026-07-02T00-00-00.000Z": sound[:len(sound)-30]}, "torn or damaged"},
 		"an end of NUL bytes":   {fixture.Files{path: sound[:len(sound)-30] + "\x00\x00"}, "torn or damaged"},
 		"an entry of no type":   {fixture.Files{path: sound + "{}\n"}, "line 8 has no usable"},
+		"a garbled type":        {amended("type", "Message"), "line 3 has no usable"},
 		"a message of no role":  {fixture.Files{path: strings.Replace(sound, `"role"`, `"rolf"`, 1)}, "line 2 has no usable"},
 		"a number for a parent": {amended("parentId", 7), "line 3 has no usable"},
 		"a text for a count":    {amended("message.usage.cacheRead", "9000"), "line 3 has no usable"},
@@ -39,7 +40,7 @@ func TestWhatIsNotMeasuredWholeFailsTheGate(t *testing.T) {
 		"only a header is left": {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`, path: lines[0]}, "its transcript has none"},
 		"a torn index alone":    {fixture.Files{"agents/b/sessions/sessions.json": `{"agent:b:main": {"sess`}, "no transcript beside it"},
 		"a torn record alone":   {fixture.Files{index: `{"k": {"sessionId": "a", "contextTokens": []}}`}, "damaged, and its transcript"},
-		"a file for an agent":   {fixture.Files{"agents/b": "../../elsewhere/b"}, "not a folder"},
+		"a file for an agent":   {fixture.Files{"agents/b": "../../elsewhere/b"}, "where an agent's folder may have been"},
 		"a start that is gone":  {fixture.Files{path: strings.Join(lines[3:], "")}, "the start is missing"},
 		"two files joined":      {fixture.Files{path: sound + sound}, "starts another session"},
 		"a file of no entries":  {fixture.Files{path: "garbage"}, "no line of it"},
@@ -84,6 +85,7 @@ func TestAFlawIsOnlyAWarningWithoutABudget(t *testing.T) {
 	r := run(t, fixture.Files{"a.jsonl": sound + sound})
 	check.Same(t, "exit", exitCode(r), 0)
 	check.Shows(t, fmt.Sprint(r.Warnings), "starts another session")
+	check.Same(t, "a stray file", exitCode(run(t, fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound, "agents/notes": "x"})), 0)
 }
 
 func TestOneBadMemberLeavesTheRestReported(t *testing.T) {

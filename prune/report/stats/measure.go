@@ -18,7 +18,7 @@ const largestKept = 10
 // measure gives a session's row. Its next request is the one that simulate shows.
 func measure(s *session.Session) *Session {
 	walk := s.NewWalk(s.Config.Settings)
-	peak := pastPeak(s, walk)
+	sent, unsent := pastPeaks(s, walk)
 	made := walk.Next(nil)
 	header, items := report.HeaderOf(s, made.Model), made.Engine.Items()
 	overflows := s.Overflows()
@@ -37,11 +37,12 @@ func measure(s *session.Session) *Session {
 	row.addItems(items)
 	row.ShrunkBy = shrunkBy(items)
 	row.addEntries(s)
-	row.abandonedOverflowAt = s.AbandonedOverflow()
-	row.unbilledAt = cmp.Or(unbilledPeak(s, overflows), row.abandonedOverflowAt)
-	peak.add(row.Before, moment{})
-	peak.Unbilled = row.unbilledAt > 0
-	row.Peak = peak
+	abandoned := s.AbandonedOverflows()
+	unbilled := append(unbilledPeaks(s, overflows), abandoned...)
+	row.abandonedOverflowAt, row.unbilledAt = cmp.Or(abandoned...), cmp.Or(unbilled...)
+	sent.add(row.Before, moment{})
+	sent.Unbilled = len(unbilled)
+	row.Peak, row.peakOfRequests = sent.with(unsent), sent
 	return row
 }
 

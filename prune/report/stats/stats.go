@@ -82,6 +82,8 @@ type Session struct {
 	pinnedFlags []string
 	// storedResult is the largest tool result on any branch, and sentResult the largest that the next request sends.
 	storedResult, sentResult result
+	// peakOfRequests leaves out the contexts that no request held.
+	peakOfRequests Peak
 	// wasAsked: it has a request to a model, answered or not.
 	wasAsked bool
 	// unbilledAt is the line of a request without usage that may be the largest, or 0.

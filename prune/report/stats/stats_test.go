@@ -60,12 +60,16 @@ func TestThePeakIsOverTheWholeBranch(t *testing.T) {
 }
 
 func TestAContextThatNoRequestHeldIsAPeakToo(t *testing.T) {
-	grown := func() *sessiontest.Builder { return sized("s", 100, 7000).User(sessiontest.Filler(39_896)).User("More").Compact() }
+	grown := func() *sessiontest.Builder {
+		return sized("s", 100, 7000).User(sessiontest.Filler(39_896)).User("More").Compact()
+	}
 	for name, b := range map[string]*sessiontest.Builder{"at the end": grown(), "before a request": grown().Say("Done")} {
 		r := run(t, fixture.Transcripts(b), "window=20000", "max-ratio=49%")
 		check.Same(t, name, r.Sessions[0].Peak.Chars, 40_000)
-		check.Shows(t, fmt.Sprint(r.Budgets[0].Sessions), "prunectl replay", "before it was cut on line 6")
+		check.Shows(t, fmt.Sprint(r.Budgets[0].Sessions), "--line=4", "before it was cut on line 6")
 	}
+	littleMore := sized("s", 39_996, 7000).User("More").Compact().Say("Done")
+	check.Shows(t, fmt.Sprint(run(t, fixture.Transcripts(littleMore), "window=20000", "max-ratio=49%").Budgets[0].Sessions), "--at=3")
 }
 
 func TestEachBudgetHoldsAtItsLimitAndFailsAboveIt(t *testing.T) {

@@ -1,5 +1,10 @@
 package tune
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Dial is the choices of one setting, for tuning by hand.
 type Dial struct {
 	Name, Help string
@@ -7,17 +12,24 @@ type Dial struct {
 	setting    *setting
 }
 
-// Dials has one for each setting that the options change.
-func Dials() (dials []Dial) {
+// Dials has one for each setting that the options change. The choices that were asked for are among their steps.
+func Dials(asked []Choice) (dials []Dial) {
 	for _, k := range kinds {
 		values := k.steps
 		if values == nil {
 			values = k.usual
 		}
+		choices := k.with(values)
+		for _, choice := range asked {
+			if choice.kind == k && !slices.Contains(choices, choice) {
+				choices = append(choices, choice)
+			}
+		}
+		slices.SortFunc(choices, func(a, b Choice) int { return cmp.Or(cmp.Compare(a.duration, b.duration), a.tokens-b.tokens) })
 		if last := len(dials) - 1; last >= 0 && dials[last].setting == k.setting {
-			dials[last].Choices = append(k.with(values), dials[last].Choices...)
+			dials[last].Choices = append(choices, dials[last].Choices...)
 		} else {
-			dials = append(dials, Dial{k.setting.name, k.setting.help, k.with(values), k.setting})
+			dials = append(dials, Dial{k.setting.name, k.setting.help, choices, k.setting})
 		}
 	}
 	return dials

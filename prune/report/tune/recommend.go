@@ -167,7 +167,7 @@ func (s *search) whyKeep(maxLoss float64) string {
 func (s *search) notes(chosen *candidate, maxLoss float64) []string {
 	notes, unit := []string{}, s.Unit()
 	if chosen != s.current {
-		notes = append(notes, fmt.Sprintf("It saves in %s of %s, and costs more in %s.",
+		notes = append(notes, fmt.Sprintf("Against the current settings, it saves in %s of %s, and costs more in %s.",
 			phrase.Int(chosen.saves), phrase.Count(len(s.used), "session"), phrase.Int(chosen.costs)))
 	}
 	if s.isFarFromBill() {

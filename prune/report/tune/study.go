@@ -177,12 +177,16 @@ func (s *Study) isTuned(resolved *config.Resolved, model prune.Model) bool {
 	return slices.Contains(s.providers, strings.ToLower(model.Provider)) && resolved.Eligible(model) && !resolved.Route(model).ServerSide
 }
 
+func (s *Study) hasTunedModel(one *surveyed) bool {
+	return slices.ContainsFunc(one.models, func(model prune.Model) bool { return s.isTuned(one.settings, model) })
+}
+
 // flawOf says why a session is no evidence on pruning, or is "".
 func (s *Study) flawOf(one *surveyed) string {
 	switch {
 	case one.requests == 0:
 		return "it has no request to a model"
-	case !slices.ContainsFunc(one.models, func(model prune.Model) bool { return s.isTuned(one.settings, model) }):
+	case !s.hasTunedModel(one):
 		return "it is on no model that is both in use and pruned by OpenClaw"
 	case len(one.statement.Requests) == 0:
 		return "it has no usage on record"
@@ -212,7 +216,7 @@ func (s *Study) formerProviders() []string {
 		isFormer := func(model prune.Model) bool {
 			return one.settings.Eligible(model) && !slices.Contains(s.providers, strings.ToLower(model.Provider))
 		}
-		if slices.ContainsFunc(one.models, isFormer) {
+		if slices.ContainsFunc(one.models, isFormer) && !s.hasTunedModel(one) {
 			count++
 		}
 	}

@@ -130,7 +130,17 @@ func TestSessionsOnAProviderThatWasLeftAreCounted(t *testing.T) {
 	r := reportOf(t, open(t, fixture.Transcripts(wasteful(sessiontest.New("s")), fixture.Chat(local, 1, 24*time.Hour))))
 	check.Shows(t, r.Summary, "never prunes ollama")
 	check.Shows(t, fmt.Sprint(r.Notes), "leaves out 1 session on a provider that is pruned")
-	check.Same(t, "a comparison", r.Fires, false)
+
+	other := sessiontest.New("other")
+	other.Provider, other.API = "vllm", "openai-completions"
+	check.Same(t, "one that is never pruned either", reportOf(t, open(t, fixture.Transcripts(fixture.Chat(other, 1, 0), local))).Notes, []string{})
+}
+
+func TestNothingIsComparedOnSessionsThatAreNoEvidence(t *testing.T) {
+	rough := sessiontest.New("rough")
+	rough.BytesPerToken = 400
+	r := reportOf(t, open(t, fixture.Installed(shortTTL, wasteful(rough)), "window=30000"))
+	check.Same(t, "rounds, and a comparison", [2]bool{r.Current.Rounds > 0, r.Fires}, [2]bool{true, false})
 }
 
 func TestThereIsNothingToCompareWherePruningNeverFires(t *testing.T) {
