@@ -35,10 +35,15 @@ type app struct {
 	hidesPeers bool
 	// completing: a shell is asking for completions.
 	completing bool
+	// beforeOneSession is called by a command that reads only one.
+	beforeOneSession func()
 }
 
 func newApp(streams *Streams) *app {
-	return &app{Streams: streams, finder: &store.Finder{Stdin: streams.In}, options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv}}
+	return &app{
+		Streams: streams, finder: &store.Finder{Stdin: streams.In}, options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
+		beforeOneSession: func() {},
+	}
 }
 
 // locate picks the installation. One that a flag names also lends its config to transcripts from elsewhere.
@@ -104,6 +109,7 @@ func (a *app) withSession(args []string, run func(*session.Session) error) error
 	if err != nil {
 		return err
 	}
+	a.beforeOneSession()
 	s, err := session.Load(found, configs)
 	if err != nil {
 		return err

@@ -7,17 +7,27 @@ import (
 	"runtime/debug"
 )
 
-// collectLate tunes the garbage collector. Most of what a session allocates is in use until its
-// end, so Go's default would collect often and free little. A run that stays small never collects.
+// gcPercent is above Go's default, which would collect often and free little: most of what a session allocates is in use until its end.
+const gcPercent = 250
+
+func isGCTunedByUser() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
+
+func collectLess() {
+	if !isGCTunedByUser() {
+		debug.SetGCPercent(gcPercent)
+	}
+}
+
+// collectLate is for a run on one session, which makes next to no garbage. Up to about 150 MB of transcript, it never collects.
 func collectLate() {
-	const firstAtBytes, laterPercent = 64 << 20, 300
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	const firstAtBytes = 96 << 20
+	if isGCTunedByUser() {
 		return
 	}
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(firstAtBytes)
 	afterFirst := func(struct{}) {
-		debug.SetGCPercent(laterPercent)
+		debug.SetGCPercent(gcPercent)
 		debug.SetMemoryLimit(math.MaxInt64)
 	}
 	runtime.AddCleanup(new(*int), afterFirst, struct{}{})

@@ -34,11 +34,12 @@ var version string
 
 // Main runs prunectl as a process, and returns its exit code.
 func Main() int {
-	collectLate()
+	collectLess()
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
 	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
+	app.beforeOneSession = collectLate
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {

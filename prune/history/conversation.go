@@ -139,16 +139,16 @@ func (x *entryIndex) upTo(end int, id string) int {
 	return end
 }
 
-// Calls returns the call that each tool result answers, by the result's line: the nearest earlier one with its id.
-func (c *Conversation) Calls() map[int]*prune.Block {
-	latest, answered := map[string]*prune.Block{}, map[int]*prune.Block{}
+// Calls returns the call that each tool result answers, by the result's line: the nearest earlier one with its id, or nil.
+func (c *Conversation) Calls() []*prune.Block {
+	latest, answered := make(map[string]*prune.Block, c.Results), make([]*prune.Block, c.Lines)
 	for _, m := range c.Messages {
 		for i := range m.Blocks {
 			if b := &m.Blocks[i]; b.Call != nil {
 				latest[b.Call.ID] = b
 			}
 		}
-		if m.Role == prune.RoleToolResult && latest[m.CallID] != nil {
+		if m.Role == prune.RoleToolResult {
 			answered[m.Line] = latest[m.CallID]
 		}
 	}

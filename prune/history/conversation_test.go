@@ -90,7 +90,7 @@ func TestAModelChangeTakesTheAPIOfItsProvider(t *testing.T) {
 
 func TestAResultAnswersTheNearestEarlierCall(t *testing.T) {
 	calls := converse(t, july, user("1"), reply(call("a")), reply(call("a")), result("a", "r"), result("x", "r")).Calls()
-	equal(t, "answered", len(calls), 1)
+	equal(t, "a stray result", calls[6] == nil, true)
 	equal(t, "line of the call", calls[5].Line, 4)
 }
 

@@ -105,13 +105,14 @@ func IsAcknowledgement(text string) bool {
 
 // joinText joins a message's text blocks until it has enough bytes.
 func (c *cleaner) joinText(m *prune.Message, enough int) string {
-	var joined strings.Builder
-	for i := 0; i < len(m.Blocks) && joined.Len() < enough; i++ {
+	var texts []string
+	for i, length := 0, 0; i < len(m.Blocks) && length < enough; i++ {
 		if m.Blocks[i].Kind == prune.Text {
-			joined.WriteString(c.text(&m.Blocks[i]))
+			text := c.text(&m.Blocks[i])
+			texts, length = append(texts, text), length+len(text)
 		}
 	}
-	return joined.String()
+	return strings.Join(texts, "")
 }
 
 var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^>]*>|&(?i:nbsp);`) })

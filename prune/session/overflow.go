@@ -6,6 +6,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/history"
+	"prunectl/prune/internal/jstext"
 )
 
 // Overflow is a run of requests that failed because the prompt was too long.
@@ -56,6 +57,6 @@ func isOverflow(reply *prune.Reply) bool {
 	if !reply.Stop.Failed() {
 		return false
 	}
-	text := strings.ReplaceAll(strings.ToLower(reply.Error), "_", " ")
+	text := strings.ReplaceAll(jstext.Fold(reply.Error), "_", " ")
 	return slices.ContainsFunc(overflowPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

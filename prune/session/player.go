@@ -145,7 +145,9 @@ func findRepeatedCalls(c *history.Conversation) func() []int32 {
 		}
 		askedAgain := make([]int32, c.Lines)
 		for line, b := range c.Calls() {
-			askedAgain[line] = lastMade[sameCall{b.Call.Tool, b.Call.Arguments}]
+			if b != nil {
+				askedAgain[line] = lastMade[sameCall{b.Call.Tool, b.Call.Arguments}]
+			}
 		}
 		return askedAgain
 	})

@@ -101,7 +101,7 @@ type simulation struct {
 	made    *session.Made
 	items   []request.Item
 	changed []*request.Item
-	calls   map[int]*prune.Block
+	calls   []*prune.Block
 }
 
 // Run makes the request and explains it.

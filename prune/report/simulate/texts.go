@@ -155,8 +155,9 @@ func (sim *simulation) showAll(items []*request.Item, withText bool) []*Shown {
 
 func (sim *simulation) show(item *request.Item, withText bool) *Shown {
 	shown := &Shown{Change: changeOf(item), Fate: report.FateOf(item.Actions), HasText: withText}
-	if call := sim.calls[item.Message.Line]; call != nil {
-		shown.Argument = sim.session.Transcript.TellingArgument(call)
+	// A line that is off the branch may lie beyond all that are on it.
+	if line := item.Message.Line; line < len(sim.calls) && sim.calls[line] != nil {
+		shown.Argument = sim.session.Transcript.TellingArgument(sim.calls[line])
 	}
 	if item.Protection != request.Unprotected {
 		shown.Protection = sim.protectedBy(item.Protection)
