@@ -8,7 +8,7 @@ import (
 )
 
 // gcPercent is above Go's default, which would collect often and free little: most of what a session allocates is in use until its end.
-const gcPercent = 250
+const gcPercent = 200
 
 func isGCTunedByUser() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
 
