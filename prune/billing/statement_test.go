@@ -94,3 +94,10 @@ func TestAnAbandonedReplyHasTheCacheLifeOfItsModel(t *testing.T) {
 	b.User("One").Say("Lost").Bill(0, 0, 5000, 0).User("Two").From(3).Say("Kept")
 	check.Near(t, "written for an hour", statementOf(t, b).Abandoned[0].Cost().In(billing.InputTokens), 5000*2)
 }
+
+func TestOnlyAReplyFromWellBeforeItsSessionIsInherited(t *testing.T) {
+	s := billing.Statement{Began: 10_000}
+	for end, want := range map[int64]bool{0: false, 8999: true, 9000: false} {
+		check.Same(t, fmt.Sprint(end), s.Inherited(&billing.Request{Bill: billing.Bill{End: end}}), want)
+	}
+}

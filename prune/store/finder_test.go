@@ -164,6 +164,9 @@ func TestAFileDoesNotStandInForAnUnreadableDatabase(t *testing.T) {
 	put(t, root, "agents/other/agent/"+databaseName, "S")
 	same(t, names(listAll(t, &Finder{Installation: root}, "agent:main:main").Sessions), "main/old")
 
+	broken := []Skip{{Path: "copy/agents/main/agent/" + databaseName, Unreadable: true, agent: "main"}}
+	must(t, checkNotSuperseded(&Session{Agent: "main", Place: InDatabase}, broken))
+
 	put(t, root, "agents/main/agent/"+databaseName, "S")
 	_, err := (&Finder{Installation: root, Selector: "agent:main:main"}).All(nil)
 	wantError(t, err, "a later session may be in")

@@ -164,3 +164,9 @@ func TestAPruneThatIsOnlyReplayedIsNotTold(t *testing.T) {
 	check.Must(t, err)
 	check.Shows(t, r.Summary, "kept it from 1 request")
 }
+
+func TestAMarkIsSaidToLast(t *testing.T) {
+	r, err := Run(t.Context(), fixture.Installed(pruning, fixture.Marked()).Open(t), strings.Repeat(sessiontest.Filler(40), 100), report.Commands{})
+	check.Must(t, err)
+	check.Shows(t, r.Summary, "was trimmed by pruning", "no setting undoes")
+}

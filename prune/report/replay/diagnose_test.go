@@ -147,4 +147,7 @@ func TestOnlyABillThatWasPrunedCanBeFarFromTheReplay(t *testing.T) {
 	// The last bill read nearly all from the cache, which no replay of a prune can.
 	pruned := fixture.PrunedOnRecord().Bill(0, 17_900, 100, 0).Price(0, 0.009, 0.0006, 0)
 	check.Shows(t, fmt.Sprint(replayOf(t, fixture.Installed(config, pruned), "window=30000", "head-chars=7000", "tail-chars=7000").Notes), far)
+
+	_, advice := diagnosis(replayOf(t, fixture.Installed(config, pruned), "window=30000", "head-chars=7000", "tail-chars=7000"))
+	check.Same(t, "where the real prune saved, advice to switch it off", advice, "")
 }

@@ -122,3 +122,18 @@ func TestCutsByTheTotalAreQualifiedWithoutARecord(t *testing.T) {
 		check.Same(t, fmt.Sprint(r.Notes), strings.Contains(fmt.Sprint(r.Notes), "cuts 1 only because the transcript has no record"), isQualified)
 	}
 }
+
+func TestMarksAloneCanContradictTheReplay(t *testing.T) {
+	b := fixture.Marked().Bill(0, 0, 20_000, 1)
+	r, err := simulate(t, fixture.Installed(pruning, b), At{Line: 8})
+	check.Must(t, err)
+	check.Shows(t, r.Caveat, "The marks show that this request was pruned")
+}
+
+func TestWhatTheServerClearedIsNoSurpriseInTheBills(t *testing.T) {
+	b := sessiontest.NewOfVersion("s", 4)
+	b.BytesPerToken = 400
+	r, err := simulate(t, fixture.Transcripts(fixture.Prunable(b)), At{}, "auth=api-key")
+	check.Must(t, err)
+	check.Shows(t, r.Summary, "asks Anthropic's server", "Prompt: about")
+}
