@@ -82,7 +82,9 @@ func (t Texts) Join(blocks []Block, separator string) Block {
 // after them. It fetches the text only if the size depends on where the cuts fall.
 func (t Texts) Ends(b *Block, head int, gap string, tail int, note string, keepPairsWhole bool) Block {
 	lendEnds := func(use func(first, last string)) {
-		t.Lend(b, func(whole string) { use(jstext.Head(whole, head, keepPairsWhole), jstext.Tail(whole, tail, keepPairsWhole)) })
+		t.Lend(b, func(whole string) {
+			use(jstext.Head(whole, head, keepPairsWhole), jstext.Tail(whole, tail, keepPairsWhole))
+		})
 	}
 	ends := Block{Kind: Text, Traits: b.Traits & (HasPairs | MayHoldMedia), made: func() (text string) {
 		lendEnds(func(first, last string) { text = first + gap + last + note })
