@@ -197,12 +197,14 @@ func (l *Ledger) abandoned(entries []*prune.Entry) (requests []Request) {
 }
 
 func (l *Ledger) modelOf(reply *prune.Reply) *Model {
-	model := new(newModel(*reply.Model))
-	if i := slices.IndexFunc(l.Models, func(m Model) bool { return m.Is(*reply.Model) }); i >= 0 {
-		if l.Models[i].tokens.Prompt() > 0 {
-			return &l.Models[i]
-		}
-		*model = l.Models[i] // It has no prices to lend, but knows the cache.
+	var model *Model
+	switch i := slices.IndexFunc(l.Models, func(m Model) bool { return m.Is(*reply.Model) }); {
+	case i < 0:
+		model = new(newModel(*reply.Model))
+	case l.Models[i].tokens.Prompt() > 0:
+		return &l.Models[i]
+	default:
+		model = new(l.Models[i]) // It has no prices to lend, but knows the cache.
 	}
 	model.observe(reply)
 	model.settleLife(l.known.Life, l.known.Retention(*reply.Model))

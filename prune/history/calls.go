@@ -124,9 +124,6 @@ func (c *cleaner) answered(waiting []openCall, lastCaller *prune.Message, id str
 
 // renameCalls is step 8. Only the keys of memory depend on the new ids, so only results get them.
 func (c *cleaner) renameCalls(messages []*prune.Message) []*prune.Message {
-	if c.uses == nil {
-		c.uses = make(map[string]int, len(messages)/2)
-	}
 	c.used = c.used[:0]
 	for i, m := range messages {
 		if m.Role != prune.RoleToolResult || !c.rules.renamesCalls {

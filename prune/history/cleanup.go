@@ -24,7 +24,7 @@ type cleaner struct {
 func newCleaner(release *prune.Release, texts prune.Texts) *cleaner {
 	return &cleaner{
 		release: release, texts: texts,
-		fetched: map[prune.Span]string{}, headed: map[*prune.Message]*prune.Message{},
+		uses: map[string]int{}, fetched: map[prune.Span]string{}, headed: map[*prune.Message]*prune.Message{},
 	}
 }
 

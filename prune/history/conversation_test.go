@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -90,7 +91,7 @@ func TestAModelChangeTakesTheAPIOfItsProvider(t *testing.T) {
 
 func TestAResultAnswersTheNearestEarlierCall(t *testing.T) {
 	calls := converse(t, july, user("1"), reply(call("a")), reply(call("a")), result("a", "r"), result("x", "r")).Calls()
-	equal(t, "a stray result", calls[6] == nil, true)
+	equal(t, "answered", len(slices.DeleteFunc(slices.Clone(calls), func(call *prune.Block) bool { return call == nil })), 1)
 	equal(t, "line of the call", calls[5].Line, 4)
 }
 

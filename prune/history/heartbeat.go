@@ -105,14 +105,13 @@ func IsAcknowledgement(text string) bool {
 
 // joinText joins a message's text blocks until it has enough bytes.
 func (c *cleaner) joinText(m *prune.Message, enough int) string {
-	var texts []string
-	for i, length := 0, 0; i < len(m.Blocks) && length < enough; i++ {
+	var joined strings.Builder
+	for i := 0; i < len(m.Blocks) && joined.Len() < enough; i++ {
 		if m.Blocks[i].Kind == prune.Text {
-			text := c.text(&m.Blocks[i])
-			texts, length = append(texts, text), length+len(text)
+			joined.WriteString(c.text(&m.Blocks[i]))
 		}
 	}
-	return strings.Join(texts, "")
+	return joined.String()
 }
 
 var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^>]*>|&(?i:nbsp);`) })

@@ -39,7 +39,7 @@ type Outcome struct {
 
 // New returns an engine with pruning off. rate gives the tokens billed for a char of the message on a line.
 func New(c *history.Conversation, rate func(line int) prune.Rate) *Engine {
-	e := &Engine{editor: newEditor(c.Release, c.Texts), layout: layout{rate: rate}, memories: memories{expected: c.Results}}
+	e := &Engine{editor: newEditor(c.Release, c.Texts), layout: layout{rate: rate}}
 	e.stored, e.itemOn, e.items = make([]*version, c.Lines), make([]int32, c.Lines), make([]item, 0, c.Results+c.Results/8)
 	e.Restart(settings.Defaults())
 	return e

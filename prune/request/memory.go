@@ -27,15 +27,16 @@ type memory struct {
 
 // memories has the memory of each key.
 type memories struct {
-	// byKey is made on first use, with room for the expected number: an engine that only measures needs none.
-	byKey    map[prune.Key]*memory
-	expected int
+	byKey map[prune.Key]*memory
 	// loose are those whose result has left the context since history was last cleaned up.
 	loose []*memory
 	all   slab.Of[memory]
 }
 
 func (ms *memories) reset() {
+	if ms.byKey == nil {
+		ms.byKey = map[prune.Key]*memory{}
+	}
 	for _, m := range ms.byKey {
 		*m = memory{}
 	}
@@ -43,9 +44,6 @@ func (ms *memories) reset() {
 }
 
 func (ms *memories) of(key prune.Key) *memory {
-	if ms.byKey == nil {
-		ms.byKey = make(map[prune.Key]*memory, ms.expected)
-	}
 	m := ms.byKey[key]
 	if m == nil {
 		m = ms.all.Keep(memory{})

@@ -177,21 +177,25 @@ func (s Setting) Step(settings Pruning, direction int) Pruning {
 		steps = slices.Backward(s.Steps)
 	}
 	for _, step := range steps {
-		stepped := settings
-		_ = s.In(&stepped).Set(step) // Steps are valid text.
-		if cmp.Compare(magnitude(s.In(&stepped)), magnitude(s.In(&settings))) == direction {
+		if stepped, side := s.toStep(settings, step); side == direction {
 			return stepped
 		}
 	}
 	return settings
 }
 
+// toStep returns the settings with this one at a step, and -1, 0 or +1 as that is below, at or above its present value.
+func (s Setting) toStep(settings Pruning, step string) (stepped Pruning, side int) {
+	stepped = settings
+	_ = s.In(&stepped).Set(step) // Steps are valid text.
+	return stepped, cmp.Compare(magnitude(s.In(&stepped)), magnitude(s.In(&settings)))
+}
+
 // Through returns the setting with its value in some settings among the Steps, so that stepping can come back to it.
 func (s Setting) Through(settings Pruning) Setting {
 	at := slices.IndexFunc(s.Steps, func(step string) bool {
-		stepped := settings
-		_ = s.In(&stepped).Set(step) // Steps are valid text.
-		return magnitude(s.In(&stepped)) >= magnitude(s.In(&settings))
+		_, side := s.toStep(settings, step)
+		return side >= 0
 	})
 	if at < 0 {
 		at = len(s.Steps)

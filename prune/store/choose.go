@@ -73,9 +73,12 @@ func (f *Finder) choose(listing *Listing, name string) (*Session, error) {
 
 // checkNotSuperseded refuses a file whose agent has a database that cannot be read, as the name may mean a later session in there.
 func checkNotSuperseded(chosen *Session, skipped []Skip) error {
+	if chosen.Place == InDatabase {
+		return nil
+	}
 	databases := slices.DeleteFunc(slices.Clone(skipped), func(skip Skip) bool {
 		name := filepath.Base(skip.Path)
-		return chosen.Place == InDatabase || skip.agent != chosen.Agent || name != databaseName && name != "agent"
+		return skip.agent != chosen.Agent || name != databaseName && name != "agent"
 	})
 	if err := Unreadable(databases); err != nil {
 		return fmt.Errorf("%s matches, but a later session may be in %w", chosen.Path, err)

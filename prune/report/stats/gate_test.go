@@ -139,6 +139,11 @@ func TestAPruneThatNeverHappensPassesNoBudget(t *testing.T) {
 	check.Same(t, "as advised", exitCode(run(t, files, append(flags, "mode=off")...)), 1)
 }
 
+func TestAnAbsurdCountPassesNoLimitOnTokens(t *testing.T) {
+	b := fixture.Chat(sized("s", 100, 7000), 1, 0).Bill(1e15, 0, 0, 0)
+	check.Same(t, "exit", exitCode(run(t, fixture.Transcripts(b), "max-prompt-tokens=80000")), 2)
+}
+
 func TestASessionThatOnlyFailedPassesBesideOneThatWasBilled(t *testing.T) {
 	files := fixture.Transcripts(sessiontest.New("failed").User("Hello").Fail("invalid key"), sized("s", 100, 7000))
 	check.Same(t, "exit", exitCode(run(t, files, "max-prompt-tokens=80000")), 0)
