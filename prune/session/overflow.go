@@ -1,12 +1,8 @@
 package session
 
 import (
-	"slices"
-	"strings"
-
 	"prunectl/prune"
 	"prunectl/prune/history"
-	"prunectl/prune/internal/jstext"
 )
 
 // Overflow is a run of requests that failed because the prompt was too long.
@@ -14,8 +10,6 @@ type Overflow struct {
 	First *history.Request
 	Count int
 }
-
-var overflowPhrases = []string{"prompt is too long", "context length", "context window", "context overflow", "request too large"}
 
 // Overflows lists the overflows on the active branch. A compaction or a reply that succeeds ends one.
 func (s *Session) Overflows() (overflows []Overflow) {
@@ -53,10 +47,4 @@ func (s *Session) AbandonedOverflows() (lines []int) {
 	return lines
 }
 
-func isOverflow(reply *prune.Reply) bool {
-	if !reply.Stop.Failed() {
-		return false
-	}
-	text := strings.ReplaceAll(jstext.Fold(reply.Error), "_", " ")
-	return slices.ContainsFunc(overflowPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
+func isOverflow(reply *prune.Reply) bool { return reply.Failure().Kind == prune.FailureOverflow }

@@ -1,0 +1,190 @@
+package prune
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// FailureKind is the class of a request's error. It is blank for a request that succeeded or was only aborted.
+type FailureKind string
+
+// The classes of errors.
+const (
+	FailureOverflow FailureKind = "overflow" // the prompt was too long
+	FailureLimit    FailureKind = "limit"    // a rate limit, a quota or credit
+	FailureAuth     FailureKind = "auth"
+	FailureOther    FailureKind = "other"
+)
+
+// Failure is what may be told of an error without quoting it.
+type Failure struct {
+	Kind FailureKind
+	// PromptTokens and WindowTokens are the sizes that an overflow's message states, or 0.
+	PromptTokens, WindowTokens int
+}
+
+// Failure classifies the reply's error. It reads the message anew on each call, but only for a reply that failed.
+func (r *Reply) Failure() Failure {
+	if !r.Stop.Failed() {
+		return Failure{}
+	}
+	failure := ClassifyError(r.Error)
+	if r.Stop == StopAborted && failure.Kind != FailureOverflow {
+		return Failure{}
+	}
+	return failure
+}
+
+// errorHeadBytes is how much of a message is read. Providers give the reason first; some then echo a whole page.
+const errorHeadBytes = 4096
+
+// ClassifyError classifies an error's message, in any provider's wording.
+func ClassifyError(message string) Failure {
+	text := strings.ToLower(message[:min(len(message), errorHeadBytes)])
+	text = strings.ReplaceAll(text, "_", " ")
+	switch {
+	// A limit on tokens a minute may call the request too large, so it is ruled out first.
+	case holdsAny(text, sureLimitPhrases):
+		return Failure{Kind: FailureLimit}
+	case speaksOfOverflow(text):
+		words := overflowWording()
+		return Failure{FailureOverflow, statedTokens(text, words.prompt), statedTokens(text, words.window)}
+	case holdsAny(text, limitPhrases) || hasStatus(text, "429", "402"):
+		return Failure{Kind: FailureLimit}
+	case holdsAny(text, authPhrases) || hasStatus(text, "401", "403"):
+		return Failure{Kind: FailureAuth}
+	}
+	return Failure{Kind: FailureOther}
+}
+
+// Message returns an error that ClassifyError reads as f, also when a space and words without meaning follow it.
+// It is in plain words if those fit in maxBytes, and otherwise as short as it can be.
+func (f Failure) Message(maxBytes int) string {
+	var plain, short string
+	switch f.Kind {
+	case FailureLimit:
+		plain, short = "rate limit", "429"
+	case FailureAuth:
+		plain, short = "unauthorized", "401"
+	case FailureOverflow:
+		plain, short = "prompt is too long", "413"
+		if f.PromptTokens > 0 || f.WindowTokens > 0 {
+			plain += fmt.Sprintf(": %d tokens > %d maximum", f.PromptTokens, f.WindowTokens)
+			short += fmt.Sprintf(" %d>%d", f.PromptTokens, f.WindowTokens)
+		}
+	}
+	if len(plain) <= maxBytes {
+		return plain
+	}
+	return short
+}
+
+// The phrases are in lower case, with spaces for underscores.
+var (
+	sureLimitPhrases = []string{
+		"rate limit", "ratelimit", "rate-limit", "per min", "per hour", "per day", "(tpm)", "quota", "credit",
+		"usage limit", "prompt tokens limit exceeded",
+	}
+	limitPhrases = []string{
+		"too many requests", "too many tokens", "throttl", "resource exhausted", "resource has been exhausted",
+		"billing", "balance", "insufficient funds", "payment required", "extra usage", "spending limit", "spend limit",
+		"key limit", "daily limit", "weekly limit", "monthly limit", "hit your limit", "limit reached",
+		"余额不足", "限流",
+	}
+	authPhrases = []string{
+		"authenticat", "unauthorized", "unauthorised", "not authorized", "forbidden", "permission denied",
+		"permission error", "access denied", "accessdenied", "api key", "api-key", "apikey", "invalid key", "oauth",
+		"credential", "invalid token", "bearer token", "access token", "security token", "refresh token",
+		"token expired", "token has expired", "token is expired", "invalid grant",
+	}
+	overflowPhrases = []string{
+		"context length", "context window", "contextwindow", "context size", "context overflow", "context limit",
+		"range of input length", "maximum prompt length", "maximum model length", "model token limit",
+		"reduce the length of the messages", "too many input tokens", "n ctx:", "上下文过长", "上下文长度", "上下文超",
+	}
+	// excessWords are cheap to look for, and every match of wording.excess holds one.
+	excessWords = []string{"too l", "too big", "exceed"}
+)
+
+// wording holds the patterns for overflows. Of those for a size, the first that matches counts.
+type wording struct {
+	excess         *regexp.Regexp
+	prompt, window []*regexp.Regexp
+}
+
+var overflowWording = sync.OnceValue(func() wording {
+	const subject = `(prompt|input|request|context|payload|conversation)`
+	return wording{
+		excess: regexp.MustCompile(subject + `s?( (is|was|are|body|entity|size|length|text))* too (long|large|big)` +
+			`|` + subject + `( (size|length|tokens?|count|of|\(?[\d,]+\)?))* exceed(s|ed)? (the )?` +
+			`(max|limit|configured limit|allowed|model)`),
+		prompt: sizePatterns(
+			`^413 #>`, `too long: #`, `context limit: # \+`, // Anthropic
+			`# in (?:the messages|your prompt)`, `# tokens from the input`, `# input tokens`, // OpenAI, SGLang, vLLM
+			`resulted in #`, `you requested (?:about )?#`, `\(requested: #`, // OpenAI, OpenRouter, Kimi
+			`(?:request|prompt) contains #`, `current length is #`, // xAI, Mistral, Cerebras
+			`(?:request|input|prompt|token count|input length) (?:\(|\(length |of )#`, // llama.cpp, Gemini, Copilot
+			`n prompt tokens\W+#`, `n keep: #`, // llama.cpp, LM Studio
+		),
+		window: sizePatterns(
+			`^413 \d+>#`, `> # maximum`, `context limit: \d+ \+ \d+ > #`, // Anthropic
+			`# maximum context length`, // Mistral
+			`(?:context|prompt|model|input) (?:length|size|window)(?: is| of)?(?: only)?:? \(?#`, // OpenAI, and most
+			`tokens allowed \(?#`, `input length should be \[\d+, ?#`, // Gemini, Qwen
+			`limit (?:of|is) #`, `token limit: #`, `n ctx\W+#`, // Copilot, Cerebras, Kimi, llama.cpp
+		),
+	}
+})
+
+// sizePatterns compiles patterns in which # stands for a number, and for the unit after it if that is not tokens.
+func sizePatterns(sources ...string) (patterns []*regexp.Regexp) {
+	const number = `\b(\d{1,3}(?:,\d{3})+|\d+)\b( ?(?:bytes|char|[kmg]i?b))?`
+	for _, source := range sources {
+		patterns = append(patterns, regexp.MustCompile(strings.Replace(source, "#", number, 1)))
+	}
+	return patterns
+}
+
+func speaksOfOverflow(text string) bool {
+	return holdsAny(text, overflowPhrases) || hasStatus(text, "413") ||
+		holdsAny(text, excessWords) && overflowWording().excess.MatchString(text)
+}
+
+// statedTokens returns the size that the first matching pattern finds, or 0.
+func statedTokens(text string, patterns []*regexp.Regexp) int {
+	for _, pattern := range patterns {
+		match := pattern.FindStringSubmatch(text)
+		if match == nil || match[2] != "" {
+			continue
+		}
+		if tokens, err := strconv.ParseInt(strings.ReplaceAll(match[1], ",", ""), 10, 32); err == nil {
+			return int(tokens)
+		}
+	}
+	return 0
+}
+
+func holdsAny(text string, phrases []string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// statusLeads are what may come before an HTTP status. Elsewhere the same digits are an index, a size or part of an id.
+var statusLeads = []string{"http", "status", "code", "error"}
+
+// hasStatus reports whether text gives one of these HTTP statuses.
+func hasStatus(text string, statuses ...string) bool {
+	return slices.ContainsFunc(statuses, func(status string) bool {
+		before, after, found := strings.Cut(text, status)
+		if !found || after != "" && !strings.ContainsAny(after[:1], " \n:,.)]}\"") {
+			return false
+		}
+		lead := strings.TrimRight(before, ` :=(["`)
+		return lead == "" || slices.ContainsFunc(statusLeads, func(word string) bool {
+			return strings.HasSuffix(lead, word)
+		})
+	})
+}
