@@ -15,7 +15,7 @@ type Release struct {
 	CapsWindow bool
 	// ResetsDaily: sessions are reset each day unless the config says otherwise.
 	ResetsDaily bool
-	// StoresHeartbeats: heartbeats are stored jobs, with a cadence of their own.
+	// StoresHeartbeats: heartbeats are stored jobs, and a heartbeat key in the config stops the gateway from starting.
 	StoresHeartbeats bool
 
 	// Scale weighs characters.
@@ -151,8 +151,13 @@ func ReleaseOf(v Version) *Release {
 	if from(9, 6) {
 		r.prunesOpenAI, r.stripsRouterPrefix = true, true
 	}
+	if from(11, 5) {
+		r.StoresHeartbeats = true
+	}
 	if from(11, 10) {
-		r.Name, r.CleansImages, r.prunesOptedIn, r.StoresHeartbeats = "2026.11", false, true, true
+		r.Name = "2026.11"
+		r.CleansImages = false
+		r.prunesOptedIn = true
 	}
 	r.Version = v
 	return &r

@@ -17,6 +17,7 @@ const (
 	oauth     = `auth: {profiles: {a: {provider: "anthropic", mode: "token"}}},`
 	apiKey    = `auth: {profiles: {a: {provider: "anthropic", mode: "api_key"}}},`
 	september = `meta: {lastTouchedVersion: "2026.9.6"},`
+	november  = `meta: {lastTouchedVersion: "2026.11.5"},`
 )
 
 var (

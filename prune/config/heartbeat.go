@@ -2,6 +2,8 @@ package config
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,11 +15,12 @@ const (
 	oauthHeartbeat = time.Hour
 
 	sourceOthersBeat = "only other agents beat"
+	sourceStoredJob  = "a stored job"
 )
 
 // Heartbeat is that of a session's agent.
 type Heartbeat struct {
-	// Every is 0 for an agent that does not beat.
+	// Every is 0 for an agent that does not beat. It is unset where heartbeats are stored jobs: only transcripts tell.
 	Every Sourced[time.Duration]
 	// IsWritten: the config itself gives Every.
 	IsWritten bool
@@ -36,7 +39,11 @@ func (h Heartbeat) KeepsClockRunning() bool { return h.outpacesTTL && h.runsHere
 
 // heartbeatBlock is a heartbeat as it is written in one place.
 type heartbeatBlock struct {
-	exists   bool
+	exists bool
+	// file is where the block stands.
+	file string
+	// agentID, under the defaults, names the only agent that beats.
+	agentID  string
 	every    Sourced[time.Duration]
 	isolated Sourced[bool]
 	model    modelName
@@ -44,8 +51,16 @@ type heartbeatBlock struct {
 }
 
 func (r *gatewayReader) heartbeat(t *tree) heartbeatBlock {
+	if t == nil {
+		return heartbeatBlock{}
+	}
 	block := heartbeatBlock{
-		exists: t != nil, isolated: r.flag(t.at("isolatedSession")), model: r.modelName(t.at("model")), session: r.name(t.at("session")),
+		exists:   true,
+		file:     t.file,
+		agentID:  r.name(t.at("agentId")),
+		isolated: r.flag(t.at("isolatedSession")),
+		model:    r.modelName(t.at("model")),
+		session:  r.name(t.at("session")),
 	}
 	if every := t.at("every"); every != nil {
 		if interval, err := prune.ParseDuration(r.text(every)); err == nil {
@@ -59,8 +74,11 @@ func (r *gatewayReader) heartbeat(t *tree) heartbeatBlock {
 
 // beats reports whether an agent is among those that have heartbeats.
 func (a *agents) beats(one *agent) bool {
-	if a.someHaveHeartbeats {
+	switch {
+	case a.someHaveHeartbeats:
 		return one.heartbeat.exists
+	case a.defaults.heartbeat.agentID != "":
+		return one.id == a.defaults.heartbeat.agentID
 	}
 	return a.defaults.heartbeat.exists || one == a.first
 }
@@ -100,6 +118,9 @@ func (r *Resolved) defaultHeartbeat() Sourced[time.Duration] {
 }
 
 func (r *Resolved) heartbeat(sessionKey string) Heartbeat {
+	if r.Release.Value.StoresHeartbeats {
+		return Heartbeat{}
+	}
 	g := r.config.gateway
 	block := g.agents.heartbeatOf(r.agent)
 	h := Heartbeat{
@@ -110,7 +131,8 @@ func (r *Resolved) heartbeat(sessionKey string) Heartbeat {
 		runsHere:  strings.EqualFold(sessionKey, g.heartbeatSession(r.agent)),
 	}
 	// Without the config there is no telling which agents beat.
-	if !g.agents.beats(r.agent) && (r.config.File != "" || g.agents.someHaveHeartbeats) {
+	canTell := r.config.File != "" || g.agents.someHaveHeartbeats || g.agents.defaults.heartbeat.exists
+	if canTell && !g.agents.beats(r.agent) {
 		h.Every = Sourced[time.Duration]{0, sourceOthersBeat}
 	}
 	longestGap, isGuess := h.Every.Value, h.Every.Source == SourceAssumed
@@ -120,4 +142,23 @@ func (r *Resolved) heartbeat(sessionKey string) Heartbeat {
 	onThisModel := !h.Model.IsSet() || names(r.modelOf(block.model), r.Model)
 	h.outpacesTTL = longestGap > 0 && longestGap <= r.Settings.TTL && !h.Isolated.Value && onThisModel && (r.Known || !isGuess)
 	return h
+}
+
+// refusedHeartbeats warns of each file that holds a heartbeat key, where the release will not start with one.
+func (r *Resolved) refusedHeartbeats() (warnings []string) {
+	if !r.Release.Value.StoresHeartbeats {
+		return nil
+	}
+	agents := &r.config.gateway.agents
+	for _, one := range append([]*agent{agents.defaults}, agents.all...) {
+		if !one.heartbeat.exists {
+			continue
+		}
+		warning := fmt.Sprintf("%s: a heartbeat key under agents stops the gateway of OpenClaw %s from starting; "+
+			"run openclaw doctor --fix, which turns it into a job", one.heartbeat.file, r.Release.Value.Version)
+		if !slices.Contains(warnings, warning) {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
 }

@@ -55,12 +55,7 @@ func (r *Resolved) Patch(edits Edits) Patch {
 	if edits.Pruning != nil {
 		p.editPruning(*edits.Pruning)
 	}
-	if edits.HeartbeatEvery != nil {
-		p.editHeartbeatEvery(*edits.HeartbeatEvery)
-	}
-	if edits.HeartbeatIsolated {
-		p.isolateHeartbeats()
-	}
+	p.editHeartbeats(edits)
 	if edits.IdleReset > 0 {
 		p.editIdleReset(edits.IdleReset)
 	}

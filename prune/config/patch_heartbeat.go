@@ -8,6 +8,40 @@ import (
 	"prunectl/prune"
 )
 
+func (p *patcher) editHeartbeats(edits Edits) {
+	if p.Release.Value.StoresHeartbeats {
+		p.editHeartbeatJob(edits)
+		return
+	}
+	if edits.HeartbeatEvery != nil {
+		p.editHeartbeatEvery(*edits.HeartbeatEvery)
+	}
+	if edits.HeartbeatIsolated {
+		p.isolateHeartbeats()
+	}
+}
+
+// editHeartbeatJob gives commands and writes no key, since one would stop the gateway from starting.
+func (p *patcher) editHeartbeatJob(edits Edits) {
+	var flags string
+	if edits.HeartbeatEvery != nil {
+		flags += " --every " + prune.FormatDuration(*edits.HeartbeatEvery)
+	}
+	if edits.HeartbeatIsolated {
+		flags += " --session isolated"
+	}
+	switch {
+	case flags == "":
+		return
+	case edits.HeartbeatEvery != nil && *edits.HeartbeatEvery == 0:
+		p.commands = append(p.commands, "openclaw automations disable JOB")
+	default:
+		p.commands = append(p.commands, "openclaw automations edit JOB"+flags)
+	}
+	p.note("This release keeps an agent's heartbeat as a job named Proactive check. " +
+		"For JOB, put the id that openclaw automations list --all shows for it.")
+}
+
 // A beatingBlock is a place from which beating agents get their heartbeat.
 type beatingBlock struct {
 	place keyPath
@@ -58,9 +92,5 @@ func (p *patcher) editHeartbeatEvery(every time.Duration) {
 	}
 	for _, block := range blocks {
 		p.write(block.place.then("every"), text)
-	}
-	if len(blocks) > 0 && p.Release.Value.StoresHeartbeats {
-		p.commands = append(p.commands, "openclaw automations edit JOB --every "+text)
-		p.note("This release keeps each heartbeat as a stored job. In the command, put that job's id for JOB.")
 	}
 }

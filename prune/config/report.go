@@ -88,13 +88,20 @@ func (r *Resolved) otherRows() Rows {
 	return Rows{
 		resultMax,
 		countRow("historyLimit", r.HistoryLimit),
-		newRow("heartbeat.every", new(settings.Duration(beat.Every.Value)), beat.Every.Source),
-		newRow("heartbeat.isolatedSession", new(settings.Switch(beat.Isolated.Value)), beat.Isolated.Source),
-		newRow("heartbeat.model", new(word(beat.Model.Value)), beat.Model.Source),
+		r.heartbeatRow("every", new(settings.Duration(beat.Every.Value)), beat.Every.Source),
+		r.heartbeatRow("isolatedSession", new(settings.Switch(beat.Isolated.Value)), beat.Isolated.Source),
+		r.heartbeatRow("model", new(word(beat.Model.Value)), beat.Model.Source),
 		newRow("cacheRetention", new(word(retentionName(retention.Value))), retention.Source),
 		newRow("auth", new(r.Auth.Value), r.Auth.Source),
 		countRow(keyWindow, window),
 	}
+}
+
+func (r *Resolved) heartbeatRow(key string, value settings.Value, source string) Row {
+	if r.Release.Value.StoresHeartbeats {
+		return Row{Name: "heartbeat." + key, Source: sourceStoredJob}
+	}
+	return newRow("heartbeat."+key, value, source)
 }
 
 func (r *Resolved) fixedSource() string { return "fixed in " + r.Release.Value.Name }

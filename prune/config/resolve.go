@@ -58,7 +58,8 @@ func (c *Config) Resolve(release Sourced[*prune.Release], s Session) (*Resolved,
 	if err != nil {
 		return nil, err
 	}
-	r.Warnings, r.Flaws = slices.Concat(c.warnings, retired), slices.Concat(c.env.warnings, c.gateway.flaws)
+	r.Warnings = slices.Concat(c.warnings, retired, r.refusedHeartbeats())
+	r.Flaws = slices.Concat(c.env.warnings, c.gateway.flaws)
 	if release.Value.CapsWindow {
 		r.ResultMaxChars = r.givenResultMaxChars()
 	}
