@@ -1,6 +1,9 @@
 package prune
 
-import "prunectl/prune/internal/jstext"
+import (
+	"prunectl/prune/internal/jstext"
+	"prunectl/prune/marker"
+)
 
 // Release lists the ways in which OpenClaw releases differ. No code outside
 // this file asks which release it has.
@@ -79,13 +82,12 @@ type Release struct {
 }
 
 var july = Release{
-	Name:        "2026.7",
-	CapsWindow:  true,
-	ResetsDaily: true,
-	Scale:       jstext.July,
-	Heartbeats:  []string{"[OpenClaw heartbeat poll]"},
-	HeartbeatPrompts: []string{"Read HEARTBEAT.md if it exists (workspace context). Follow it strictly. " +
-		"Do not infer or repeat old tasks from prior chats. If nothing needs attention, reply HEARTBEAT_OK."},
+	Name:                "2026.7",
+	CapsWindow:          true,
+	ResetsDaily:         true,
+	Scale:               jstext.July,
+	Heartbeats:          []string{marker.HeartbeatPoll},
+	HeartbeatPrompts:    []string{marker.HeartbeatPrompt},
 	dropsThinking:       isClaudeBefore4,
 	CleansImages:        true,
 	LastTurnCanComplete: true,
@@ -114,7 +116,7 @@ var august = Release{
 	KeepsFinishedPartials: true,
 	AnswersNearestCall:    true,
 	ThinkingAcknowledges:  true,
-	Heartbeats:            []string{"[OpenClaw heartbeat poll]", "[OpenClaw cron wake]", "[OpenClaw session event]", "[OpenClaw exec completion]"},
+	Heartbeats:            []string{marker.HeartbeatPoll, marker.CronWake, marker.SessionEvent, marker.ExecDone},
 	dropsThinking:         isClaudeWithoutKeptThinking,
 	CleansImages:          true,
 	HasFirstPass:          true,

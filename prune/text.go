@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"prunectl/prune/internal/jstext"
+	"prunectl/prune/marker"
 )
 
 // Texts lends a stored block to use: the text of a Text block, or the JSON of
@@ -117,7 +118,7 @@ func MeasureTextFrom(start, text string) (b Block, enough bool) {
 	if hasPairs {
 		b.Traits |= HasPairs
 	}
-	if MayHaveReference(text) {
+	if marker.MayHaveReference(text) {
 		b.Traits |= MayHoldMedia
 	}
 	return b, copy(b.opening[:], words(start)) == openingBytes
@@ -131,27 +132,6 @@ func words(text string) string {
 // It spares fetching most texts. The word is ASCII and has at least eight letters.
 func (b *Block) MayOpenWith(word string) bool {
 	return b.opening[0]|0x20 == word[0]|0x20 && strings.EqualFold(string(b.opening[:]), word[:openingBytes])
-}
-
-// What every media reference holds; the first two in any letter case.
-const (
-	AttachedStart = "[media attached"
-	ImageStart    = "[image:"
-	InboundPath   = "://inbound/"
-)
-
-// MayHaveReference reports whether a text has something that starts like a media reference.
-func MayHaveReference(text string) bool {
-	for rest := text; ; rest = rest[1:] {
-		i := strings.IndexByte(rest, '[')
-		if i < 0 || i+1 == len(rest) {
-			return strings.Contains(text, InboundPath)
-		}
-		rest = rest[i:]
-		if lower := rest[1] | 0x20; lower == 'm' && jstext.HasPrefixFold(rest, AttachedStart) || lower == 'i' && jstext.HasPrefixFold(rest, ImageStart) {
-			return true
-		}
-	}
 }
 
 // LeadingSurrogate decodes the half of a surrogate pair that starts text, if one does. A cut can leave one.

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"prunectl/prune"
+	words "prunectl/prune/marker"
 	"prunectl/prune/request"
 )
 
@@ -33,7 +34,7 @@ func TestDiffGivesBackBothTexts(t *testing.T) {
 			cut := rapid.IntRange(1, len(before)/2+1).Draw(t, "cut")
 			after, actions = before[:cut]+"\n...\n"+before[len(before)-cut:]+request.TrimNoteStart+"]", actions|prune.SoftTrim
 		}
-		after, _ = request.ReplaceMediaReferences(after)
+		after, _ = words.ReplaceMediaReferences(after)
 		all := diffLines(before, after, actions)
 		if !slices.Equal(side(all, added), splitLines(before)) || !slices.Equal(side(all, removed), splitLines(after)) {
 			t.Fatalf("%q → %q gave %v", before, after, all)

@@ -2,21 +2,12 @@ package history
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"prunectl/prune"
 	"prunectl/prune/internal/jstext"
-)
-
-const (
-	ackToken = "HEARTBEAT_OK"
-	// ackSlack is how much else an acknowledgement may say.
-	ackSlack = 300
-	// respondTool ends a heartbeat in place of an acknowledgement.
-	respondTool = "heartbeat_respond"
+	"prunectl/prune/marker"
 )
 
 // dropIdleHeartbeats is step 10. A turn runs from a user message to the next.
@@ -61,10 +52,10 @@ func (c *cleaner) isIdle(answers []*prune.Message) bool {
 		for call := range calls(m) {
 			result := results[0]
 			results = results[1:]
-			if call.Call.Tool == respondTool && call.Has(prune.Notifies) && !result.Failed {
+			if call.Call.Tool == marker.RespondTool && call.Has(prune.Notifies) && !result.Failed {
 				return false
 			}
-			acknowledged = acknowledged || call.Call.Tool == respondTool && !call.Has(prune.Notifies)
+			acknowledged = acknowledged || call.Call.Tool == marker.RespondTool && !call.Has(prune.Notifies)
 		}
 		switch {
 		case acknowledged || m.Role == prune.RoleToolResult || hasCalls(m):
@@ -83,24 +74,7 @@ func (c *cleaner) acknowledges(reply *prune.Message) bool {
 	}) {
 		return false
 	}
-	return IsAcknowledgement(c.joinText(reply, math.MaxInt))
-}
-
-// IsAcknowledgement reports whether the text of a reply to a heartbeat says that nothing needs attention.
-func IsAcknowledgement(text string) bool {
-	text = jstext.Trim(text)
-	if text == "" || text == ackToken {
-		return true
-	}
-	if !strings.Contains(text, ackToken) {
-		return false
-	}
-	rest, found := cutAckTokens(text)
-	if !found || rest == "" {
-		plain := strings.Trim(markup().ReplaceAllString(text, " "), "*`~_")
-		rest, found = cutAckTokens(plain)
-	}
-	return found && jstext.Length(strings.Join(strings.FieldsFunc(rest, jstext.IsSpace), " ")) <= ackSlack
+	return marker.IsAcknowledgement(c.joinText(reply, math.MaxInt))
 }
 
 // joinText joins a message's text blocks until it has enough bytes.
@@ -112,28 +86,4 @@ func (c *cleaner) joinText(m *prune.Message, enough int) string {
 		}
 	}
 	return joined.String()
-}
-
-var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^>]*>|&(?i:nbsp);`) })
-
-// cutAckTokens removes the token from both ends of text. At the end, a little punctuation may follow it.
-func cutAckTokens(text string) (rest string, found bool) {
-	const trailingMarks = 4
-	for {
-		text = jstext.Trim(text)
-		if rest, ok := strings.CutPrefix(text, ackToken); ok {
-			text, found = rest, true
-			continue
-		}
-		words := strings.TrimRightFunc(text, func(r rune) bool { return !jstext.IsWordChar(r) })
-		marks := text[len(words):]
-		rest, ok := strings.CutSuffix(words, ackToken)
-		if !ok || jstext.Length(marks) > trailingMarks {
-			return text, found
-		}
-		text, found = jstext.Trim(rest), true
-		if text != "" {
-			text += jstext.Trim(marks)
-		}
-	}
 }

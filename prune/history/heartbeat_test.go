@@ -1,10 +1,8 @@
 package history_test
 
 import (
-	"strings"
 	"testing"
 
-	"prunectl/prune/history"
 	"prunectl/prune/internal/entrytest"
 )
 
@@ -35,15 +33,4 @@ func TestIdleHeartbeatsAreDropped(t *testing.T) {
 		{"a cron wake", entries{user("[OpenClaw cron wake]"), ok, user("1")}, "U:[OpenClaw cron wake] A:HEARTBEAT_OK U:1", "U:1"},
 		{"merged with a user's message first", entries{user("1"), poll, ok}, "U:1+" + pollText + " A:HEARTBEAT_OK", ""},
 	})
-}
-
-func TestIsAcknowledgement(t *testing.T) {
-	for text, want := range map[string]bool{
-		"HEARTBEAT_OK": true, "All quiet. HEARTBEAT_OK": true, "**HEARTBEAT_OK**": true, "<b>HEARTBEAT_OK</b>": true,
-		"Quiet HEARTBEAT_OK!!!!": true, "Quiet HEARTBEAT_OK!!!!!": false,
-		"HEARTBEAT_OK " + strings.Repeat("x", 300): true, "HEARTBEAT_OK " + strings.Repeat("x", 301): false,
-		"not HEARTBEAT_OK at all": false, "heartbeat_ok": false,
-	} {
-		equal(t, text, history.IsAcknowledgement(text), want)
-	}
 }

@@ -1,23 +1,16 @@
 package history
 
 import (
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
-	"unicode"
 
 	"prunectl/prune"
 	"prunectl/prune/internal/jstext"
+	"prunectl/prune/marker"
 )
 
 // This file has steps 1 to 4 of cleanup, which remove what nobody really said.
 
-const (
-	failureNotice = "[assistant turn failed before producing content]"
-	emptyResult   = "[empty content omitted]"
-	silentToken   = "NO_REPLY"
-)
+const emptyResult = "[empty content omitted]"
 
 // dropMirrorsAndAddHeadings is step 1.
 func (c *cleaner) dropMirrorsAndAddHeadings(messages []*prune.Message) []*prune.Message {
@@ -44,7 +37,7 @@ func (c *cleaner) handleEmptyFailures(messages []*prune.Message, endsHistory boo
 		case c.release.DropsEmptyFailures:
 			return nil
 		}
-		return m.WithText(failureNotice)
+		return m.WithText(marker.FailureNotice)
 	})
 }
 
@@ -52,7 +45,8 @@ func (c *cleaner) isEmptyFailure(m *prune.Message) bool {
 	if m.Role != prune.RoleAssistant || m.Reply.Stop != prune.StopError && (m.Reply.Stop != prune.StopDone || !m.Reply.Unbilled) {
 		return false
 	}
-	return len(m.Blocks) == 0 || len(m.Blocks) == 1 && m.Blocks[0].MayOpenWith("assistant") && jstext.Trim(c.text(&m.Blocks[0])) == failureNotice
+	return len(m.Blocks) == 0 || len(m.Blocks) == 1 && m.Blocks[0].MayOpenWith("assistant") &&
+		jstext.Trim(c.text(&m.Blocks[0])) == marker.FailureNotice
 }
 
 // dropRepeatedReplies is step 3. It looks through silence, both between the two replies and within them.
@@ -127,25 +121,6 @@ func isOnlyThinking(m *prune.Message) bool {
 }
 
 func (c *cleaner) isSilent(b *prune.Block) bool {
-	return (b.MayOpenWith(silentToken) || b.MayOpenWith(`action":`) || b.MayOpenWith(`action" `)) && IsSilence(c.text(b))
-}
-
-var silentEnvelope = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\{\s*"action"\s*:\s*"\s*NO_REPLY\s*"\s*\}$`)
-})
-
-// IsSilence reports whether text is the model's way of saying nothing.
-func IsSilence(text string) bool {
-	text = jstext.Trim(text)
-	if strings.HasPrefix(text, "{") && silentEnvelope().MatchString(text) {
-		return true
-	}
-	isSilent := false
-	for word := range strings.FieldsFuncSeq(strings.TrimFunc(text, unicode.IsPunct), jstext.IsSpace) {
-		if !strings.EqualFold(word, silentToken) {
-			return false
-		}
-		isSilent = true
-	}
-	return isSilent
+	return (b.MayOpenWith(marker.SilentToken) || b.MayOpenWith(`action":`) || b.MayOpenWith(`action" `)) &&
+		marker.IsSilence(c.text(b))
 }

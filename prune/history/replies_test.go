@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"prunectl/prune"
-	"prunectl/prune/history"
 	"prunectl/prune/internal/entrytest"
 )
 
@@ -65,13 +64,4 @@ func TestEmptyContentIsRemoved(t *testing.T) {
 		{"thinking that led to silence", entries{user("1"), reply(thought, "NO_REPLY")}, "U:1 A:think", "U:1"},
 		{"thinking alone", entries{user("1"), reply(thought)}, "U:1 A:think", ""},
 	})
-}
-
-func TestIsSilence(t *testing.T) {
-	for text, want := range map[string]bool{
-		"NO_REPLY": true, " no_reply\n": true, "NO_REPLY NO_REPLY": true, "«NO_REPLY»。": true, `{ "action": "NO_REPLY" }`: true,
-		"": false, "...": false, "NO_REPLY needed": false, "NO_REPLYNO_REPLY": false, `{"action":"NO_REPLY","why":1}`: false,
-	} {
-		equal(t, text, history.IsSilence(text), want)
-	}
 }

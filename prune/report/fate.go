@@ -1,8 +1,6 @@
 package report
 
 import (
-	"strings"
-
 	"prunectl/prune"
 )
 
@@ -38,9 +36,4 @@ func FateOf(actions prune.Actions) Fate {
 		return Replaced
 	}
 	return Kept
-}
-
-// SummaryFailed reports whether a compaction's summary is OpenClaw's stand-in for one that could not be made.
-func SummaryFailed(summary string) bool {
-	return strings.HasPrefix(strings.TrimSpace(summary), "Summary unavailable")
 }

@@ -7,6 +7,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/internal/jstext"
+	"prunectl/prune/marker"
 )
 
 // CutGap stands between the head and the tail of a result that a cap has cut.
@@ -159,38 +160,13 @@ func (c cutter) cutText(text string, limit, floor int) string {
 	tailSize := min(int(0.3*float64(budget)), longestTail)
 	headSize := budget - tailSize - c.Size(CutGap)
 
-	if budget > 2*floor && headSize > floor && hasTellingEnd(text) {
+	if budget > 2*floor && headSize > floor && marker.HasTellingEnd(text) {
 		head, tail := c.head(text, headSize), c.tail(text, tailSize)
 		if !c.weighs || len(head)+len(tail) < len(text) {
 			return c.withNotice(head+CutGap+tail, length, limit)
 		}
 	}
 	return c.withNotice(c.head(text, budget), length, limit)
-}
-
-var tellingWords = []string{
-	"error", "exception", "failed", "fatal", "traceback", "panic", "errno", "stack trace", "exit code",
-	"total", "summary", "result", "complete", "finished", "done",
-}
-
-func hasTellingEnd(text string) bool {
-	const lookedAt = 2000
-	end := strings.ToLower(jstext.Tail(text, lookedAt, false))
-	return strings.HasSuffix(jstext.Trim(end), "}") || slices.ContainsFunc(tellingWords, func(word string) bool { return hasWord(end, word) })
-}
-
-func hasWord(text, word string) bool {
-	isInWord := func(i int) bool { return i >= 0 && i < len(text) && jstext.IsWordChar(rune(text[i])) }
-	for from := 0; ; from++ {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			return false
-		}
-		from += i
-		if !isInWord(from-1) && !isInWord(from+len(word)) {
-			return true
-		}
-	}
 }
 
 // head is the start of a text within a size, up to a line break if there is one in its last fifth.

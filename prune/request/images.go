@@ -5,13 +5,11 @@ import (
 	"sort"
 
 	"prunectl/prune"
+	"prunectl/prune/marker"
 )
 
-// What image cleanup leaves behind.
-const (
-	ImageRemoved = "[image data removed - already processed by model]"
-	MediaRemoved = "[media reference removed - already processed by model]"
-)
+// ImageRemoved is what image cleanup puts in place of an image.
+const ImageRemoved = "[image data removed - already processed by model]"
 
 // RecentTurns is how many completed turns keep their images.
 const RecentTurns = 3
@@ -49,9 +47,9 @@ func (ed *editor) withoutImages(v *version) *version {
 }
 
 func (ed *editor) withoutReferences(b *prune.Block) (replaced prune.Block, changed bool) {
-	text, references := ReplaceMediaReferences(ed.texts.Of(b))
+	text, references := marker.ReplaceMediaReferences(ed.texts.Of(b))
 	return prune.DerivedAs(text, func() string {
-		text, _ := ReplaceMediaReferences(ed.texts.Of(b))
+		text, _ := marker.ReplaceMediaReferences(ed.texts.Of(b))
 		return text
 	}), len(references) > 0
 }

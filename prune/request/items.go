@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"prunectl/prune"
+	"prunectl/prune/marker"
 )
 
 // Protection is why pruning may not touch a tool result.
@@ -97,7 +98,7 @@ func (it *Item) Steps() (steps []Step) {
 
 var markers = sync.OnceValue(func() *regexp.Regexp {
 	q := regexp.QuoteMeta
-	return regexp.MustCompile(q(ImageRemoved) + "|" + q(MediaRemoved) + "|" + q(imagePruned) + "|" + q(TrimGap) + "|" + q(CutGap) + "|" +
+	return regexp.MustCompile(q(ImageRemoved) + "|" + q(marker.MediaRemoved) + "|" + q(imagePruned) + "|" + q(TrimGap) + "|" + q(CutGap) + "|" +
 		q(TrimNoteStart) + `[^\]]*\]$|` + q(CutNoticeStart) + `\d+ [^\]]*\]$|\[\d+ images? omitted from context[^\]]*\]$`)
 })
 

@@ -6,6 +6,7 @@ import (
 	"prunectl/prune"
 	"prunectl/prune/internal/escapes"
 	"prunectl/prune/internal/jstext"
+	"prunectl/prune/marker"
 )
 
 // Most of a transcript is long strings of which only the size is needed. These
@@ -14,7 +15,7 @@ import (
 // measureText gives the block for the inside of a JSON string.
 func (p *parser) measureText(escaped []byte) prune.Block {
 	const openingBytes, longBytes = 48, 1000
-	if p.isRough && len(escaped) > longBytes && !prune.MayHaveReference(view(escaped)) {
+	if p.isRough && len(escaped) > longBytes && !marker.MayHaveReference(view(escaped)) {
 		return prune.Block{Kind: prune.Text, Extent: jstext.Extent{Length: int32(len(escaped) - bytes.Count(escaped, []byte{'\\'}))}}
 	}
 	if len(escaped) > 2*openingBytes && p.validUTF8 {

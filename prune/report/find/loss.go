@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"prunectl/prune"
+	"prunectl/prune/marker"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
@@ -142,7 +143,7 @@ func (p *Places) whyCut(cut *prune.Entry, when string) string {
 	if cut.Kind == prune.ResetEntry {
 		return "was lost to a reset" + when
 	}
-	if report.SummaryFailed(p.session.Transcript.Summary(cut.Message)) {
+	if marker.SummaryFailed(p.session.Transcript.Summary(cut.Message)) {
 		return "was lost to a compaction" + when + ", whose summary failed"
 	}
 	return "was lost to a compaction" + when + ", which kept only a summary"

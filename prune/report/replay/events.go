@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/history"
 	"prunectl/prune/internal/parallel"
+	"prunectl/prune/marker"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
@@ -97,7 +97,7 @@ func cuts(s *session.Session) (events []Event) {
 				history = phrase.Int(entry.TokensBefore) + " tokens were"
 			}
 			e := newEvent(Compaction, int(entry.Line), entry.Time, history+" replaced by a summary of "+phrase.Count(s.Conversation.Release.TextChars(summary), "char"))
-			if report.SummaryFailed(summary) {
+			if marker.SummaryFailed(summary) {
 				e.summaryFailed, e.Detail = true, history+" dropped, and the summary failed"
 			}
 			events = append(events, e)
@@ -137,10 +137,6 @@ func (r *run) noteUnloading(step *session.Step, asked *history.Request) {
 	r.unloadsFrom = new(newEvent(Unloading, asked.Reply.Line, asked.Start, "the "+limit+" began to leave out the oldest messages"))
 }
 
-var cutMarkers = []string{
-	"more characters truncated", "[truncated: output exceeded context limit]", "[compacted: tool output removed to free context]", "[Content truncated",
-}
-
 func storedCuts(s *session.Session) (events []Event) {
 	entries := s.Conversation.Branch.Entries
 	isCut := make([]bool, len(entries))
@@ -148,7 +144,7 @@ func storedCuts(s *session.Session) (events []Event) {
 		if m := entries[i].Message; m != nil && m.Role == prune.RoleToolResult {
 			isCut[i] = m.Holds(func(b *prune.Block) (found bool) {
 				if b.Kind == prune.Text {
-					s.Transcript.Spelt(b, func(text string) { found = hasCutMarker(text) })
+					s.Transcript.Spelt(b, func(text string) { found = marker.HasStoredCut(text) })
 				}
 				return found
 			})
@@ -161,10 +157,6 @@ func storedCuts(s *session.Session) (events []Event) {
 		}
 	}
 	return events
-}
-
-func hasCutMarker(text string) bool {
-	return slices.ContainsFunc(cutMarkers, func(marker string) bool { return strings.Contains(text, marker) })
 }
 
 // loops finds the same call, made again and again within a turn.

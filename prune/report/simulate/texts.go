@@ -7,6 +7,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/internal/parallel"
+	"prunectl/prune/marker"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/report/find"
@@ -207,9 +208,9 @@ func (sim *simulation) substitutions(item *request.Item) (all []Substitution) {
 			case prune.Image:
 				add(prune.ReplaceImage, describeImage(part), request.ImageRemoved, prune.ImageChars)
 			case prune.Text:
-				_, references := request.ReplaceMediaReferences(part.Text)
+				_, references := marker.ReplaceMediaReferences(part.Text)
 				for _, reference := range references {
-					add(prune.ReplaceMedia, reference, request.MediaRemoved, sim.session.Conversation.Release.TextChars(reference))
+					add(prune.ReplaceMedia, reference, marker.MediaRemoved, sim.session.Conversation.Release.TextChars(reference))
 				}
 			}
 		}

@@ -1,11 +1,35 @@
-package request
+package marker
 
 import (
 	"strings"
 
-	"prunectl/prune"
 	"prunectl/prune/internal/jstext"
 )
+
+// MediaRemoved is what image cleanup puts in place of a media reference.
+const MediaRemoved = "[media reference removed - already processed by model]"
+
+// What every media reference holds; the first two in any letter case.
+const (
+	AttachedStart = "[media attached"
+	ImageStart    = "[image:"
+	InboundPath   = "://inbound/"
+)
+
+// MayHaveReference reports whether a text has something that starts like a media reference.
+func MayHaveReference(text string) bool {
+	for rest := text; ; rest = rest[1:] {
+		i := strings.IndexByte(rest, '[')
+		if i < 0 || i+1 == len(rest) {
+			return strings.Contains(text, InboundPath)
+		}
+		rest = rest[i:]
+		if lower := rest[1] | 0x20; lower == 'm' && jstext.HasPrefixFold(rest, AttachedStart) ||
+			lower == 'i' && jstext.HasPrefixFold(rest, ImageStart) {
+			return true
+		}
+	}
+}
 
 // ReplaceMediaReferences returns text as image cleanup leaves it, and the references that it lost.
 func ReplaceMediaReferences(text string) (replaced string, references []string) {
@@ -30,7 +54,7 @@ func ReplaceMediaReferences(text string) (replaced string, references []string) 
 
 // findAttached finds "[media attached: …]" or "[media attached 1/2: …]".
 func findAttached(text string, from int) (start, end int) {
-	return findBracketed(text, from, prune.AttachedStart, func(rest string) (string, bool) {
+	return findBracketed(text, from, AttachedStart, func(rest string) (string, bool) {
 		if counter := strings.TrimLeftFunc(rest, jstext.IsSpace); counter != rest {
 			var numbered bool
 			if rest, numbered = cutDigits(counter); !numbered || !strings.HasPrefix(rest, "/") {
@@ -52,7 +76,7 @@ func cutDigits(text string) (rest string, found bool) {
 // findImageSource finds "[Image: source: …]".
 func findImageSource(text string, from int) (start, end int) {
 	const label = "source:"
-	return findBracketed(text, from, prune.ImageStart, func(rest string) (string, bool) {
+	return findBracketed(text, from, ImageStart, func(rest string) (string, bool) {
 		rest = strings.TrimLeftFunc(rest, jstext.IsSpace)
 		return rest[min(len(label), len(rest)):], jstext.HasPrefixFold(rest, label)
 	})
@@ -81,8 +105,8 @@ func findBracketed(text string, from int, opening string, cutLabel func(string) 
 // findInbound finds "media://inbound/…" at the start of a word.
 func findInbound(text string, from int) (start, end int) {
 	const inboundScheme = "media"
-	for at := from; ; at += len(prune.InboundPath) {
-		i := strings.Index(text[at:], prune.InboundPath)
+	for at := from; ; at += len(InboundPath) {
+		i := strings.Index(text[at:], InboundPath)
 		if i < 0 {
 			return 0, 0
 		}
@@ -91,13 +115,13 @@ func findInbound(text string, from int) (start, end int) {
 		if start < from || text[start:at] != inboundScheme || start > 0 && jstext.IsWordChar(rune(text[start-1])) {
 			continue
 		}
-		name := text[at+len(prune.InboundPath):]
+		name := text[at+len(InboundPath):]
 		length := strings.IndexFunc(name, func(r rune) bool { return jstext.IsSpace(r) || r == ']' || r == '/' || r == '\\' })
 		if length < 0 {
 			length = len(name)
 		}
 		if length > 0 {
-			return start, at + len(prune.InboundPath) + length
+			return start, at + len(InboundPath) + length
 		}
 	}
 }
