@@ -77,6 +77,7 @@ func (a *app) prepare(args []string) (*config.Loader, error) {
 	configs, err := config.NewLoader(a.options)
 	if err == nil {
 		a.finder.StorePath = configs.SessionStore
+		a.filter.Exclude = configs.Exclusions()
 	}
 	return configs, err
 }
@@ -93,6 +94,7 @@ func (a *app) findOne(args []string) (*store.Session, error) {
 func (a *app) findAll(args []string) (*store.Listing, error) {
 	if a.demo {
 		listing := &store.Listing{Sessions: []*store.Session{store.Demo()}}
+		a.filter.Exclude.Apply(listing, nil)
 		return listing, a.filter.Apply(listing)
 	}
 	a.finder.Filter = a.filter
@@ -173,7 +175,13 @@ func (a *app) scope(args []string) (words []string) {
 	if a.finder.Selector != "" {
 		words = append(words, "--session="+withoutPeer(a.finder.Selector))
 	}
-	return append(words, a.filterFlagsGiven...)
+	for _, flag := range a.filterFlagsGiven {
+		if pattern, ok := strings.CutPrefix(flag, "--exclude="); ok && !strings.ContainsAny(pattern, "*?[/") {
+			flag = "--exclude=" + withoutPeer(pattern)
+		}
+		words = append(words, flag)
+	}
+	return words
 }
 
 // withoutPeer hides the peer in a key. A path or an id stays as it is, even an id of digits alone.

@@ -55,9 +55,12 @@ func (a *app) choiceFlag(c *cobra.Command, value *string, name, help string, cho
 
 func (a *app) optionFlags(c *cobra.Command, options ...config.Option) {
 	for _, option := range options {
-		c.Flags().Var(&flagFunc{kind: option.Type, set: func(text string) error {
+		flag := c.Flags().VarPF(&flagFunc{kind: option.Type, set: func(text string) error {
 			return option.Set(a.options.Flags, text, config.SourceFlag)
-		}}, option.Flag, option.Help)
+		}}, option.Flag, "", option.Help)
+		if option.Type == config.SwitchType {
+			flag.NoOptDefVal = "true"
+		}
 		if option.Choices != nil {
 			a.completeFrom(c, option.Flag, option.Choices)
 		}
@@ -88,6 +91,7 @@ func (a *app) filterFlags(c *cobra.Command) {
 			a.filter.Until, err = store.ParseUntil(text, now)
 			return err
 		}}, "until", "only up to this time; a date includes that day")
+		a.optionFlags(c, config.ExcludeOption)
 	})
 	a.completeFlag(c, "agent", a.completeAgents)
 }

@@ -19,6 +19,8 @@ type Budgets struct {
 	Baseline        Sourced[string]
 	MaxGrowth       Sourced[float64]
 	MeasureAfter    Sourced[bool]
+	// AllowUnfinished measures a run that did not finish as it is.
+	AllowUnfinished Sourced[bool]
 }
 
 // IsSet reports whether there is any limit to hold a session to.
@@ -33,6 +35,7 @@ func (b *Budgets) overrideWith(later Budgets) {
 	b.Baseline.overrideWith(later.Baseline)
 	b.MaxGrowth.overrideWith(later.MaxGrowth)
 	b.MeasureAfter.overrideWith(later.MeasureAfter)
+	b.AllowUnfinished.overrideWith(later.AllowUnfinished)
 }
 
 // BudgetOptions set the Budgets.

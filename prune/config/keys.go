@@ -36,10 +36,25 @@ func newKeyReader(layer *Layer, typed bool, options ...Option) *keyReader {
 	for _, option := range options {
 		if option.Key != "" {
 			r.known = append(r.known, option.Key)
-			r.read = append(r.read, func(t *tree) error { return option.Set(r.layer, t.text, t.file) })
+			r.read = append(r.read, func(t *tree) error { return r.readOption(option, t) })
 		}
 	}
 	return r
+}
+
+func (r *keyReader) readOption(option Option, t *tree) error {
+	if !option.IsList {
+		return option.Set(r.layer, t.text, t.file)
+	}
+	for _, item := range t.list() {
+		if item == nil || !item.isScalar() {
+			return errors.New("must be a list with one " + option.Type + " in each item")
+		}
+		if err := option.Set(r.layer, item.text, t.file); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *keyReader) result() (*Layer, error) {

@@ -57,6 +57,7 @@ type Layer struct {
 	cacheLife      Sourced[time.Duration]
 	resultMaxChars Sourced[int]
 	openClawFile   string
+	exclude        []string
 
 	// root is the file, if it has the shape of openclaw.json.
 	root     *tree
@@ -71,7 +72,7 @@ func (l *Layer) warn(format string, args ...any) {
 }
 
 func (l *Layer) isEmpty() bool {
-	return len(l.pruning)+len(l.pending)+len(l.warnings) == 0 && l.Budgets == Budgets{} &&
+	return len(l.pruning)+len(l.pending)+len(l.exclude)+len(l.warnings) == 0 && l.Budgets == Budgets{} &&
 		!l.engine.IsSet() && !l.window.IsSet() && !l.resultMaxChars.IsSet() && !describesGateway(l.root)
 }
 

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +25,17 @@ type Option struct {
 	Key              string
 	Flag, Type, Help string
 	Choices          []string
-	Set              func(l *Layer, text, source string) error
+	// IsList: a file may give a list, and Set is called for each item.
+	IsList bool
+	Set    func(l *Layer, text, source string) error
+}
+
+// SwitchType is the Type of an option that is on or off. As a flag it needs no value.
+const SwitchType = "bool"
+
+// fileOptions are all that a file may set.
+func fileOptions() []Option {
+	return slices.Concat(SessionOptions, BudgetOptions, []Option{ExcludeOption})
 }
 
 // SessionOptions say how a session is read.

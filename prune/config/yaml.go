@@ -21,7 +21,7 @@ func readProject(path string, allowed fileKind) (*Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newKeyReader(NewLayer(), false, slices.Concat(SessionOptions, BudgetOptions)...)
+	r := newKeyReader(NewLayer(), false, fileOptions()...)
 	r.readSection(root, "")
 	return r.result()
 }
@@ -41,7 +41,7 @@ func readYAML(path string, allowed fileKind) (*tree, error) {
 	if countKeys(&document) > maxYAMLKeys {
 		return nil, fileError(path, "it has more than the limit of %d keys for a YAML config; check that this is the right file", maxYAMLKeys)
 	}
-	keepVersionAsText(&document)
+	keepAsText(&document)
 	var decoded any
 	if err := document.Decode(&decoded); err != nil {
 		return nil, yamlError(path, err)
@@ -86,13 +86,18 @@ func countKeys(node *yaml.Node) (keys int) {
 	return keys
 }
 
-// keepVersionAsText stops engine: 2026.10 from becoming the number 2026.1.
-func keepVersionAsText(node *yaml.Node) {
+var textKeys = []string{keyEngine, keyExclude}
+
+// keepAsText stops engine: 2026.10 from becoming the number 2026.1, and likewise an id to exclude such as 0123e456.
+func keepAsText(node *yaml.Node) {
 	for i, child := range node.Content {
-		isEngine := node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == keyEngine
-		if isEngine && child.ShortTag() == "!!float" {
-			child.Tag = "!!str"
+		if node.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains(textKeys, node.Content[i-1].Value) {
+			for _, value := range append([]*yaml.Node{child}, child.Content...) {
+				if value.Kind == yaml.ScalarNode && value.ShortTag() != "!!null" {
+					value.Tag = "!!str"
+				}
+			}
 		}
-		keepVersionAsText(child)
+		keepAsText(child)
 	}
 }

@@ -22,7 +22,7 @@ func NewCommands(flags, scope []string, installation *store.Listing) Commands {
 	c := Commands{flags: flags, scope: scope}
 	if installation != nil {
 		c.starts = map[string]int{}
-		for _, s := range slices.Concat(installation.Sessions, installation.Filtered) {
+		for _, s := range slices.Concat(installation.Sessions, installation.Filtered, installation.Excluded) {
 			c.starts[s.ShortID()]++
 		}
 	}

@@ -41,7 +41,9 @@ type Collected[T any] struct {
 	// Read counts the sessions that were read, whether or not they were then left out.
 	Read int
 	// Filtered are the sessions that the filter left out.
-	Filtered        []*store.Session
+	Filtered []*store.Session
+	// Excluded counts the sessions that --exclude left out.
+	Excluded        int
 	Skipped         []store.Skip
 	Warnings, Flaws []string
 }
@@ -116,6 +118,7 @@ func skim(found *store.Session, options transcript.Options, holding func(string)
 
 func gather[T any](listing *store.Listing, outcomes []outcome[T]) (*Collected[T], error) {
 	c := &Collected[T]{Filtered: slices.Clone(listing.Filtered), Skipped: append([]store.Skip{}, listing.Skipped...)}
+	c.Excluded = len(listing.Excluded)
 	var warnings, flaws []string
 	for i, o := range outcomes {
 		switch {
@@ -159,6 +162,9 @@ func (c *Collected[T]) Problem() error {
 	unreadable := store.Unreadable(slices.DeleteFunc(slices.Clone(c.Skipped), func(skip store.Skip) bool { return skip.IsLost }))
 	if c.Read > 0 || len(c.Filtered) > 0 {
 		return unreadable
+	}
+	if c.Excluded > 0 {
+		return cmp.Or(unreadable, errors.New("every session is excluded; narrow --exclude, or exclude in .prunectl.yaml"))
 	}
 	return cmp.Or(unreadable, errors.New("no sessions were found; give a .jsonl transcript or a folder that holds some, or try --demo"))
 }

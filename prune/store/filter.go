@@ -10,14 +10,16 @@ import (
 	"prunectl/prune/phrase"
 )
 
-// Filter is --agent, --since and --until. The zero value holds everything.
+// Filter is --agent, --since, --until and --exclude. The zero value holds everything.
 type Filter struct {
 	Agents []string
 	// Since and Until are the first and last moments that are held, or zero.
 	Since, Until time.Time
+	// Exclude is applied apart from the rest, once copies are gone: those of an excluded session may lack its key.
+	Exclude Exclusions
 }
 
-// IsSet reports whether the filter can leave anything out.
+// IsSet reports whether --agent, --since or --until can leave anything out.
 func (f Filter) IsSet() bool { return len(f.Agents) > 0 || !f.Since.IsZero() || !f.Until.IsZero() }
 
 // Holds reports whether a time is within --since and --until.

@@ -52,6 +52,11 @@ func (f *Finder) All(args []string) (*Listing, error) {
 	for _, s := range copies {
 		listing.Skipped = append(listing.Skipped, Skip{Path: s.Location(), Reason: foundTwice})
 	}
+	roots := args
+	if len(args) == 0 {
+		roots = []string{f.Installation}
+	}
+	f.Filter.Exclude.Apply(listing, roots)
 	listing.sortSkipped()
 	return listing, nil
 }

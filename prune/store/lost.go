@@ -54,6 +54,7 @@ func (s *scanner) reportLost() {
 				Path:       e.path + " (session " + r.id + ")",
 				Reason:     sign + " its transcript is missing or empty; restore it, or have OpenClaw delete the session",
 				Unreadable: true, IsLost: true, agent: e.home.agentFor(r.key), hidesUntil: cmp.Or(r.updated, math.MaxInt64),
+				lost: &r,
 			})
 		}
 	}

@@ -159,9 +159,14 @@ type Skip struct {
 
 	// agent is the one that it belongs to, if that is known.
 	agent string
+	// lost is the record of a session whose transcript is gone.
+	lost *record
 	// hidesUntil is the latest update that a session behind it can have, in Unix milliseconds, or 0 if it hides none.
 	hidesUntil int64
 }
+
+// IsEmpty reports whether the path is named like a transcript and holds nothing, as when a run dies at its start.
+func (skip Skip) IsEmpty() bool { return skip.Reason == "empty" }
 
 // Unreadable returns an error that names each unreadable path, or nil.
 func Unreadable(skipped []Skip) error {
@@ -180,6 +185,8 @@ type Listing struct {
 	Skipped  []Skip
 	// Filtered are the sessions that Filter left out unread. Those in Sessions may still be outside its times.
 	Filtered []*Session
+	// Excluded are those that --exclude left out. Some stand for a path that cannot be read.
+	Excluded []*Session
 	Filter   Filter
 
 	// agents have a folder, though maybe no session.
