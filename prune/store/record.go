@@ -1,14 +1,19 @@
 package store
 
-import "github.com/go-faster/jx"
+import (
+	"cmp"
+
+	"github.com/go-faster/jx"
+)
 
 // record is what an installation keeps about the session that a key stands for.
 type record struct {
-	key, id, file            string
-	provider, model, harness string
-	updated                  int64
-	contextTokens            int
-	systemPrompt             *SystemPromptReport
+	key, id, file             string
+	provider, model, harness  string
+	label, channel, spawnedBy string
+	updated                   int64
+	contextTokens             int
+	systemPrompt              *SystemPromptReport
 	// wasBilled: the session has had a reply, so it has had a transcript.
 	wasBilled bool
 	// damaged: it is no JSON object, or a field that decides the figures is of the wrong type.
@@ -53,6 +58,14 @@ func parseRecord(key string, text []byte) record {
 			r.harness = p.text()
 		case "contextTokens":
 			r.contextTokens = p.count()
+		case "label":
+			p.optional(func() { r.label = p.text() })
+		case "spawnedBy":
+			p.optional(func() { r.spawnedBy = p.text() })
+		case "channel", "lastChannel":
+			p.optional(func() { r.channel = cmp.Or(r.channel, p.text()) })
+		case "delivery", "deliveryContext", "origin":
+			p.optional(func() { r.channel = cmp.Or(r.channel, p.channel()) })
 		case "totalTokens", "inputTokens", "outputTokens":
 			p.optional(func() { r.wasBilled = p.number() > 0 || r.wasBilled })
 		case "systemPromptReport":
@@ -68,6 +81,9 @@ func parseRecord(key string, text []byte) record {
 func (r record) describe(s *Session) {
 	s.Key, s.Current, s.Provider, s.Harness = r.key, true, r.provider, r.harness
 	s.Updated, s.Model, s.ContextTokens, s.SystemPrompt = r.updated, r.model, r.contextTokens, r.systemPrompt
+	s.Label = r.label
+	s.Channel = r.channel
+	s.SpawnedBy = r.spawnedBy
 	s.HasReplied, s.hasDamagedRecord = r.needsTranscript(), r.damaged
 }
 
@@ -75,6 +91,21 @@ func (r record) describe(s *Session) {
 // A record is written before the first message, and another runtime keeps its own transcripts.
 func (r record) needsTranscript() bool {
 	return r.wasBilled && (r.harness == "" || r.harness == "openclaw" || r.harness == "pi")
+}
+
+// channel reads the channel out of an object that says where replies go. Releases nest it in different ways.
+func (p *fieldReader) channel() (channel string) {
+	p.object(func(name string) {
+		switch name {
+		case "channel", "provider":
+			channel = cmp.Or(channel, p.text())
+		case "context":
+			channel = cmp.Or(p.channel(), channel)
+		default:
+			p.skip()
+		}
+	})
+	return channel
 }
 
 func (p *fieldReader) systemPrompt() *SystemPromptReport {

@@ -47,6 +47,10 @@ type Session struct {
 	Provider      string
 	Model         string
 	ContextTokens int
+	// Label is the session's title, such as "Cron: NAME". Channel is where its replies go, such as telegram.
+	Label, Channel string
+	// SpawnedBy is the key of the session that started this one.
+	SpawnedBy string
 	// HasReplied: the record shows that a model has answered in this transcript.
 	HasReplied bool
 	// Harness is the record's agentHarnessId.
