@@ -33,6 +33,7 @@ func newCost(a *app) *cobra.Command {
 	}}, "by", "show one view whole: "+views)
 	a.completeFrom(c, "by", cost.ViewNames)
 	a.filterFlags(c)
+	a.priceFlags(c)
 	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatMarkdown, formatCSV)
 	return c

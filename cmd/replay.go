@@ -20,6 +20,7 @@ func newReplay(a *app) *cobra.Command {
 			return a.withSession(args, func(s *session.Session) error { return runReplay(a, s) })
 		},
 	}
+	a.priceFlags(c)
 	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatCSV)
 	return c

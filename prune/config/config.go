@@ -35,6 +35,9 @@ type Config struct {
 	gateway, installed *gateway
 	// hiddenTools has the tool patterns that came out of a ${NAME}, by the setting's key.
 	hiddenTools map[string][]string
+	// These two are nil unless the run reads prices.
+	configuredPrices priceList
+	agentCosts       *agentCosts
 }
 
 // newConfig merges layers, of which the first is the installation's own if file is set.

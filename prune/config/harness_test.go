@@ -47,7 +47,7 @@ func (s setup) loader(t *testing.T) (*Loader, error) {
 		writeFile(t, name, text)
 	}
 	s.options.Flags, s.options.Getenv = NewLayer(), func(name string) string { return s.env[name] }
-	for _, option := range slices.Concat(SessionOptions, BudgetOptions) {
+	for _, option := range slices.Concat(SessionOptions, BudgetOptions, []Option{PriceOption, RecordedOnlyOption}) {
 		if text, given := s.flags[option.Flag]; given {
 			if err := option.Set(s.options.Flags, text, SourceFlag); err != nil {
 				return nil, err

@@ -57,6 +57,14 @@ func (r *keyReader) readOption(option Option, t *tree) error {
 	return nil
 }
 
+// newOwnKeyReader also knows the keys that are prunectl's own.
+func newOwnKeyReader(typed bool) *keyReader {
+	r := newKeyReader(NewLayer(), typed, fileOptions()...)
+	r.known = append(r.known, keyPrices)
+	r.read = append(r.read, r.readPrices)
+	return r
+}
+
 func (r *keyReader) result() (*Layer, error) {
 	if r.mistake != nil {
 		return nil, &Error{message: strings.Join(r.mistake, "\n")}

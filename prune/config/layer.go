@@ -57,6 +57,8 @@ type Layer struct {
 	cacheLife      Sourced[time.Duration]
 	resultMaxChars Sourced[int]
 	openClawFile   string
+	prices         priceList
+	recordedOnly   bool
 	exclude        []string
 
 	// root is the file, if it has the shape of openclaw.json.
@@ -65,14 +67,14 @@ type Layer struct {
 }
 
 // NewLayer returns a layer that sets nothing.
-func NewLayer() *Layer { return &Layer{pruning: map[string]Sourced[[]string]{}} }
+func NewLayer() *Layer { return &Layer{pruning: map[string]Sourced[[]string]{}, prices: priceList{}} }
 
 func (l *Layer) warn(format string, args ...any) {
 	l.warnings = append(l.warnings, fmt.Sprintf(format, args...))
 }
 
 func (l *Layer) isEmpty() bool {
-	return len(l.pruning)+len(l.pending)+len(l.exclude)+len(l.warnings) == 0 && l.Budgets == Budgets{} &&
+	return len(l.pruning)+len(l.pending)+len(l.exclude)+len(l.prices)+len(l.warnings) == 0 && l.Budgets == Budgets{} &&
 		!l.engine.IsSet() && !l.window.IsSet() && !l.resultMaxChars.IsSet() && !describesGateway(l.root)
 }
 
@@ -95,6 +97,8 @@ func merge(layers []*Layer) *Layer {
 	all := NewLayer()
 	for _, l := range layers {
 		maps.Copy(all.pruning, l.pruning)
+		maps.Copy(all.prices, l.prices)
+		all.recordedOnly = all.recordedOnly || l.recordedOnly
 		if l.pruning[settings.KeyTTL].IsSet() {
 			all.ttlAssumed = l.ttlAssumed
 		}

@@ -22,6 +22,8 @@ type Options struct {
 	InstallationConfig string
 	// StateDir is --state-dir, whose config applies to transcripts that have none of their own.
 	StateDir string
+	// ReadsPrices is set by a command that shows money. No other is slowed or stopped by an installation's prices.
+	ReadsPrices bool
 	// Getenv reads prunectl's own environment.
 	Getenv func(string) string
 }
@@ -149,7 +151,13 @@ func (l *Loader) load(installation string) (*Config, error) {
 		}
 		layers[i] = expanded
 	}
-	return newConfig(installation, file, layers, env), nil
+	c := newConfig(installation, file, layers, env)
+	if l.options.ReadsPrices && !c.recordedOnly {
+		if err := c.readCosts(folder, layers); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
 }
 
 // locate returns the installation whose config applies, and that config if there is one.

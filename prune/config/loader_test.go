@@ -112,7 +112,7 @@ func TestReplacedTextIsNeverShown(t *testing.T) {
 	must(t, err)
 	shows(t, string(report), `["${TOOL}"]`, `"${KEY}"`)
 	shows(t, string(r.Patch(Edits{Pruning: &r.Settings}).Config), `"deny":["${TOOL}"]`)
-	shows(t, fmt.Sprint(r.Settings, r.PrimaryModel, r.Heartbeat))
+	shows(t, fmt.Sprint(r.Settings, r.primaryModel, r.Heartbeat))
 }
 
 func TestSessionStore(t *testing.T) {

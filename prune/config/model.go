@@ -49,11 +49,14 @@ func (r *Resolved) chooseModels(s *Session) {
 	if s.Recorded.Provider == "" || s.Recorded.ID == "" {
 		r.recordedModel = cmp.Or(r.lastUse(s.Recorded), s.Last)
 	}
-	r.PrimaryModel = r.withAPI(r.primaryModel(s))
-	r.Model = r.withAPI(cmp.Or(r.config.model.Value, r.recordedModel, r.PrimaryModel))
+	r.primaryModel = r.withAPI(r.findPrimaryModel(s))
+	r.Model = r.withAPI(cmp.Or(r.config.model.Value, r.recordedModel, r.primaryModel))
 }
 
-func (r *Resolved) primaryModel(s *Session) prune.Model {
+// PrimaryModel returns the model that the agent is configured with, with any alias resolved.
+func (r *Resolved) PrimaryModel() (prune.Model, bool) { return r.primaryModel, r.primaryModel.ID != "" }
+
+func (r *Resolved) findPrimaryModel(s *Session) prune.Model {
 	name := cmp.Or(r.agent.model, r.config.gateway.agents.defaults.model)
 	model := r.modelOf(name)
 	switch {

@@ -27,11 +27,11 @@ func readFragment(path string, env *environment) (*Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newKeyReader(NewLayer(), true, fileOptions()...)
+	r := newOwnKeyReader(true)
 	if engine := root.at(keyEngine); engine != nil && engine.kind == numberKind {
 		r.fail(engine.file, `engine must be in quotes, as in "2026.10"`)
 	}
-	r.readSection(root.take(keyBudgets, keyEngine, keyWindow, keyExclude), "")
+	r.readSection(root.take(keyBudgets, keyEngine, keyPrices, keyWindow, keyExclude), "")
 	r.checkSpelling(root, "", keyBudgets)
 	whole := r.complete(root)
 	r.readOpenClaw(whole)

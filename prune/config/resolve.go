@@ -26,14 +26,16 @@ type Resolved struct {
 	AuthAssumed bool
 	// Runtime names the runtime that ran the session, if that is not OpenClaw's own. Nothing is pruned there.
 	Runtime string
-	// Model is the next request's. PrimaryModel is the one that the agent is configured with, or zero.
-	Model, PrimaryModel prune.Model
-	Heartbeat           Heartbeat
+	// Model is the next request's.
+	Model     prune.Model
+	Heartbeat Heartbeat
 	// ResultMaxChars is set where the config replaces the cap on one tool result.
 	ResultMaxChars Sourced[int]
 	// HistoryLimit, above 0, is how many user messages the session's channel keeps.
 	HistoryLimit Sourced[int]
 	CacheLife    time.Duration // 0 leaves it to the bills
+	// RecordedOnly: a request has no price but the one that it records.
+	RecordedOnly bool
 	// Flaws are those of the Warnings which mean that some of the settings could not be read.
 	Warnings, Flaws []string
 
@@ -42,7 +44,9 @@ type Resolved struct {
 	agentName      string // as the session has it, since the config's id may come from a ${NAME}
 	sessionKey     string
 	uses           []Use
+	primaryModel   prune.Model
 	recordedModel  prune.Model
+	agentPrices    priceList
 	recordedWindow int
 	toolsBehind    map[string][]string
 }
@@ -52,10 +56,13 @@ func (c *Config) Resolve(release Sourced[*prune.Release], s Session) (*Resolved,
 	r := &Resolved{
 		Release: release, Known: c.known, Runtime: s.runtime(), HistoryLimit: c.gateway.historyLimit(s.Key), CacheLife: c.cacheLife.Value,
 		config: c, agent: c.gateway.agents.byID(s.agentID()), agentName: s.agentID(), sessionKey: s.Key,
-		uses: s.Uses, recordedWindow: s.RecordedWindow,
+		uses: s.Uses, recordedWindow: s.RecordedWindow, RecordedOnly: c.recordedOnly,
 	}
 	retired, err := r.retiredKeys()
 	if err != nil {
+		return nil, err
+	}
+	if err := r.readAgentPrices(); err != nil {
 		return nil, err
 	}
 	r.Warnings = slices.Concat(c.warnings, retired, r.refusedHeartbeats())

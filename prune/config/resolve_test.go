@@ -104,7 +104,7 @@ func TestNextModel(t *testing.T) {
 	s.flags = texts{"model": "proxy/x/y"}
 	same(t, "the config's API", s.resolve(t).Model, prune.Model{Provider: "proxy", ID: "x/y", API: "anthropic-messages"})
 	s.session.Agent = "ops"
-	same(t, "the agent's", s.resolve(t).PrimaryModel, prune.Model{Provider: "c", ID: "d/e"})
+	same(t, "the agent's", s.resolve(t).primaryModel, prune.Model{Provider: "c", ID: "d/e"})
 	shows(t, setup{flags: texts{"model": "opus"}}.failure(t), "a provider and a model")
 }
 

@@ -21,7 +21,7 @@ func readProject(path string, allowed fileKind) (*Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newKeyReader(NewLayer(), false, fileOptions()...)
+	r := newOwnKeyReader(false)
 	r.readSection(root, "")
 	return r.result()
 }

@@ -128,7 +128,8 @@ func (s *Study) Configs() *config.Loader { return s.many.Configs }
 
 // modelInUse is the agent's configured model, else the one that its session would ask next.
 func (one *surveyed) modelInUse() prune.Model {
-	return cmp.Or(one.settings.PrimaryModel, one.settings.Model)
+	primary, _ := one.settings.PrimaryModel()
+	return cmp.Or(primary, one.settings.Model)
 }
 
 func (one *surveyed) standing() int {
