@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -229,4 +230,22 @@ func TestForksAreNoFurtherEvidence(t *testing.T) {
 	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september, wasteful(sessiontest.New("original")), fork(8), fork(9))))
 	check.Same(t, "sessions and requests", [2]int{r.Sessions, r.Requests}, [2]int{2, 9 + 18})
 	check.Shows(t, fmt.Sprint(r.Skipped), "b.jsonl", "repeats an older session")
+}
+
+func TestTheOneHourCacheExpiresToo(t *testing.T) {
+	b := sessiontest.New("s")
+	b.Model = "claude-unlisted"
+	b.User("Hello").Say("Hi").Bill(0, 0, 10_000, 0)
+	fixture.Chat(b, 1, 61*time.Minute).Bill(0, 0, 10_000, 0)
+	r := reportOf(t, open(t, fixture.Transcripts(b)), "retention=long")
+	long := r.Options[slices.Index(labels(r.Options), "retention=long")]
+	check.Near(t, "both prompts are written at twice the input price", long.Cost, 2*10_000*2)
+}
+
+func TestSessionsOfAnotherReleaseStayOutOfTheSearch(t *testing.T) {
+	later := sessiontest.NewOfVersion("later", 4).Wait(24 * time.Hour)
+	r := reportOf(t, open(t, fixture.Transcripts(wasteful(sessiontest.New("earlier")), wasteful(later))))
+	check.Same(t, "engine", r.Engine, "2026.9")
+	check.Same(t, "sessions", r.Sessions, 1)
+	check.Shows(t, fmt.Sprint(r.Skipped), "a.jsonl", "another release")
 }
