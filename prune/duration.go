@@ -24,18 +24,31 @@ var ErrDuration = errors.New("must be a duration such as 90s, 5m or 1h30m")
 
 // ParseDuration reads a duration as OpenClaw does. A bare number is minutes.
 func ParseDuration(text string) (time.Duration, error) {
-	const numeric = "0123456789."
 	text = strings.ToLower(jstext.Trim(text))
 	if strings.Trim(text, numeric) == "" {
 		text += "m"
 	}
+	return parseUnits(text, durationUnits)
+}
+
+// ParseAge reads a duration that may hold weeks too. It needs its units, in lower case, as 1M could be a month.
+func ParseAge(text string) (time.Duration, error) {
+	if text == "" {
+		return 0, ErrDuration
+	}
+	return parseUnits(text, append([]durationUnit{{"w", 7 * day}}, durationUnits...))
+}
+
+const numeric = "0123456789."
+
+func parseUnits(text string, units []durationUnit) (time.Duration, error) {
 	var millis float64
 	for text != "" {
 		afterNumber := strings.TrimLeft(text, numeric)
-		rest := strings.TrimLeft(afterNumber, "dhms")
+		rest := strings.TrimLeft(afterNumber, "wdhms")
 		number, unit := text[:len(text)-len(afterNumber)], afterNumber[:len(afterNumber)-len(rest)]
 		value, err := strconv.ParseFloat(number, 64)
-		length := unitLength(unit)
+		length := unitLength(unit, units)
 		if err != nil || length == 0 || number != strings.Trim(number, ".") {
 			return 0, ErrDuration
 		}
@@ -45,8 +58,8 @@ func ParseDuration(text string) (time.Duration, error) {
 	return time.Duration(math.Round(min(millis, float64(longestMillis)))) * time.Millisecond, nil
 }
 
-func unitLength(name string) time.Duration {
-	for _, unit := range durationUnits {
+func unitLength(name string, units []durationUnit) time.Duration {
+	for _, unit := range units {
 		if unit.name == name {
 			return unit.length
 		}

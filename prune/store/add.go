@@ -23,7 +23,7 @@ func relativePath(path, base string) string {
 
 func (s *scanner) add(session *Session, home *folder, path, base string) {
 	session.home, session.Agent, session.Installation = home, home.agentFor(session.Key), home.installation
-	session.Path, session.RelativePath = path, relativePath(path, base)
+	session.Path, session.RelativePath = path, withoutKey(relativePath(path, base))
 	if session.Place == InDatabase {
 		session.RelativePath += "#" + session.ID
 	}
@@ -45,6 +45,9 @@ func (s *scanner) addFile(path, base string, info fs.FileInfo) *Session {
 		return first
 	}
 	home, name := s.homeOf(path)
+	if isImported(name) {
+		_, name = splitImported(name)
+	}
 	id, suffix, _ := splitName(name)
 	session.ID, session.modified = id, info.ModTime().UnixMilli()
 	session.bytes.Store(info.Size())

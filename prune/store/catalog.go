@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"maps"
@@ -34,7 +35,8 @@ func (d *database) catalog(path string) (found *catalog, err error) {
 			return nil
 		}
 		return c.inTransaction(func(tx *sql.Tx) error {
-			for _, step := range []func(querier) error{found.addIDs, found.addKeys, found.addRecords, found.addTimes} {
+			steps := []func(querier) error{found.addIDs, found.addKeys, found.addRecords, found.addSystemPrompts, found.addTimes}
+			for _, step := range steps {
 				if err := step(tx); err != nil {
 					return err
 				}
@@ -108,6 +110,28 @@ func (c *catalog) addRecords(db querier) error {
 		s.Ended = !s.Current && keysInUse[s.Key]
 	}
 	return err
+}
+
+// addSystemPrompts reads the reports that schemas from 24 on keep apart from their records.
+func (c *catalog) addSystemPrompts(db querier) error {
+	if !c.schema.has(snapshotsTable, "session_key", "field", "value_json") {
+		return nil
+	}
+	current := map[string]*Session{}
+	for _, s := range c.byID {
+		if s.Current {
+			current[s.Key] = s
+		}
+	}
+	var key sql.NullString
+	var report sql.RawBytes
+	const query = "SELECT session_key, value_json FROM session_entry_snapshots WHERE field = 'systemPromptReport'"
+	return eachRow(db, query, nil, []any{&key, &report}, func() error {
+		if s := current[key.String]; s != nil {
+			s.SystemPrompt = cmp.Or(parseSystemPrompt(report), s.SystemPrompt)
+		}
+		return nil
+	})
 }
 
 // addTimes serves a database without records, where only the rows tell which session is the latest.

@@ -3,11 +3,10 @@ package store
 import (
 	"cmp"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
+	"prunectl/prune/internal/parallel"
 	"prunectl/prune/transcript"
 )
 
@@ -43,6 +42,9 @@ func newerFirst(a, b *Session) int {
 
 func archiveTime(path string) string {
 	_, suffix, _ := splitName(filepath.Base(path))
+	if isImported(suffix) {
+		return "" // Any other archive was made after the upgrade, or is the same.
+	}
 	for _, reason := range []string{".reset.", ".deleted."} {
 		if time, ok := strings.CutPrefix(suffix, reason); ok {
 			return time
@@ -54,32 +56,13 @@ func archiveTime(path string) string {
 // withoutCopies leaves out each session whose last entry is held by a newer one of the same agent and id.
 // It reads only the sessions that share an id.
 func withoutCopies(sessions []*Session) (kept, copies []*Session) {
-	groups := map[identity][]*Session{}
-	for _, s := range sessions {
-		if s.Agent != "" {
-			groups[s.identity()] = append(groups[s.identity()], s)
-		}
-	}
+	groups := sharingAnIdentity(sessions)
+	found := make([][]*Session, len(groups))
+	parallel.Each(len(groups), func(i int) { found[i] = copiesAmong(groups[i]) })
 	isCopy := map[*Session]bool{}
-	var mutex sync.Mutex
-	var workers sync.WaitGroup
-	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
-	for _, group := range groups {
-		if len(group) == 1 {
-			continue
-		}
-		cores <- struct{}{}
-		workers.Go(func() {
-			defer func() { <-cores }()
-			found := copiesAmong(group)
-			mutex.Lock()
-			defer mutex.Unlock()
-			for _, s := range found {
-				isCopy[s] = true
-			}
-		})
+	for _, s := range slices.Concat(found...) {
+		isCopy[s] = true
 	}
-	workers.Wait()
 	for _, s := range sessions {
 		if isCopy[s] {
 			copies = append(copies, s)
@@ -88,6 +71,31 @@ func withoutCopies(sessions []*Session) (kept, copies []*Session) {
 		}
 	}
 	return kept, copies
+}
+
+// sharingAnIdentity returns the groups of two or more.
+func sharingAnIdentity(sessions []*Session) (shared [][]*Session) {
+	groups := map[identity][]*Session{}
+	var imported []*Session
+	for _, s := range sessions {
+		switch {
+		case s.Agent == "":
+		case s.Place == InArchive && isImported(filepath.Base(s.Path)):
+			imported = append(imported, s)
+		default:
+			groups[s.identity()] = append(groups[s.identity()], s)
+		}
+	}
+	for _, s := range imported {
+		id := s.importedAs(func(id identity) bool { return groups[id] != nil })
+		groups[id] = append(groups[id], s)
+	}
+	for _, group := range groups {
+		if len(group) > 1 {
+			shared = append(shared, group)
+		}
+	}
+	return shared
 }
 
 // An entryStamp tells entries apart. Ids are short, so two conversations can share one; the oldest format has none.

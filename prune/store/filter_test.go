@@ -16,13 +16,14 @@ func TestParseTime(t *testing.T) {
 		"2026-11-03T14:00:05.123Z":  "2026-11-03 14:00:05",
 		"2026-11-03T14:00:00-05:00": "2026-11-03 19:00:00",
 		"7d":                        "2026-11-03 10:00:00",
+		"1w1.5d":                    "2026-11-01 22:00:00",
 		"1h30m":                     "2026-11-10 08:30:00",
 	} {
 		got, err := ParseTime(text, now)
 		must(t, err)
 		same(t, got.UTC().Format(time.DateTime), utc)
 	}
-	for _, text := range []string{"", "7", "-7d", "7days", "2026-13-01", "yesterday", "0001-01-01"} {
+	for _, text := range []string{"", "7", "-7d", "7days", "1M", "2026-13-01", "yesterday", "0001-01-01"} {
 		_, err := ParseTime(text, now)
 		wantError(t, err, "must be a date")
 	}

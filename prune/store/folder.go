@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 )
 
 // folder is what the folder of a transcript or database tells about it.
@@ -60,11 +61,12 @@ func (s *scanner) folderAt(dir string) *folder {
 	return f
 }
 
-// agentOf returns the ID of agents/ID/sessions or agents/ID/agent, and "" for any other folder.
+// agentOf returns the ID of a folder under agents/ID that holds sessions, and "" for any other folder.
 func agentOf(dir string) string {
 	absolute, _ := filepath.Abs(dir) // It fails only without a working folder, and then nothing opens.
 	agent := filepath.Dir(absolute)
-	if name := filepath.Base(absolute); (name == "sessions" || name == "agent") && filepath.Base(filepath.Dir(agent)) == "agents" {
+	holdsSessions := slices.Contains([]string{"sessions", "agent", importFolder}, filepath.Base(absolute))
+	if holdsSessions && filepath.Base(filepath.Dir(agent)) == "agents" {
 		return filepath.Base(agent)
 	}
 	return ""

@@ -73,6 +73,9 @@ func agentsIn(pattern string) (agents []string) {
 
 func (m movedStore) dir() string { return filepath.Dir(m.path) }
 
+// imports returns where an upgrade moves the store's files.
+func (m movedStore) imports() string { return filepath.Join(m.dir(), "..", importFolder) }
+
 // database returns the database that releases after 2026.7 take the path to mean.
 func (m movedStore) database() string {
 	switch name := filepath.Base(m.path); {
@@ -101,7 +104,7 @@ func (s *scanner) adopt(installation string, stores []movedStore) {
 				agent = defaultAgent
 			}
 		}
-		for _, dir := range slices.Compact([]string{m.dir(), filepath.Dir(m.database())}) {
+		for _, dir := range slices.Compact([]string{m.dir(), filepath.Dir(m.database()), m.imports()}) {
 			home := homes[dir]
 			if home == nil {
 				home = &folder{installation: installation, realInstallation: realPath(installation), agent: agent}
@@ -157,6 +160,9 @@ func (s *scanner) scanMoved(installation string, stores []movedStore) {
 				isThere, s.isVisited[path] = true, true
 				s.scanEntry(path, base)
 			}
+		}
+		if s.hasFolder(m.imports()) {
+			s.scanFolder(m.imports(), base)
 		}
 		s.agent = ""
 	}

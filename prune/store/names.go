@@ -56,7 +56,7 @@ func databaseOf(path string) (database string, isSidecar bool) {
 }
 
 func isArchiveSuffix(suffix string) bool {
-	return strings.HasPrefix(suffix, ".reset.") || strings.HasPrefix(suffix, ".deleted.")
+	return strings.HasPrefix(suffix, ".reset.") || strings.HasPrefix(suffix, ".deleted.") || isImported(suffix)
 }
 
 // lastElement is filepath.Base for a path of the gateway's, which may be on another system.

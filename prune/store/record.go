@@ -108,6 +108,10 @@ func (p *fieldReader) channel() (channel string) {
 	return channel
 }
 
+func parseSystemPrompt(text []byte) *SystemPromptReport {
+	return (&fieldReader{Decoder: jx.DecodeBytes(text)}).systemPrompt()
+}
+
 func (p *fieldReader) systemPrompt() *SystemPromptReport {
 	report := &SystemPromptReport{}
 	p.object(func(name string) {

@@ -57,11 +57,11 @@ func (s *scanner) remember(info fs.FileInfo, session *Session) (first *Session) 
 }
 
 func (s *scanner) skip(path, reason string) {
-	s.listing.Skipped = append(s.listing.Skipped, Skip{Path: path, Reason: reason, agent: s.agent})
+	s.listing.Skipped = append(s.listing.Skipped, Skip{Path: withoutKey(path), Reason: reason, agent: s.agent})
 }
 
 func (s *scanner) unreadable(path string, err error) {
-	skip := Skip{Path: path, Reason: Explain(err).Error(), Unreadable: true, agent: s.agent, hidesUntil: math.MaxInt64}
+	skip := Skip{Path: withoutKey(path), Reason: Explain(err).Error(), Unreadable: true, agent: s.agent, hidesUntil: math.MaxInt64}
 	if !slices.Contains(s.listing.Skipped, skip) {
 		s.listing.Skipped = append(s.listing.Skipped, skip)
 	}
@@ -141,8 +141,10 @@ func (s *scanner) scanAgent(path, base string) {
 	if own := filepath.Join(path, "agent"); s.hasFolder(own) || !exists(own) {
 		s.scanDatabase(filepath.Join(own, databaseName), base)
 	}
-	if sessions := filepath.Join(path, "sessions"); s.hasFolder(sessions) {
-		s.scanFolder(sessions, base)
+	for _, name := range []string{"sessions", importFolder} {
+		if folder := filepath.Join(path, name); s.hasFolder(folder) {
+			s.scanFolder(folder, base)
+		}
 	}
 }
 

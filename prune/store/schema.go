@@ -5,23 +5,25 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"prunectl/prune"
 )
 
 // The only tables that are queried.
 const (
-	eventsTable  = "transcript_events"
-	nodesTable   = "session_nodes"
-	windowsTable = "session_windows"
-	coldTable    = "session_transcript_cold_archives"
-	chunksTable  = "session_transcript_cold_archive_chunks"
-	metaTable    = "schema_meta"
-	anchorTable  = "openclaw_engine_anchor"
+	eventsTable    = "transcript_events"
+	nodesTable     = "session_nodes"
+	windowsTable   = "session_windows"
+	snapshotsTable = "session_entry_snapshots"
+	coldTable      = "session_transcript_cold_archives"
+	chunksTable    = "session_transcript_cold_archive_chunks"
+	metaTable      = "schema_meta"
+	anchorTable    = "openclaw_engine_anchor"
 )
 
 // newestSchema is the highest user_version that has been seen.
-const newestSchema = 42
+const newestSchema = 44
 
 // firstReleases has the oldest release that writes each user_version, in rising order.
 var firstReleases = []struct {
@@ -50,12 +52,13 @@ func readSchema(db *sql.DB) (*schema, error) {
 		return nil, err
 	}
 	var table, column string
-	err := eachRow(db, "SELECT t.column1, lower(c.name) FROM (VALUES (?), (?), (?), (?), (?), (?), (?)) t, pragma_table_xinfo(t.column1) c",
-		[]any{eventsTable, nodesTable, windowsTable, coldTable, chunksTable, metaTable, anchorTable}, []any{&table, &column},
-		func() error {
-			s.columns[table] = append(s.columns[table], column)
-			return nil
-		})
+	tables := []any{eventsTable, nodesTable, windowsTable, snapshotsTable, coldTable, chunksTable, metaTable, anchorTable}
+	query := "SELECT t.column1, lower(c.name) FROM (VALUES (?)" + strings.Repeat(", (?)", len(tables)-1) + ") t, " +
+		"pragma_table_xinfo(t.column1) c"
+	err := eachRow(db, query, tables, []any{&table, &column}, func() error {
+		s.columns[table] = append(s.columns[table], column)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}

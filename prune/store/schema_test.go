@@ -25,6 +25,8 @@ func TestReleaseThatWroteADatabase(t *testing.T) {
 		{19, "'2026.9.3'", prune.Version{2026, 9, 3}},
 		{20, "'dev'", prune.Version{2026, 8, 1}},
 		{26, "'2026.9.6'", prune.Version{2026, 10, 5}},
+		{44, "'2026.12.22'", prune.Version{2026, 12, 22}},
+		{45, "'2027.1.4'", prune.Version{2027, 1, 4}},
 		{42, "'2026.12.22-beta.1'", prune.Version{2026, 12, 22}},
 		{43, "NULL", prune.Version{2026, 11, 10}},
 	} {
@@ -33,7 +35,7 @@ func TestReleaseThatWroteADatabase(t *testing.T) {
 			INSERT INTO schema_meta VALUES ('other', '2030.1.1'), ('primary', %s)`, c.userVersion, c.name)))
 		must(t, err)
 		same(t, s.Written, c.want)
-		same(t, len(s.Warnings) > 0, c.userVersion > 42)
+		same(t, len(s.Warnings) > 0, c.userVersion > 44)
 	}
 }
 
@@ -131,4 +133,12 @@ func TestChunkedColdStorage(t *testing.T) {
 			same(t, s.Bytes(), int64(len(chunks[0])+len(chunks[1])+len(chunks[2])))
 		}
 	}
+}
+
+func TestSystemPromptReportInASnapshot(t *testing.T) {
+	path := newDatabase(t, currentSchema+headerRow+`
+		CREATE TABLE session_entry_snapshots (session_key, field, value_json);
+		INSERT INTO session_entry_snapshots VALUES ('agent:main:main', 'systemPromptReport', '{"systemPrompt":{"chars":90}}'),
+			('agent:main:main', 'skillsSnapshot', '{"systemPrompt":{"chars":1}}'), ('other', 'systemPromptReport', NULL);`)
+	same(t, listAll(t, &Finder{}, path).Sessions[0].SystemPrompt.Chars, 90)
 }

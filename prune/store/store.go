@@ -117,7 +117,7 @@ func (s *Session) Name() string {
 	if s.Current {
 		return s.Key
 	}
-	if stem, suffix, _ := strings.Cut(s.RelativePath, ".jsonl."); s.Place == InArchive {
+	if stem, suffix, _ := strings.Cut(s.RelativePath, ".jsonl."); s.Place == InArchive && !isImported(s.RelativePath) {
 		reason, _, _ := strings.Cut(suffix, ".")
 		return stem + ".jsonl." + reason + ".*"
 	}
@@ -132,7 +132,7 @@ func (s *Session) Location() string {
 	case s.Path == "-":
 		return "standard input"
 	}
-	return s.Path
+	return withoutKey(s.Path)
 }
 
 // Arguments select this session on a command line, even where others share its id.

@@ -2,10 +2,10 @@ package store
 
 import (
 	"errors"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
+
+	"prunectl/prune"
 )
 
 var errNotATime = errors.New("must be a date such as 2026-11-03, a time such as 2026-11-03T14:00, or an age such as 7d")
@@ -43,33 +43,17 @@ func startOfDay(year int, month time.Month, day int, zone *time.Location) time.T
 
 func parseTime(text string, now time.Time) (t time.Time, isDate bool, err error) {
 	text = strings.TrimSpace(text)
-	if age, ok := parseAge(text); ok {
+	if age, err := prune.ParseAge(text); err == nil {
 		return now.Add(-age), false, nil
 	}
-	// This takes in 2026-11-03 14:00, which is how prunectl prints a time.
-	text = strings.Replace(strings.Replace(strings.ToUpper(text), " UTC", "Z", 1), " ", "T", 1)
-	if date, err := time.Parse(time.DateOnly, text); err == nil && date.Year() > 1 {
+	t, ok := prune.ParseTime(text, now.Location())
+	// The zero time stands for no limit, and no transcript is that old.
+	if !ok || t.Year() <= 1 {
+		return time.Time{}, false, errNotATime
+	}
+	if date, err := time.Parse(time.DateOnly, text); err == nil {
 		return startOfDay(date.Year(), date.Month(), date.Day(), now.Location()), true, nil
 	}
-	for _, clock := range []string{"", "T15:04", "T15:04:05"} {
-		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
-			// The zero time stands for no limit, and no transcript is that old.
-			if t, err := time.ParseInLocation(time.DateOnly+clock+zone, text, now.Location()); err == nil && t.Year() > 1 {
-				return t, clock == "", nil
-			}
-		}
-	}
-	return time.Time{}, false, errNotATime
-}
-
-// parseAge reads 90m, 1.5d or 1w2d.
-func parseAge(text string) (age time.Duration, ok bool) {
-	const day, longest = 24 * time.Hour, 200 * 365 * 24 * time.Hour
-	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day}
-	total, length := 0.0, 0
-	for _, part := range regexp.MustCompile(`(\d+(?:\.\d+)?)([smhdw])`).FindAllStringSubmatch(text, -1) {
-		count, _ := strconv.ParseFloat(part[1], 64) // Too many digits give infinity, which is capped.
-		total, length = total+count*float64(units[part[2]]), length+len(part[0])
-	}
-	return time.Duration(min(total, float64(longest))), length > 0 && length == len(text)
+	hasClock := strings.ContainsAny(strings.TrimSuffix(strings.ToUpper(text), " UTC"), "T ")
+	return t, !hasClock, nil
 }

@@ -1,8 +1,6 @@
 package transcript
 
 import (
-	"time"
-
 	"github.com/go-faster/jx"
 
 	"prunectl/prune"
@@ -99,23 +97,6 @@ func (p *parser) readData(d *entryData) {
 			p.skip()
 		}
 	}
-}
-
-// time reads Unix milliseconds or an ISO time. It returns 0 for anything else.
-func (p *parser) time() int64 {
-	if p.next() == jx.Number {
-		return plausibleTime(p.number())
-	}
-	t, _ := time.Parse(time.RFC3339, p.text()) // The zero time is not plausible.
-	return plausibleTime(float64(t.UnixMilli()))
-}
-
-func plausibleTime(millis float64) int64 {
-	const latestMillis = 9e12 // in 2255; differences up to it fit a time.Duration
-	if millis < 0 || millis > latestMillis {
-		return 0
-	}
-	return int64(millis)
 }
 
 func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {

@@ -22,7 +22,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 			p.isRough = p.roughResults && m.Role == prune.RoleToolResult
 			p.readContent()
 		case "timestamp":
-			m.Time = plausibleTime(p.number())
+			m.Time = p.time()
 		case "toolCallId":
 			m.CallID = p.id()
 		case "toolName":

@@ -169,7 +169,7 @@ func parseKey(text string) prune.Key {
 	rest, isTool := strings.CutPrefix(text, "tool:")
 	if i := strings.LastIndexByte(rest, ':'); isTool && i >= 0 {
 		if time, err := strconv.ParseInt(rest[i+1:], 10, 64); err == nil {
-			return prune.Key{CallID: rest[:i], Time: time}
+			return prune.Key{CallID: rest[:i], Time: int64(inMillis(float64(time)))}
 		}
 	}
 	return prune.Key{CallID: text, Time: -1}
