@@ -17,6 +17,7 @@ const (
 	formatJSON     = "json"
 	formatCSV      = "csv"
 	formatMarkdown = "markdown"
+	formatHTML     = "html"
 )
 
 // app is what the commands share: the streams, and the flags that every command has.
@@ -24,6 +25,7 @@ type app struct {
 	*Streams
 	format  string
 	demo    bool
+	verbose bool
 	finder  *store.Finder
 	filter  store.Filter
 	options config.Options
@@ -31,6 +33,9 @@ type app struct {
 	stateDir, profile string
 	// settingFlags are the flags, as given, that decide the figures, and filterFlagsGiven those that narrow down the sessions.
 	settingFlags, filterFlagsGiven []string
+	// paths are the arguments, and found the sessions that they led to. A report for other people hides what is private in both.
+	paths []string
+	found []*store.Session
 	// hidesPeers: the command's output goes into logs, so not even an error may name a phone number.
 	hidesPeers bool
 	// completing: a shell is asking for completions.
@@ -68,6 +73,7 @@ func (a *app) prepare(args []string) (*config.Loader, error) {
 	case slices.Contains(args, "-") && isTerminal(a.In):
 		return nil, errors.New("- reads standard input, which is a terminal; pipe a transcript in, or give its path")
 	}
+	a.paths = args
 	if err := a.locate(); err != nil {
 		return nil, err
 	}
@@ -87,7 +93,11 @@ func (a *app) findOne(args []string) (*store.Session, error) {
 	if a.demo {
 		return store.Demo(), nil
 	}
-	return a.finder.One(args)
+	found, err := a.finder.One(args)
+	if err == nil {
+		a.found = []*store.Session{found}
+	}
+	return found, err
 }
 
 // findAll lists the sessions that the arguments mean, less those that the filter rules out unread.
@@ -148,6 +158,7 @@ func (a *app) findMany(args []string, configs *config.Loader, doing string) (*ma
 	if err != nil {
 		return nil, err
 	}
+	a.found = listing.Sessions
 	var installation *store.Listing
 	if a.meansInstallation(args) {
 		installation = listing

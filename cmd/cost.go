@@ -35,7 +35,7 @@ func newCost(a *app) *cobra.Command {
 	a.filterFlags(c)
 	a.priceFlags(c)
 	a.cacheLifeFlag(c)
-	a.sharedFlags(c, formatMarkdown, formatCSV)
+	a.sharedFlags(c, formatCSV)
 	return c
 }
 

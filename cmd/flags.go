@@ -96,12 +96,14 @@ func (a *app) filterFlags(c *cobra.Command) {
 	a.completeFlag(c, "agent", a.completeAgents)
 }
 
-// sharedFlags adds the flags that every command has, after its own.
+// sharedFlags adds the flags that every command has, after its own. The formats are those beyond the usual four.
 func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	flags := c.Flags()
 	flags.SortFlags = false
 	c.SetUsageFunc(a.usage)
-	a.choiceFlag(c, &a.format, "format", "output", append([]string{formatText, formatJSON}, formats...)...)
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show the whole report")
+	formats = append([]string{formatText, formatMarkdown, formatHTML, formatJSON}, formats...)
+	a.choiceFlag(c, &a.format, "format", "output", formats...)
 	a.choiceFlag(c, &a.color, "color", "when to colour", "auto", "always", "never")
 	inGroup(c, sessionGroup, func() {
 		flags.Var(nonEmpty(&a.finder.Selector), "session", "pick a session in a folder or database by `id`, id prefix or key")

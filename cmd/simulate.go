@@ -109,7 +109,7 @@ func runSimulate(a *app, o *simulateOptions, s *session.Session) error {
 		case formatJSON:
 			return render.JSONWithRows(p, report, "changes", report.Changes)
 		case "context":
-			p.Context(report)
+			return render.Context(p, report)
 		case "diff":
 			p.UnifiedDiff(report)
 		default:

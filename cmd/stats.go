@@ -44,7 +44,7 @@ func newStats(a *app) *cobra.Command {
 	a.choiceFlag(c, &o.order, "sort", "which sessions come first", string(stats.ByRatio), string(stats.ByPeak), string(stats.ByUpdated), string(stats.ByBytes))
 	inGroup(c, budgetGroup, func() { a.optionFlags(c, config.BudgetOptions...) })
 	a.filterFlags(c)
-	a.sharedFlags(c, formatMarkdown, "junit")
+	a.sharedFlags(c, "junit")
 	return c
 }
 

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -61,14 +62,19 @@ func (s *Streams) terminal(w io.Writer) render.Terminal {
 
 func (s *Streams) errorPage() *render.Page { return render.NewPage(s.Err, s.terminal(s.Err)) }
 
-// print writes a view to standard output, then the warnings to standard error,
-// where they stay in sight. A reader that has left, such as head, is no error.
+// print is write for a view that is drawn by hand.
 func (s *Streams) print(warnings []string, view func(*render.Page) error) error {
-	page := render.NewPage(s.Out, s.terminal(s.Out))
-	err := view(page)
-	if closeErr := page.Close(); closeErr != nil {
-		err = closeErr
-	}
+	return s.write(warnings, func(w io.Writer) error {
+		page := render.NewPage(w, s.terminal(w))
+		err := view(page)
+		return cmp.Or(page.Close(), err)
+	})
+}
+
+// write sends a result to standard output, then the warnings to standard error,
+// where they stay in sight. A reader that has left, such as head, is no error.
+func (s *Streams) write(warnings []string, result func(io.Writer) error) error {
+	err := result(s.Out)
 	s.warn(warnings)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && isBrokenPipe(pathErr.Err) {
 		return nil

@@ -87,7 +87,7 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 
 // printPatch keeps standard output to the fragment, so that it can go into a file.
 func (a *app) printPatch(patch config.Patch, warnings []string) error {
-	err := a.print(warnings, func(p *render.Page) error { return p.Fragment(patch) })
+	err := a.print(warnings, func(p *render.Page) error { return render.Fragment(p, patch) })
 	a.notify("also run", patch.Commands...)
 	a.explain("note", patch.Notes...)
 	return err

@@ -1,7 +1,3 @@
-// Package render writes reports as text, diffs, charts, JSON, Markdown, JUnit and CSV.
-//
-// It decides how things look and computes no figure. Everything that a report
-// holds may come from a transcript, so all text passes through [Inert].
 package render
 
 import (
@@ -82,6 +78,9 @@ func NewPage(w io.Writer, t Terminal) *Page {
 
 // Close writes what is buffered.
 func (p *Page) Close() error { return p.out.Flush() }
+
+// Write passes bytes on as they are.
+func (p *Page) Write(data []byte) (int, error) { return p.out.Write(data) }
 
 func (p *Page) write(text string) { _, _ = p.out.WriteString(text) } // Flush reports errors.
 

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,13 +14,22 @@ import (
 
 // Privacy takes peers and this machine's folders out of text that is meant for other people.
 type Privacy struct {
-	peers, roots  *strings.Replacer
-	key, leadsOut *regexp.Regexp
+	peers *strings.Replacer
+	// folders has what stands for each folder that is known: its own name, or outside.
+	folders                  map[string]string
+	key, folder, outsidePath *regexp.Regexp
 }
+
+const (
+	// outside stands for a folder of which nothing is to be shown. Knowing one finds its end, even past a space.
+	outside   = "~"
+	pathStart = `(^|[\s"'=(])`
+)
 
 // NewPrivacy is given the sessions of a run, the paths that the user named, and the user's home folder.
 func NewPrivacy(sessions []*store.Session, paths []string, home string) *Privacy {
-	peers, roots := map[string]string{}, map[string]string{}
+	p := &Privacy{folders: map[string]string{}}
+	peers := map[string]string{}
 	paths = slices.Clone(paths)
 	for _, s := range sessions {
 		if private := store.PrivateKey(s.Key); private != s.Key {
@@ -27,37 +37,53 @@ func NewPrivacy(sessions []*store.Session, paths []string, home string) *Privacy
 		}
 		paths = append(paths, s.Installation)
 	}
+	p.addFolder(filepath.Clean(home), outside)
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
-		// A path below the working folder gives nothing away, and lets a suggested command run as it is.
-		absolute, err := filepath.Abs(path)
-		if path == "" || err != nil || filepath.Dir(absolute) == absolute {
-			continue
-		}
-		roots[absolute] = filepath.Base(absolute)
-		if path = filepath.Clean(path); !filepath.IsLocal(path) && filepath.Base(path) != ".." {
-			roots[path] = filepath.Base(absolute)
-		}
+		p.addPath(path)
 	}
-	if home = filepath.Clean(home); filepath.Dir(home) != home {
-		roots[home] = "~"
+
+	var pairs, folders []string
+	for _, key := range longestFirst(peers) {
+		pairs = append(pairs, key, peers[key])
 	}
-	return &Privacy{
-		peers: longestFirst(peers), roots: longestFirst(roots),
-		key:      regexp.MustCompile(`\bagent:[^\s:]+:[^\s"']*[^\s"',;:.)]`),
-		leadsOut: regexp.MustCompile(`(^|[\s"'=(])(~|\.\.|[A-Za-z]:)?([/\\]+[^\s/\\"]+)+[/\\]([^\s/\\])`),
+	for _, folder := range longestFirst(p.folders) {
+		folders = append(folders, regexp.QuoteMeta(folder))
+	}
+	p.peers = strings.NewReplacer(pairs...)
+	p.key = regexp.MustCompile(`\bagent:[^\s:]+:[^\s"']*[^\s"',;:.)]`)
+	p.folder = regexp.MustCompile(pathStart + `(` + strings.Join(append(folders, outside), "|") + `)($|[/\\\s"',;:)])`)
+	p.outsidePath = regexp.MustCompile(pathStart + `(~|\.\.|[A-Za-z]:|/[^\s/]+)([/\\]+[^\s/\\"]+)*[/\\]([^\s/\\])`)
+	return p
+}
+
+func (p *Privacy) addPath(path string) {
+	absolute, err := filepath.Abs(path)
+	if path == "" || err != nil {
+		return
+	}
+	info, err := os.Stat(path)
+	for _, spelling := range []string{absolute, filepath.Clean(path)} {
+		if err == nil && info.IsDir() {
+			p.addFolder(spelling, filepath.Base(absolute))
+		} else if folder := filepath.Dir(spelling); p.folders[folder] == "" {
+			p.addFolder(folder, outside)
+		}
 	}
 }
 
-// longestFirst also replaces each text as it is spelt within a shell's quotes.
-func longestFirst(replacements map[string]string) *strings.Replacer {
-	quoted := func(text string) string { return strings.ReplaceAll(text, "'", `'\''`) }
-	byLength := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
-	var pairs []string
-	for _, old := range slices.SortedFunc(maps.Keys(replacements), byLength) {
-		pairs = append(pairs, old, replacements[old], quoted(old), quoted(replacements[old]))
+func (p *Privacy) addFolder(folder, name string) {
+	// A path below the working folder gives nothing away, and lets a suggested command run as it is.
+	if filepath.IsLocal(folder) || filepath.Dir(folder) == folder || filepath.Base(folder) == ".." {
+		return
 	}
-	return strings.NewReplacer(pairs...)
+	inShellQuotes := strings.NewReplacer("'", `'\''`).Replace
+	p.folders[inShellQuotes(folder)] = inShellQuotes(name)
+	p.folders[folder] = name
+}
+
+func longestFirst(texts map[string]string) []string {
+	return slices.SortedFunc(maps.Keys(texts), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 }
 
 // Redact hashes the peer in each session key. It starts a path at the argument or installation that holds it, and
@@ -70,5 +96,9 @@ func (p *Privacy) Redact(text string, isQuote bool) string {
 	if isQuote || !strings.ContainsAny(text, `/\`) {
 		return text
 	}
-	return p.leadsOut.ReplaceAllString(p.roots.Replace(text), "$1$4")
+	text = p.folder.ReplaceAllStringFunc(text, func(match string) string {
+		parts := p.folder.FindStringSubmatch(match)
+		return parts[1] + cmp.Or(p.folders[parts[2]], outside) + parts[3]
+	})
+	return p.outsidePath.ReplaceAllString(text, "$1$4")
 }

@@ -90,7 +90,9 @@ func chartCell(before, value float64, onThreshold bool) Span {
 	return Span{Dim, " "}
 }
 
-func riser(eighths int) string { return string([]rune(" ▁▂▃▄▅▆▇█")[min(max(eighths, 0), 8)]) }
+func riser(eighths int) string {
+	return string([]rune(" ▁▂▃▄▅▆▇█")[min(max(eighths, 0), 8)])
+}
 
 func (c chart) columns(s *Screen) {
 	if c.ColumnName == "" {

@@ -1,0 +1,42 @@
+package cmd
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"prunectl/prune/report"
+	"prunectl/render/doc"
+)
+
+// show writes a report in the format asked for, which is one of the four that every report has.
+func show[Report any](
+	a *app, r Report, warnings []string, view func(Report) *doc.Document, json func(io.Writer, Report) error,
+) error {
+	return a.write(warnings, func(w io.Writer) error {
+		if a.format == formatJSON {
+			return json(w, r)
+		}
+		document := view(r)
+		document.Warnings = warnings
+		switch a.format {
+		case formatMarkdown:
+			return doc.Markdown(w, document, a.privacy().Redact)
+		case formatHTML:
+			return doc.HTML(w, document, a.privacy().Redact)
+		}
+		screen := a.screen(w)
+		screen.Print(document)
+		return screen.Close()
+	})
+}
+
+func (a *app) screen(w io.Writer) *doc.Screen {
+	t := a.terminal(w)
+	return doc.NewScreen(w, doc.Terminal{Width: t.Width, Color: t.Color, Verbose: a.verbose})
+}
+
+func (a *app) privacy() *report.Privacy {
+	paths := slices.Concat(a.paths, []string{a.finder.Installation, a.options.ConfigFile})
+	return report.NewPrivacy(a.found, paths, cmp.Or(a.Getenv("HOME"), a.Getenv("USERPROFILE")))
+}
