@@ -5,54 +5,52 @@ import (
 	"slices"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/sliding"
 )
 
-// Context is what a request holds before pruning, image cleanup and the caps.
-type Context struct {
-	// Messages are valid until the builder is asked for another context.
-	Messages []*prune.Message
-	// Shared counts the messages that are those of the builder's previous context.
-	Shared int
-	// History counts the messages before the current turn.
-	History int
-	// Cleaned: history was cleaned up anew for this request.
-	Cleaned bool
-	// IsNext: this is the next request, and a new user message will end it.
-	IsNext bool
-	// Unloaded counts the messages that the load limit left out, and Limited those that a channel's limit did.
-	Unloaded, Limited int
-	// FirstLine is the line from which messages were let in, or 0 when those limits left none out.
-	FirstLine int
-	// Unrecorded are the places of the results that the record, where there is one, takes for never sent.
-	Unrecorded []int
-}
-
-// Builder gives the contexts of a conversation. Asked in order, each costs about what it adds.
+// Builder gives the contexts of a conversation. Asked in order, each costs about what it adds and drops.
 type Builder struct {
 	*Conversation
 	historyLimit int
-	settler      settler
-	recorded     recordFollower
+	// settlers lets a session go back and forth between models without cleaning up all of its history each time.
+	settlers map[settlerKey]*settler
+	recorded recordFollower
 
-	context Context
+	context  Context
+	messages sliding.List[*prune.Message]
+	// shown is where the context's history came from.
+	shown excerpt
+	// uncleaned is where the context begins if it is for another runtime, which cleans nothing up; otherwise nil.
+	uncleaned *start
 	// cleanedAt is the request whose history the context has, and seen how many messages it has taken in.
 	cleanedAt, seen int32
 	model           prune.Model
 	rules           cleanupRules
 }
 
+// A settlerKey is all that a history depends on, besides the conversation.
+type settlerKey struct {
+	rules        cleanupRules
+	windowTokens int
+}
+
 // NewBuilder returns a builder. historyLimit is that of the session's channel, or 0.
 func (c *Conversation) NewBuilder(historyLimit int) *Builder {
 	return &Builder{
-		Conversation: c, historyLimit: historyLimit, cleanedAt: -1, rules: cleanupRulesFor(prune.Model{}, c.Release),
-		settler: settler{Conversation: c, cleaner: newCleaner(c.Release, c.Texts), unanswered: map[string]bool{}},
+		Conversation: c,
+		historyLimit: historyLimit,
+		settlers:     map[settlerKey]*settler{},
+		cleanedAt:    -1,
+		rules:        cleanupRulesFor(prune.Model{}, c.Release),
 	}
 }
 
 // Past returns the context of one of the Requests: cleaned-up history, then the turn as it is.
 func (b *Builder) Past(request int, to prune.Route) *Context {
 	r := &b.Requests[request]
-	b.context.Shared, b.context.Cleaned, b.context.Unrecorded = len(b.context.Messages), false, nil
+	b.context.Overlap = Overlap{Kept: b.messages.Len()}
+	b.context.Cleaned = false
+	b.context.Unrecorded = nil
 	if r.cleanedAt != b.cleanedAt || r.seen < b.seen {
 		first := &b.Requests[r.cleanedAt]
 		b.cleanUp(first, *first.Model(), to)
@@ -68,7 +66,8 @@ func (b *Builder) Next(model prune.Model, to prune.Route) *Context {
 	return b.pending(&b.Pending, model, to)
 }
 
-// BeforeBoundary is Next as it stood just before the compaction or reset that ends an epoch, whose line it also returns.
+// BeforeBoundary is Next as it stood just before the compaction or reset that ends an epoch.
+// It also returns the line of that boundary.
 func (b *Builder) BeforeBoundary(epoch int, model prune.Model, to prune.Route) (c *Context, line int) {
 	boundary := &b.boundaries[epoch]
 	return b.pending(&boundary.ahead, model, to), int(b.Branch.Entries[boundary.entry].Line)
@@ -76,7 +75,8 @@ func (b *Builder) BeforeBoundary(epoch int, model prune.Model, to prune.Route) (
 
 func (b *Builder) pending(r *Request, model prune.Model, to prune.Route) *Context {
 	b.cleanUp(r, model, to)
-	b.cleanedAt, b.context.IsNext = -1, true
+	b.cleanedAt = -1
+	b.context.IsNext = true
 	return &b.context
 }
 
@@ -84,9 +84,10 @@ func (b *Builder) pending(r *Request, model prune.Model, to prune.Route) *Contex
 func (b *Builder) All(routes []prune.Route) iter.Seq2[int, *Context] {
 	return func(yield func(int, *Context) bool) {
 		for i := range b.Requests {
-			c := b.Past(i, routes[b.Requests[i].ModelIndex])
-			if c.Cleaned && b.followsRecord(&b.Requests[i]) {
-				c.Unrecorded = b.recorded.unlisted(b.Conversation, c.Messages[:c.History], int(b.Requests[i].loadsBefore))
+			r := &b.Requests[i]
+			c := b.Past(i, routes[r.ModelIndex])
+			if c.Cleaned && b.followsRecord(r) {
+				c.Unrecorded = b.recorded.unlisted(b.Conversation, c.Messages[:c.History], int(r.loadsBefore))
 			}
 			if !yield(i, c) {
 				return
@@ -100,13 +101,11 @@ func (b *Builder) cleanUp(r *Request, model prune.Model, to prune.Route) {
 	if model != b.model {
 		b.model, b.rules = model, cleanupRulesFor(model, b.Release)
 	}
-	whole, turnStart := b.lastBoundary(r), int(r.turnStart)
-	previous := b.context
-	b.context, b.seen = Context{Messages: previous.Messages, Cleaned: true}, r.seen
+	whole := b.lastBoundary(r)
+	turnStart := int(r.turnStart)
 	if to.OtherRuntime || turnStart < whole.first {
 		// With no user message since the last boundary, all of it is the current turn.
-		b.setHistory(0, nil)
-		b.addToTurn(b.appendGiven(nil, whole, whole.first, int(r.seen)), to)
+		b.takeAsItIs(whole, r, to)
 		return
 	}
 
@@ -117,42 +116,86 @@ func (b *Builder) cleanUp(r *Request, model prune.Model, to prune.Route) {
 	if loaded.first > turnStart {
 		loaded.summary, loaded.first = nil, turnStart
 	}
-	history, unchanged := b.settler.clean(loaded, turnStart, b.rules)
-	leading, from := channelLimit(history, b.historyLimit, b.Release)
+	history := b.settlerFor(to)
+	history.cleanUp(loaded, turnStart)
+	limited := history.channelLimit(b.historyLimit)
+	b.show(limited)
 
-	b.context.Unloaded, b.context.Limited = b.leftOut(whole, loaded), from-leading
+	b.context.Unloaded = b.leftOut(whole, loaded)
+	b.context.Limited = limited.leftOut()
 	switch {
 	case b.context.Limited > 0:
-		b.context.FirstLine, history, unchanged = history[from].Line, slices.Concat(history[:leading], history[from:]), 0
+		b.context.FirstLine = limited.at(limited.from).Line
 	case b.context.Unloaded > 0:
 		b.context.FirstLine = b.lineOf(loaded.first)
 	}
-	if previous.Limited > 0 {
-		unchanged = 0
-	}
-	b.setHistory(min(unchanged, previous.History), history)
-	b.addToTurn(b.appendGiven(nil, start{resetAt: whole.resetAt, voidsBefore: whole.voidsBefore}, turnStart, int(r.seen)), to)
+	b.addToTurn(b.appendVisible(nil, start{boundaryEffects: whole.boundaryEffects}, turnStart, int(r.seen)), to)
+	b.seen = r.seen
 }
 
-func (b *Builder) lineOf(message int) int {
-	if message < len(b.Messages) {
-		return b.Messages[message].Line
+func (b *Builder) settlerFor(to prune.Route) *settler {
+	key := settlerKey{b.rules, to.WindowTokens}
+	s := b.settlers[key]
+	if s == nil {
+		s = newSettler(b.Conversation, b.rules)
+		b.settlers[key] = s
+	}
+	return s
+}
+
+func (b *Builder) lineOf(index int) int {
+	if index < len(b.Messages) {
+		return b.Messages[index].Line
 	}
 	return int(b.Branch.Entries[len(b.Branch.Entries)-1].Line) + 1
 }
 
-// setHistory replaces the messages with a history, whose first few are known to be the same.
-func (b *Builder) setHistory(same int, history []*prune.Message) {
-	c := &b.context
-	for same < min(len(history), len(c.Messages)) && history[same] == c.Messages[same] {
-		same++
+// takeAsItIs makes the context all the messages from a start to a request, with no history to clean up.
+func (b *Builder) takeAsItIs(whole start, r *Request, to prune.Route) {
+	from := int(b.seen)
+	goesOn := to.OtherRuntime && b.uncleaned != nil && *b.uncleaned == whole && r.seen >= b.seen
+	if !goesOn || from == whole.first {
+		from = whole.first
+		b.messages.Reset(0)
 	}
-	c.Messages, c.Shared, c.History = append(c.Messages[:same], history[same:]...), same, len(history)
+	b.context = Context{Overlap: Overlap{Kept: b.messages.Len()}, Cleaned: true}
+	b.addToTurn(b.appendVisible(nil, whole, from, int(r.seen)), to)
+	b.seen = r.seen
+	b.shown = excerpt{}
+	b.uncleaned = nil
+	if to.OtherRuntime {
+		b.uncleaned = &whole
+	}
+}
+
+// show replaces the context's messages with a history, and works out what the two have in common.
+func (b *Builder) show(history excerpt) {
+	previous := b.messages.All()
+	overlap := history.overlapWith(b.shown)
+	head := history.messages(history.first(), history.first()+overlap.Head)
+	if slices.Equal(head, previous[:overlap.OldHead]) {
+		overlap = Overlap{Kept: overlap.Head + overlap.Kept}
+		head = nil
+	}
+	// Cleanup leaves most messages as they are, so the turn that has just become history is often the same too.
+	place := history.first() + overlap.Head + overlap.Kept
+	for _, m := range previous[overlap.OldHead+overlap.Kept:] {
+		if place == history.to || m != history.at(place) {
+			break
+		}
+		place++
+		overlap.Kept++
+	}
+
+	overlap.slide(&b.messages, head)
+	b.messages.Push(history.messages(place, history.to)...)
+	b.context = Context{Overlap: overlap, History: b.messages.Len(), Cleaned: true}
+	b.shown = history
+	b.uncleaned = nil
 }
 
 // addToTurn appends messages as they are, less mirrors and failed replies.
 func (b *Builder) addToTurn(messages []*prune.Message, to prune.Route) {
-	c := &b.context
 	for _, m := range messages {
 		if m.Role == prune.RoleAssistant && !to.OtherRuntime {
 			if isMirror(m) || m.Reply.Stop.Failed() {
@@ -160,40 +203,27 @@ func (b *Builder) addToTurn(messages []*prune.Message, to prune.Route) {
 			}
 			b.dropLastThinking()
 		}
-		c.Messages = append(c.Messages, m)
+		b.messages.Push(m)
+	}
+	b.context.Messages = b.messages.All()
+	b.context.Shared = 0
+	if o := b.context.Overlap; o.OldHead == 0 && o.Head == 0 {
+		b.context.Shared = o.Kept
 	}
 }
 
 // dropLastThinking takes the thinking from the last reply as another arrives, for a model that keeps only the last.
 func (b *Builder) dropLastThinking() {
-	c := &b.context
 	if b.rules.thinking != keepLastThinking {
 		return
 	}
-	if i := lastReply(c.Messages); i >= 0 && c.Messages[i].Holds(isThinking) {
-		c.Messages[i], c.Shared = withoutThinking(c.Messages[i], isThinking), min(c.Shared, i)
+	messages := b.messages.All()
+	i := lastReply(messages)
+	if i < 0 || !messages[i].Holds(isThinking) {
+		return
 	}
-}
-
-// Keep stores contexts by what each adds, so that they can be gone through again, and by several goroutines.
-func Keep(contexts iter.Seq2[int, *Context]) iter.Seq2[int, *Context] {
-	var kept []Context
-	longest := 0
-	for _, c := range contexts {
-		added := *c
-		added.Messages = slices.Clone(c.Messages[c.Shared:])
-		kept, longest = append(kept, added), max(longest, len(c.Messages))
-	}
-	return func(yield func(int, *Context) bool) {
-		var c Context
-		messages := make([]*prune.Message, 0, longest)
-		for i := range kept {
-			c = kept[i]
-			messages = append(messages[:c.Shared], c.Messages...)
-			c.Messages = messages
-			if !yield(i, &c) {
-				return
-			}
-		}
-	}
+	messages[i] = withoutThinking(messages[i], isThinking)
+	// Settled replies have no thinking on such a route, so this one lies past the head.
+	overlap := &b.context.Overlap
+	overlap.Kept = min(overlap.Kept, i-overlap.Head)
 }

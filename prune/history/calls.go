@@ -124,29 +124,53 @@ func (c *cleaner) answered(waiting []openCall, lastCaller *prune.Message, id str
 
 // renameCalls is step 8. Only the keys of memory depend on the new ids, so only results get them.
 func (c *cleaner) renameCalls(messages []*prune.Message) []*prune.Message {
-	c.used = c.used[:0]
+	c.counted = c.counted[:0]
 	for i, m := range messages {
-		if m.Role != prune.RoleToolResult || !c.rules.renamesCalls {
-			continue
-		}
-		id := m.CallID
-		c.uses[id]++
-		c.used = append(c.used, id)
-		if use := c.uses[id]; use > 1 {
-			id += ":" + strconv.Itoa(use)
-		}
-		if id := c.rules.safeID(id); id != m.CallID && m.Line != 0 {
-			messages[i] = m.WithBlocks(m.Blocks)
-			messages[i].CallID = id
+		if m.Role == prune.RoleToolResult && c.rules.renamesCalls {
+			c.counted = append(c.counted, m)
+			c.uses[m.CallID]++
+			messages[i] = c.renamed(m)
 		}
 	}
 	return messages
 }
 
-// uncount takes back the ids that the latest stretch counted, as it will be cleaned again.
-func (c *cleaner) uncount() {
-	for _, id := range c.used {
-		c.uses[id]--
+// renameAgain repeats step 8 on a stretch that is cleaned up. counted also has the results that step 10 dropped.
+func (c *cleaner) renameAgain(messages, counted []*prune.Message) {
+	for _, result := range counted {
+		c.uses[result.CallID]++
+		for len(messages) > 0 && (messages[0].Role != prune.RoleToolResult || messages[0].Line == 0) {
+			messages = messages[1:]
+		}
+		if len(messages) > 0 && messages[0].Line == result.Line {
+			messages[0] = c.renamed(result)
+			messages = messages[1:]
+		}
+	}
+}
+
+// renamed returns the result that was counted last, under its new id.
+func (c *cleaner) renamed(result *prune.Message) *prune.Message {
+	id := result.CallID
+	if use := c.uses[id]; use > 1 {
+		id += ":" + strconv.Itoa(use)
+	}
+	id = c.rules.safeID(id)
+	if id == result.CallID || result.Line == 0 {
+		return result
+	}
+	renamed := *result
+	renamed.CallID = id
+	return &renamed
+}
+
+// uncount takes back the results that a stretch counted, as it will be cleaned again or has left the history.
+func (c *cleaner) uncount(counted []*prune.Message) {
+	for _, result := range counted {
+		c.uses[result.CallID]--
+		if c.uses[result.CallID] == 0 {
+			delete(c.uses, result.CallID)
+		}
 	}
 }
 

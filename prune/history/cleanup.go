@@ -12,18 +12,18 @@ type cleaner struct {
 	// compactedAt is the time of the compaction whose summary is in the context, or 0.
 	compactedAt int64
 
-	// uses counts the calls with each id, and used lists those that the latest stretch added.
-	uses map[string]int
-	used []string
+	// uses counts the calls with each id, and counted lists the results that the latest stretch added.
+	uses    map[string]int
+	counted []*prune.Message
 
 	// History is cleaned again and again, so what takes text to work out is kept.
 	fetched map[prune.Span]string
 	headed  map[*prune.Message]*prune.Message
 }
 
-func newCleaner(release *prune.Release, texts prune.Texts) *cleaner {
+func newCleaner(release *prune.Release, texts prune.Texts, rules cleanupRules) *cleaner {
 	return &cleaner{
-		release: release, texts: texts,
+		release: release, texts: texts, rules: rules,
 		uses: map[string]int{}, fetched: map[prune.Span]string{}, headed: map[*prune.Message]*prune.Message{},
 	}
 }
@@ -31,17 +31,26 @@ func newCleaner(release *prune.Release, texts prune.Texts) *cleaner {
 // A stretch is some whole turns of history.
 type stretch struct {
 	messages []*prune.Message
-	// endsHistory: no other stretch follows it.
+	// runs are user messages that are merged already. messages has only the first member of each.
+	runs []*prune.Message
+	// endsHistory says that no other stretch follows it.
 	endsHistory bool
 }
 
 // cleaned is a stretch after cleanup, and what later messages could still change in it.
 type cleaned struct {
 	messages []*prune.Message
-	// unanswered are the ids of the calls whose result was made up.
+	callTies
+	// mergesWithNext says that a user message which came next would be merged into it.
+	mergesWithNext bool
+}
+
+// callTies are what ties the calls of one stretch to those of others.
+type callTies struct {
+	// counted are the results as step 8 found them.
+	counted []*prune.Message
+	// unanswered are the ids of the calls whose result step 7 made up.
 	unanswered []string
-	// endsInUser: a user message that came next would be merged into it.
-	endsInUser bool
 }
 
 // clean is history cleanup. The steps, and their numbers, are those of docs/rules.md.
@@ -55,10 +64,10 @@ func (c *cleaner) clean(s stretch) cleaned {
 	messages = c.removeBrokenCalls(messages)                  // 6
 	messages, unanswered := c.pairCallsAndResults(messages)   // 7
 	messages = c.renameCalls(messages)                        // 8
-	messages = c.mergeNeighbours(messages)                    // 9
-	endsInUser := c.rules.mergesUsers && (len(messages) == 0 || messages[len(messages)-1].Role == prune.RoleUser)
+	messages = c.mergeNeighbours(messages, s.runs)            // 9
+	mergesWithNext := len(messages) > 0 && c.mergesInto(messages[len(messages)-1])
 	messages = c.dropIdleHeartbeats(messages) // 10
-	return cleaned{messages, unanswered, endsInUser}
+	return cleaned{messages, callTies{c.counted, unanswered}, mergesWithNext}
 }
 
 // edit replaces each message with what change returns, and drops it for nil.

@@ -38,8 +38,8 @@ type Conversation struct {
 	// before has the running totals ahead of each entry, and after the last.
 	before     []running
 	boundaries []boundary
-	// promptUpdates are the messages that a later boundary or restart of the system prompt makes void.
-	promptUpdates map[*prune.Message]bool
+	// promptUpdates are the indexes of the messages that a later boundary or restart of the system prompt makes void.
+	promptUpdates []int
 	// recordedFrom is the entry that starts the turn of the first record with a sent result.
 	recordedFrom int
 }
@@ -73,7 +73,6 @@ func NewConversation(branch Branch, release *prune.Release, source Source) *Conv
 func (c *Conversation) listMessages() {
 	entries := c.Branch.Entries
 	c.Messages, c.before = make([]*prune.Message, 0, len(entries)), make([]running, len(entries)+1)
-	c.promptUpdates = map[*prune.Message]bool{}
 	unplaced, places := map[string]*prune.Message{}, entryIndex{entries: entries}
 	for i, e := range entries {
 		total := c.before[i]
@@ -93,10 +92,10 @@ func (c *Conversation) listMessages() {
 			unplaced[e.ID] = e.Message
 		case e.Excluded && (c.Release.HonoursExclusions || e.Message.Role == prune.RoleCustom):
 		default:
-			c.Messages = append(c.Messages, e.Message)
 			if e.PromptUpdate {
-				c.promptUpdates[e.Message] = true
+				c.promptUpdates = append(c.promptUpdates, len(c.Messages))
 			}
+			c.Messages = append(c.Messages, e.Message)
 		}
 		c.Lines = max(c.Lines, int(e.Line)+1)
 		if e.Message != nil && e.Message.Role == prune.RoleToolResult {

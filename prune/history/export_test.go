@@ -1,12 +1,31 @@
 package history
 
-import "prunectl/prune"
+import (
+	"slices"
 
-// CleanedUpAtOnce is the obvious way to the next request's history: one stretch, with nothing settled.
-func (c *Conversation) CleanedUpAtOnce() []*prune.Message {
-	from, cleaner := c.lastBoundary(&c.Pending), newCleaner(c.Release, c.Texts)
-	if cleaner.rules = cleanupRulesFor(c.Model, c.Release); from.summary != nil {
+	"prunectl/prune"
+)
+
+// CleanedUpAtOnce is the obvious way to a request's history: one stretch, with nothing settled and no run.
+func (c *Conversation) CleanedUpAtOnce(r *Request, model prune.Model, to prune.Route) []*prune.Message {
+	if r != &c.Pending {
+		r = &c.Requests[r.cleanedAt]
+		model = *r.Model()
+	}
+	from, end := c.lastBoundary(r), int(r.turnStart)
+	if end < from.first {
+		return nil
+	}
+	if c.Release.LimitsLoad {
+		from = c.loadLimit(from, r, to.WindowTokens)
+	}
+	if from.first > end {
+		return nil
+	}
+	cleaner := newCleaner(c.Release, c.Texts, cleanupRulesFor(model, c.Release))
+	if from.summary != nil {
 		cleaner.compactedAt = from.summary.Time
 	}
-	return cleaner.clean(stretch{c.appendGiven(nil, from, from.first, len(c.Messages)), true}).messages
+	messages := c.appendVisible(nil, from, from.first, end)
+	return slices.Clone(cleaner.clean(stretch{messages: messages, endsHistory: true}).messages)
 }

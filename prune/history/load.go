@@ -1,6 +1,7 @@
 package history
 
 import (
+	"slices"
 	"sort"
 
 	"prunectl/prune"
@@ -14,28 +15,38 @@ const (
 // LoadLimitBytes is how much of a transcript a release with a load limit reads, for a window.
 func LoadLimitBytes(windowTokens int) int { return min(mostLoadedBytes, max(1024, 8*windowTokens)) }
 
-// A start says where a context begins. Places are among the conversation's messages.
+// A start says where a context begins.
 type start struct {
 	summary *prune.Message
-	first   int
-	// resetAt: before it, only what a reset keeps is given.
+	// first is the index of its first message, among those of the conversation.
+	first int
+	boundaryEffects
+}
+
+// boundaryEffects are what the last compaction, reset or restart of the system prompt does to the messages it keeps.
+type boundaryEffects struct {
+	// compactedAt is the time of the compaction, or 0.
+	compactedAt int64
+	// resetAt is the index before which only user messages, replies and results are visible.
 	resetAt int
-	// voidsBefore: before it, updates to the system prompt are void.
-	voidsBefore int
+	// voidUpdates counts the updates to the system prompt that are void. They are the earliest ones.
+	voidUpdates int
 }
 
 // lastBoundary returns where a request's context begins, going by the last compaction or reset alone.
 func (c *Conversation) lastBoundary(r *Request) start {
-	s := start{}
-	if len(c.promptUpdates) > 0 {
-		s.voidsBefore = int(r.voidsBefore)
+	var s start
+	s.voidUpdates = sort.SearchInts(c.promptUpdates, int(r.voidsBefore))
+	if r.Epoch == 0 {
+		return s
 	}
-	if r.Epoch > 0 {
-		boundary := c.boundaries[r.Epoch-1]
-		s.summary, s.first = boundary.summary, boundary.firstKept
-		if boundary.summary == nil {
-			s.resetAt = boundary.firstNew
-		}
+	boundary := &c.boundaries[r.Epoch-1]
+	s.summary = boundary.summary
+	s.first = boundary.firstKept
+	if boundary.summary == nil {
+		s.resetAt = boundary.firstNew
+	} else {
+		s.compactedAt = boundary.summary.Time
 	}
 	return s
 }
@@ -51,36 +62,41 @@ func (c *Conversation) loadLimit(s start, r *Request, windowTokens int) start {
 	})
 	s.first = max(s.first, int(c.before[from].messages))
 	if r.Epoch > 0 {
-		if boundary := c.boundaries[r.Epoch-1]; boundary.entry < from && int64(c.Branch.Entries[boundary.entry].Bytes) > room(from) {
+		// A compaction that was not reached keeps its summary only if it fits in what is left.
+		entry := c.boundaries[r.Epoch-1].entry
+		if entry < from && int64(c.Branch.Entries[entry].Bytes) > room(from) {
 			s.summary = nil
 		}
 	}
 	return s
 }
 
-// appendGiven appends the messages of a context that lie between two places, after its summary if they begin it.
-func (c *Conversation) appendGiven(messages []*prune.Message, s start, from, to int) []*prune.Message {
+// appendVisible appends the messages of a context that lie between two indexes, after its summary if they begin it.
+func (c *Conversation) appendVisible(messages []*prune.Message, s start, from, to int) []*prune.Message {
 	if s.summary != nil && from == s.first {
 		messages = append(messages, s.summary)
 	}
 	for i := from; i < to; i++ {
-		if c.gives(s, i) {
+		if c.isVisible(s, i) {
 			messages = append(messages, c.Messages[i])
 		}
 	}
 	return messages
 }
 
-func (c *Conversation) gives(s start, i int) bool {
-	return (i >= s.resetAt || c.Messages[i].Role.HasContent()) && (i >= s.voidsBefore || !c.promptUpdates[c.Messages[i]])
+func (c *Conversation) isVisible(s start, index int) bool {
+	_, isVoid := slices.BinarySearch(c.promptUpdates[:s.voidUpdates], index)
+	return !isVoid && (index >= s.resetAt || c.Messages[index].Role.HasContent())
 }
 
 // leftOut counts the messages that a context loses by beginning later.
 func (c *Conversation) leftOut(whole, loaded start) int {
-	count := loaded.first - whole.first
-	for i := whole.first; i < min(loaded.first, max(whole.resetAt, whole.voidsBefore)); i++ {
-		if !c.gives(whole, i) {
-			count--
+	afterReset := min(loaded.first, max(whole.first, whole.resetAt))
+	void := c.promptUpdates[:whole.voidUpdates]
+	count := loaded.first - afterReset - (sort.SearchInts(void, loaded.first) - sort.SearchInts(void, afterReset))
+	for i := whole.first; i < afterReset; i++ {
+		if c.isVisible(whole, i) {
+			count++
 		}
 	}
 	if whole.summary != loaded.summary {
@@ -95,7 +111,7 @@ func (c *Conversation) LeftOut(r *Request, context *Context) (messages []*prune.
 		return nil
 	}
 	whole := c.lastBoundary(r)
-	for _, m := range c.appendGiven(nil, whole, whole.first, int(r.seen)) {
+	for _, m := range c.appendVisible(nil, whole, whole.first, int(r.seen)) {
 		isSummary := m == whole.summary
 		if isSummary && (len(context.Messages) == 0 || context.Messages[0] != m) || !isSummary && m.Line < context.FirstLine {
 			messages = append(messages, m)

@@ -9,11 +9,17 @@ import (
 var opener = (&prune.Message{Role: prune.RoleUser}).WithText("(session bootstrap)")
 
 // mergeNeighbours is step 9. Only the first stretch of a history can start with a reply.
-func (c *cleaner) mergeNeighbours(messages []*prune.Message) []*prune.Message {
+func (c *cleaner) mergeNeighbours(messages, runs []*prune.Message) []*prune.Message {
+	for i := 0; len(runs) > 0; i++ {
+		if messages[i].Line == runs[0].Line {
+			messages[i] = runs[0]
+			runs = runs[1:]
+		}
+	}
 	merged := messages[:0]
 	for len(messages) > 0 {
 		m, length := messages[0], 1
-		merges := m.Role == prune.RoleAssistant && c.rules.mergesReplies || m.Role == prune.RoleUser && c.rules.mergesUsers
+		merges := m.Role == prune.RoleAssistant && c.rules.mergesReplies || c.mergesInto(m)
 		for merges && length < len(messages) && messages[length].Role == m.Role {
 			length++
 		}
@@ -29,4 +35,9 @@ func (c *cleaner) mergeNeighbours(messages []*prune.Message) []*prune.Message {
 		return slices.Insert(merged, 0, opener)
 	}
 	return merged
+}
+
+// mergesInto reports whether a user message is merged into the message before it, which is nil if there is none.
+func (c *cleaner) mergesInto(previous *prune.Message) bool {
+	return c.rules.mergesUsers && previous != nil && previous.Role == prune.RoleUser
 }

@@ -24,9 +24,13 @@ type recordFollower struct {
 	read   int
 	isOpen bool
 	hashes map[hashed]string
+	// listed has, by line, the results that were found on the record, until their key is touched again.
+	// A record of deltas changes little from turn to turn, and this spares looking up every result each time.
+	listed      []*prune.Message
+	listedLines map[prune.Key]int
 }
 
-// advance takes in the entries up to end. Only the last whole record among them, and the deltas after it, are parsed.
+// advance takes in the entries up to end. It parses only the last whole record among them, and the deltas after it.
 func (f *recordFollower) advance(c *Conversation, end int) {
 	entries := c.Branch.Entries
 	from := end
@@ -47,7 +51,8 @@ func (f *recordFollower) advance(c *Conversation, end int) {
 // startOver takes an entry that makes all before it irrelevant: a reset, or a whole record.
 func (f *recordFollower) startOver(c *Conversation, e *prune.Entry) bool {
 	if e.Kind == prune.ResetEntry {
-		f.record, f.line, f.isOpen = prune.Record{}, 0, false
+		f.replace(prune.Record{}, 0)
+		f.isOpen = false
 		return true
 	}
 	if e.Kind != prune.RecordEntry || e.IsDelta {
@@ -55,9 +60,24 @@ func (f *recordFollower) startOver(c *Conversation, e *prune.Entry) bool {
 	}
 	whole := c.Records(e)
 	if !whole.Damaged {
-		f.record, f.line, f.isOpen = whole.Record, int(e.Line), true
+		f.replace(whole.Record, int(e.Line))
+		f.isOpen = true
 	}
 	return !whole.Damaged
+}
+
+func (f *recordFollower) replace(record prune.Record, line int) {
+	f.record, f.line = record, line
+	for key := range f.listedLines {
+		f.touch(key)
+	}
+}
+
+func (f *recordFollower) touch(key prune.Key) {
+	if line, found := f.listedLines[key]; found {
+		f.listed[line] = nil
+		delete(f.listedLines, key)
+	}
 }
 
 func (f *recordFollower) apply(delta prune.RecordUpdate, line int) {
@@ -67,12 +87,17 @@ func (f *recordFollower) apply(delta prune.RecordUpdate, line int) {
 	}
 	for _, key := range delta.RemovedMarks {
 		delete(f.record.Marks, key)
+		f.touch(key)
 	}
 	for _, key := range delta.RemovedFrozen {
 		delete(f.record.Frozen, key)
+		f.touch(key)
 	}
 	maps.Copy(f.record.Marks, delta.Marks)
-	maps.Copy(f.record.Frozen, delta.Frozen)
+	for key, frozen := range delta.Frozen {
+		f.record.Frozen[key] = frozen
+		f.touch(key)
+	}
 	f.line = line
 }
 
@@ -81,22 +106,36 @@ func (c *Conversation) followsRecord(r *Request) bool {
 	return c.Release.RemembersPrunes && r.OpensTurn && int(r.loadsBefore) >= c.recordedFrom
 }
 
-// unlisted returns the places of the results that the record before an entry does not list with the hash of their texts.
+// unlisted says which messages of a history are results that the record before an entry does not list.
 func (f *recordFollower) unlisted(c *Conversation, history []*prune.Message, entry int) (places []int) {
+	if f.listed == nil {
+		f.listed = make([]*prune.Message, c.Lines)
+		f.listedLines = map[prune.Key]int{}
+	}
 	f.advance(c, entry)
 	for i, m := range history {
-		if m.Role != prune.RoleToolResult {
+		if m.Role != prune.RoleToolResult || f.listed[m.Line] == m {
 			continue
 		}
-		frozen, isListed := f.record.Frozen[prune.KeyOf(m)]
-		if !isListed {
-			_, isListed = f.record.Marks[prune.KeyOf(m)]
-		}
-		if !isListed || frozen.SourceHash != "" && frozen.SourceHash != f.hash(c.Texts, m) {
+		if !f.lists(c.Texts, m) {
 			places = append(places, i)
+			continue
 		}
+		key := prune.KeyOf(m)
+		f.touch(key)
+		f.listed[m.Line], f.listedLines[key] = m, m.Line
 	}
 	return places
+}
+
+// lists reports whether the record has a result, and with the hash of its present texts if it gives one.
+func (f *recordFollower) lists(texts prune.Texts, result *prune.Message) bool {
+	key := prune.KeyOf(result)
+	if frozen, isFrozen := f.record.Frozen[key]; isFrozen {
+		return frozen.SourceHash == "" || frozen.SourceHash == f.hash(texts, result)
+	}
+	_, isMarked := f.record.Marks[key]
+	return isMarked
 }
 
 // hashed tells apart what cleanup can make of the result on a line.

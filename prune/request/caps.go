@@ -87,17 +87,16 @@ func (e *Engine) total(work []*item) (cuts int) {
 
 // findTrailing returns the first item among the results that the model has not yet answered.
 func (e *Engine) findTrailing() int {
-	messages := e.context.Messages
-	place := len(messages)
+	place := e.endPlace()
 	switch {
-	case e.release.TrailsFromLastReply && len(e.replies) > 0:
-		place = e.replies[len(e.replies)-1]
+	case e.release.TrailsFromLastReply && e.replies.Len() > 0:
+		place = e.replies.Last()
 	case e.release.TrailsFromLastReply:
-		place = 0
+		place = e.firstPlace()
 	case !e.context.IsNext:
-		for place > 0 && messages[place-1].Role == prune.RoleToolResult {
+		for place > e.firstPlace() && e.messageAt(place-1).Role == prune.RoleToolResult {
 			place--
 		}
 	}
-	return e.itemsBefore(place)
+	return e.itemFrom(place)
 }

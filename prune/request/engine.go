@@ -40,15 +40,19 @@ type Outcome struct {
 // New returns an engine with pruning off. rate gives the tokens billed for a char of the message on a line.
 func New(c *history.Conversation, rate func(line int) prune.Rate) *Engine {
 	e := &Engine{editor: newEditor(c.Release, c.Texts), layout: layout{rate: rate}}
-	e.stored, e.itemOn, e.items = make([]*version, c.Lines), make([]int32, c.Lines), make([]item, 0, c.Results+c.Results/8)
+	e.stored = make([]*version, c.Lines)
+	e.itemOn = make([]int32, c.Lines)
+	e.items.Grow(c.Results + c.Results/8)
 	e.Restart(settings.Defaults())
 	return e
 }
 
 // Restart forgets all requests and takes new settings. It keeps the versions that it has worked out.
 func (e *Engine) Restart(s settings.Pruning) {
-	e.settings, e.tools, e.placeholder = s, s.Tools(), e.placeholderOf(s.Placeholder)
-	e.truncate(0)
+	e.settings = s
+	e.tools = s.Tools()
+	e.placeholder = e.placeholderOf(s.Placeholder)
+	e.dropAll()
 	e.memories.reset()
 	e.latest = latest{work: e.latest.work[:0]}
 }
@@ -58,8 +62,8 @@ func (e *Engine) Restart(s settings.Pruning) {
 // The stages work only on the items that may come out differently than in the request
 // before: new ones, those that image cleanup or memory has reached, and in a round all.
 func (e *Engine) Send(c *history.Context, route prune.Route, clock ClockState) Outcome {
-	out := Outcome{Sizes: e.Measure(c, route), IntactTokens: -1}
-	work := e.begin(c)
+	out := Outcome{Sizes: e.SetContext(c, route), IntactTokens: -1}
+	work := e.begin()
 
 	// These three do nothing for another runtime: see imageCleanupEnd, Route.Eligible and closedGate.
 	if e.release.HasFirstPass {

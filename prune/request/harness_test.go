@@ -69,7 +69,8 @@ func asked(content ...any) entries {
 type rig struct {
 	settings.Pruning
 	prune.Route
-	clock request.ClockState
+	clock        request.ClockState
+	historyLimit int
 
 	conversation *history.Conversation
 	builder      *history.Builder
@@ -89,7 +90,8 @@ func (r *rig) off() *rig {
 }
 
 func (r *rig) start() {
-	r.builder, r.engine = r.conversation.NewBuilder(0), request.New(r.conversation, func(int) prune.Rate { return 1 })
+	r.builder = r.conversation.NewBuilder(r.historyLimit)
+	r.engine = request.New(r.conversation, func(int) prune.Rate { return 1 })
 	r.engine.Restart(r.Pruning)
 }
 

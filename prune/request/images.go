@@ -2,7 +2,6 @@ package request
 
 import (
 	"slices"
-	"sort"
 
 	"prunectl/prune"
 	"prunectl/prune/marker"
@@ -54,40 +53,16 @@ func (ed *editor) withoutReferences(b *prune.Block) (replaced prune.Block, chang
 	}), len(references) > 0
 }
 
-// imageCleanupEnd returns the place at which the recent turns start, or 0 when there are no others.
+// imageCleanupEnd returns the place at which the recent turns start, or the first place when there are no others.
 func (e *Engine) imageCleanupEnd() int {
-	completed := e.turns.completed
-	if last := len(completed) - 1; last >= 0 && completed[last].start == e.turns.lastStart() && !e.release.LastTurnCanComplete && !e.context.IsNext {
-		completed = completed[:last]
+	completed := e.completed.All()
+	if len(completed) > 0 && !e.release.LastTurnCanComplete && !e.context.IsNext {
+		if start, _ := e.lastTurnStart(); e.completed.Last().start == start {
+			completed = completed[:len(completed)-1]
+		}
 	}
 	if len(completed) <= RecentTurns || !e.release.CleansImages || e.route.OtherRuntime {
-		return 0
+		return e.firstPlace()
 	}
 	return completed[len(completed)-RecentTurns].start
-}
-
-// turns are those of a context. One starts at a user message, or at a tool result that precedes them all.
-type turns struct {
-	starts []int
-	// completed are those that have a reply.
-	completed []completedTurn
-}
-
-type completedTurn struct{ start, firstReply int }
-
-func (t *turns) lastStart() int { return t.starts[len(t.starts)-1] }
-
-func (t *turns) push(role prune.Role, place int) {
-	switch {
-	case role == prune.RoleUser, role == prune.RoleToolResult && len(t.starts) == 0:
-		t.starts = append(t.starts, place)
-	case role != prune.RoleAssistant || len(t.starts) == 0:
-	case len(t.completed) == 0 || t.completed[len(t.completed)-1].start != t.lastStart():
-		t.completed = append(t.completed, completedTurn{t.lastStart(), place})
-	}
-}
-
-func (t *turns) truncate(count int) {
-	t.starts = placesBefore(t.starts, count)
-	t.completed = t.completed[:sort.Search(len(t.completed), func(i int) bool { return t.completed[i].firstReply >= count })]
 }

@@ -1,57 +1,29 @@
 package request
 
 import (
-	"slices"
-	"sort"
-
 	"prunectl/prune"
 	"prunectl/prune/history"
 )
 
-// A layout follows the contexts: where their replies and turns lie, and an item for each message that a stage can change.
-// Places are among the context's messages.
+// A layout follows the contexts of a conversation, and takes in only what each does not share with the one before.
 type layout struct {
 	rate func(line int) prune.Rate
 
 	context *history.Context
-	// upTo has the size of the context up to and including each message.
-	upTo    []prune.Amount
-	replies []int
-	users   []int
-	// madeUp are the results that history cleanup made up.
-	madeUp []int
-	turns  turns
-	items  []item
-	// itemOn has the item of each line, if that is still in the context.
+	outline
+	// newHead is a buffer for the outline of a context's head.
+	newHead outline
+	// itemOn has the index of the item of each line. It is out of date once that has left the context.
 	itemOn []int32
-	// imageCleanupReach counts the items that image cleanup reaches, and firstTrailing is the first that the model has yet to answer.
-	imageCleanupReach, firstTrailing int
-	totals                           totals
+	// imageCleanupReach is the index of the first item that image cleanup does not reach.
+	imageCleanupReach int
+	// firstTrailing is the index of the first item that the model has yet to answer.
+	firstTrailing int
+	totals        totals
 
-	// All items from staleFrom on are stale, and so are those before it that stale lists.
+	// All items from the index staleFrom on are stale, and so are those before it that stale lists.
 	staleFrom int
 	stale     []int32
-}
-
-// An item is a tool result, or a user message with something for image cleanup.
-type item struct {
-	// now is the version that the stages have got to.
-	now *version
-	// whole is as history cleanup left it, and afterImages the same after image cleanup, if that reaches it.
-	whole, afterImages *version
-	// beforeRound is as a round finds it, and withoutRound as it goes out when there is none.
-	beforeRound, withoutRound *version
-	memory                    *memory
-
-	rate               prune.Rate
-	line, index, place int32
-	isResult           bool
-	// isPrunable: the result follows the first user message, and its tool is allowed.
-	isPrunable bool
-	// isStale: it may come out differently in the next request.
-	isStale bool
-	// pruned is what the latest round did to it.
-	pruned prune.Actions
 }
 
 // Sizes are what a context holds, whatever the settings.
@@ -64,91 +36,136 @@ type Sizes struct {
 	Assistants int
 }
 
-// Measure takes in a context without sending it.
-func (e *Engine) Measure(c *history.Context, route prune.Route) Sizes {
+// Measure is the former name of SetContext.
+func (e *Engine) Measure(c *history.Context, route prune.Route) Sizes { return e.SetContext(c, route) }
+
+// SetContext takes in the next context without sending it, and returns its sizes.
+func (e *Engine) SetContext(c *history.Context, route prune.Route) Sizes {
 	if route != e.route {
-		e.route, e.staleFrom = route, 0
+		e.route = route
+		e.staleFrom = e.items.First()
 	}
 	e.context = c
-	e.truncate(min(c.Shared, len(e.upTo)))
-	e.upTo = slices.Grow(e.upTo, len(c.Messages)-len(e.upTo))
-	for _, m := range c.Messages[len(e.upTo):] {
-		e.push(m)
+	tail := c.Messages
+	if overlap := c.Overlap; overlap.Kept == 0 || e.running.Len() == 0 {
+		e.dropAll()
+	} else {
+		keptFrom := e.firstPlace() + overlap.OldHead
+		e.dropTail(keptFrom + overlap.Kept)
+		e.changeHead(keptFrom, c.Head())
+		tail = c.Tail()
 	}
-	e.moveImageCleanup(e.itemsBefore(e.imageCleanupEnd()))
-	return Sizes{e.sizeBefore(len(e.upTo)), e.totals.cleanup, e.totals.results, len(e.replies)}
-}
-
-func (l *layout) sizeBefore(place int) prune.Amount {
-	if place == 0 {
-		return prune.Amount{}
-	}
-	return l.upTo[place-1]
-}
-
-func (l *layout) itemsBefore(place int) int {
-	return sort.Search(len(l.items), func(i int) bool { return int(l.items[i].place) >= place })
-}
-
-// truncate keeps the first messages.
-func (e *Engine) truncate(count int) {
-	if count == len(e.upTo) {
-		return
-	}
-	e.upTo, e.replies, e.users = e.upTo[:count], placesBefore(e.replies, count), placesBefore(e.users, count)
-	e.madeUp = placesBefore(e.madeUp, count)
-	e.turns.truncate(count)
-	kept := e.itemsBefore(count)
-	for i := kept; i < len(e.items); i++ {
-		e.count(&e.items[i], -1)
-		e.memories.letGo(e.items[i].memory)
-	}
-	e.items, e.imageCleanupReach, e.staleFrom = e.items[:kept], min(e.imageCleanupReach, kept), min(e.staleFrom, kept)
-}
-
-func placesBefore(places []int, end int) []int { return places[:sort.SearchInts(places, end)] }
-
-func (e *Engine) push(m *prune.Message) {
-	place, rate := len(e.upTo), e.rate(m.Line)
-	e.upTo = append(e.upTo, e.sizeBefore(place).Plus(rate.Amount(e.release.Size(m))))
-	e.turns.push(m.Role, place)
-	switch m.Role {
-	case prune.RoleAssistant:
-		e.replies = append(e.replies, place)
-	case prune.RoleUser:
-		e.users = append(e.users, place)
-	case prune.RoleToolResult:
-		if m.Line == 0 {
-			e.madeUp = append(e.madeUp, place)
+	e.running.Grow(len(tail))
+	for _, m := range tail {
+		if it := e.addMessage(&e.outline, m); it != nil {
+			e.admit(it, e.items.End()-1)
 		}
 	}
-	isResult := m.Role == prune.RoleToolResult
-	if !isResult && (m.Role != prune.RoleUser || !m.Holds(mayBeCleaned)) {
-		return
+	e.moveImageCleanup(e.itemFrom(e.imageCleanupEnd()))
+	return Sizes{
+		Before:       e.sizeBefore(e.endPlace()),
+		ImageCleanup: e.totals.cleanup,
+		Results:      e.totals.results,
+		Assistants:   e.replies.Len(),
 	}
-	whole := e.versionOf(m)
-	e.itemOn[m.Line] = int32(len(e.items))
-	e.items = append(e.items, item{
-		whole: whole, afterImages: whole, beforeRound: whole, withoutRound: whole,
-		rate: rate, line: int32(m.Line), index: int32(len(e.items)), place: int32(place),
-		isResult: isResult, isPrunable: isResult && len(e.users) > 0 && e.tools.Allows(m.Tool),
-	})
-	e.count(&e.items[len(e.items)-1], +1)
 }
 
-// moveImageCleanup lets image cleanup reach that many items.
+func (l *layout) messageAt(place int) *prune.Message { return l.context.Messages[place-l.firstPlace()] }
+
+func (e *Engine) dropAll() {
+	e.dismiss(e.items.All())
+	e.reset(0)
+	e.totals = totals{}
+	e.imageCleanupReach = 0
+	e.staleFrom = 0
+}
+
+// dropTail drops the messages from a place on.
+func (e *Engine) dropTail(place int) {
+	if place == e.endPlace() {
+		return
+	}
+	from := e.itemFrom(place)
+	e.dismiss(e.items.Between(from, e.items.End()))
+	e.truncate(place)
+	e.imageCleanupReach = min(e.imageCleanupReach, from)
+	e.staleFrom = min(e.staleFrom, from)
+}
+
+// changeHead puts some messages in place of those before a place.
+func (e *Engine) changeHead(place int, head []*prune.Message) {
+	if place == e.firstPlace() && len(head) == 0 {
+		return
+	}
+	e.newHead.reset(place - len(head))
+	for _, m := range head {
+		e.addMessage(&e.newHead, m)
+	}
+	firstKept := e.itemFrom(place)
+	e.dismiss(e.items.Between(e.items.First(), firstKept))
+	e.replaceHead(&e.newHead)
+
+	if e.staleFrom < firstKept {
+		e.staleFrom = e.items.First()
+	}
+	if e.imageCleanupReach < firstKept {
+		e.imageCleanupReach = e.items.First()
+	}
+	for i := e.items.First(); i < firstKept; i++ {
+		e.admit(e.items.At(i), i)
+	}
+}
+
+// addMessage adds a message to an outline, and returns its item or nil.
+func (e *Engine) addMessage(o *outline, m *prune.Message) *item {
+	rate := e.rate(m.Line)
+	place := o.push(m, rate.Amount(e.release.Size(m)))
+	isResult := m.Role == prune.RoleToolResult
+	if !isResult && (m.Role != prune.RoleUser || !m.Holds(mayBeCleaned)) {
+		return nil
+	}
+	whole := e.versionOf(m)
+	o.items.Push(item{
+		whole: whole, afterImages: whole, beforeRound: whole, withoutRound: whole,
+		rate: rate, line: int32(m.Line), place: int32(place),
+		isResult: isResult, isAllowed: isResult && e.tools.Allows(m.Tool),
+	})
+	return o.items.At(o.items.End() - 1)
+}
+
+// admit takes a new item into the bookkeeping.
+func (e *Engine) admit(it *item, index int) {
+	it.index = int32(index)
+	e.itemOn[it.line] = it.index
+	if index < e.imageCleanupReach {
+		it.afterImages = e.withoutImages(it.whole)
+	}
+	e.count(it, +1)
+	e.markStale(it)
+}
+
+// dismiss takes items that are about to be dropped out of the bookkeeping.
+func (e *Engine) dismiss(items []item) {
+	for i := range items {
+		e.count(&items[i], -1)
+		e.memories.letGo(items[i].memory)
+	}
+}
+
+// moveImageCleanup lets image cleanup reach the items before an index.
 func (e *Engine) moveImageCleanup(reach int) {
 	for i := min(reach, e.imageCleanupReach); i < max(reach, e.imageCleanupReach); i++ {
-		it := &e.items[i]
+		it := e.items.At(i)
+		if !it.whole.hasMedia && !it.withoutRound.hasMedia {
+			continue
+		}
 		e.count(it, -1)
 		it.afterImages = it.whole
 		if i < reach {
 			it.afterImages = e.withoutImages(it.whole)
 		}
 		e.count(it, +1)
-		if it.whole.hasMedia || it.withoutRound.hasMedia {
-			e.markStale(it)
-		}
+		e.markStale(it)
 	}
 	e.imageCleanupReach = reach
 }

@@ -21,9 +21,13 @@ type memory struct {
 	wasSent     bool
 	// recordedHash stands for the source of a memory from the record, until something depends on it.
 	recordedHash string
-	// isHeld: a result of the context has this key.
+
+	key prune.Key
+	// isHeld says that a result of the context has this key.
 	isHeld bool
 }
+
+func (m *memory) erase() { *m = memory{key: m.key, isHeld: m.isHeld} }
 
 // memories has the memory of each key.
 type memories struct {
@@ -37,8 +41,8 @@ func (ms *memories) reset() {
 	if ms.byKey == nil {
 		ms.byKey = map[prune.Key]*memory{}
 	}
-	for _, m := range ms.byKey {
-		*m = memory{}
+	for key, m := range ms.byKey {
+		*m = memory{key: key}
 	}
 	ms.loose = ms.loose[:0]
 }
@@ -46,7 +50,7 @@ func (ms *memories) reset() {
 func (ms *memories) of(key prune.Key) *memory {
 	m := ms.byKey[key]
 	if m == nil {
-		m = ms.all.Keep(memory{})
+		m = ms.all.Keep(memory{key: key})
 		ms.byKey[key] = m
 	}
 	return m
@@ -54,23 +58,31 @@ func (ms *memories) of(key prune.Key) *memory {
 
 func (ms *memories) letGo(m *memory) {
 	if m != nil {
-		m.isHeld, ms.loose = false, append(ms.loose, m)
+		m.isHeld = false
+		ms.loose = append(ms.loose, m)
 	}
 }
 
-func (e *Engine) attachMemories(items []item) {
-	for i := range items {
-		if it := &items[i]; it.isResult && it.memory == nil {
-			it.memory = e.memories.of(prune.KeyOf(e.context.Messages[it.place]))
-			if it.memory.isHeld {
-				it.memory = new(memory) // Two results with one key are not modelled, and kept apart.
-			}
-			it.memory.isHeld = true
+// dropLoose drops the memories whose result has not come back into the context.
+func (ms *memories) dropLoose() {
+	for _, m := range ms.loose {
+		if !m.isHeld && ms.byKey[m.key] == m {
+			delete(ms.byKey, m.key)
 		}
 	}
-	if !e.release.Forgets {
-		e.memories.loose = e.memories.loose[:0]
+	ms.loose = ms.loose[:0]
+}
+
+// attachMemory gives a result that is new to the context the memory of its key.
+func (e *Engine) attachMemory(it *item) {
+	if !it.isResult || it.memory != nil {
+		return
 	}
+	it.memory = e.memories.of(prune.KeyOf(e.messageAt(int(it.place))))
+	if it.memory.isHeld {
+		it.memory = new(memory) // Two results with one key are not modelled, and kept apart.
+	}
+	it.memory.isHeld = true
 }
 
 // Restore starts the engine from the record. Call it before the first request.
@@ -111,6 +123,9 @@ func (e *Engine) recall(work []*item) {
 		}
 		if m.source == nil {
 			m.source = it.now
+		}
+		if e.release.Forgets && !e.sameTexts(m.source, it.whole) {
+			e.markStale(it) // It will be forgotten when history is next cleaned up.
 		}
 		if m.mark == 0 && m.cut == nil || !e.stillHas(it.now, m.source) {
 			continue
@@ -176,41 +191,38 @@ func (e *Engine) rememberCut(it *item, cut *version) {
 	}
 }
 
-// forget runs when history is cleaned up. It drops the memory of results that have gone or changed,
-// and of those that the record takes for never sent.
-func (e *Engine) forget(c *history.Context) {
-	for _, m := range e.memories.loose {
-		if !m.isHeld {
-			*m = memory{}
-		}
+// forgetLost runs when history is cleaned up, and drops the memory of the results that are no longer those it knew.
+// A made-up result has a new key each time, in every release. The record may take others for never sent.
+func (e *Engine) forgetLost() {
+	for _, place := range e.madeUp.All() {
+		e.forget(e.items.At(e.itemFrom(place)))
 	}
-	e.memories.loose = e.memories.loose[:0]
-	unrecorded := c.Unrecorded
-	for i := range e.items {
-		it, m := &e.items[i], e.items[i].memory
+	for _, i := range e.context.Unrecorded {
+		e.forget(e.items.At(e.itemFrom(e.firstPlace() + i)))
+	}
+}
+
+func (e *Engine) forget(it *item) {
+	e.attachMemory(it)
+	it.memory.erase()
+	e.markStale(it)
+}
+
+// forgetChanged runs when history is cleaned up, in the releases that drop the memory of results which have gone
+// or differ from their source. Only a stale result can differ, as recall sees to.
+func (e *Engine) forgetChanged(stale []*item) {
+	e.memories.dropLoose()
+	for _, it := range stale {
+		m := it.memory
 		if m == nil {
 			continue
-		}
-		isUnrecorded := len(unrecorded) > 0 && unrecorded[0] == int(it.place)
-		if isUnrecorded {
-			unrecorded = unrecorded[1:]
 		}
 		if m.recordedHash != "" && (m.mark != 0 || m.cut != nil) {
 			e.checkRecordedHash(it)
 		}
-		if m.source != nil && (isUnrecorded || !e.sameTexts(m.source, it.whole)) {
-			*m = memory{isHeld: true}
-			e.markStale(it)
+		if m.source != nil && !e.sameTexts(m.source, it.whole) {
+			m.erase()
 		}
-	}
-}
-
-// forgetMadeUp runs when history is cleaned up, in every release: a made-up result has a new key each time.
-func (e *Engine) forgetMadeUp() {
-	for _, place := range e.madeUp {
-		it := &e.items[e.itemsBefore(place)]
-		*it.memory = memory{isHeld: true}
-		e.markStale(it)
 	}
 }
 
@@ -219,7 +231,7 @@ func (e *Engine) checkRecordedHash(it *item) {
 	if m := it.memory; m.recordedHash == history.SourceHash(e.texts, it.whole.blocks) {
 		m.source, m.recordedHash = it.whole, ""
 	} else {
-		*m = memory{isHeld: true}
+		m.erase()
 	}
 }
 

@@ -11,8 +11,8 @@ func (e *Engine) CompactsFirst(opensTurn bool, systemTokens float64) bool {
 	const reserveTokens, leastBudgetTokens = 20_000, 8000
 	window, caps := float64(e.route.WindowTokens), CapsFor(e.route)
 	var capped, sent, talk float64
-	for i := range e.items {
-		if it := &e.items[i]; it.isResult {
+	for it := range e.eachItem {
+		if it.isResult {
 			capped += float64(min(int(it.whole.length), caps.Each))
 			sent += float64(e.final(it).beforeCuts().length)
 		}

@@ -15,7 +15,9 @@ func (e *Engine) prune(work []*item, clock ClockState, out *Outcome) []*item {
 	}
 	out.Verdict = prune.NothingToPrune
 	work = e.beginRound(work)
-	old := work[:e.itemsBefore(e.protectedFrom())]
+	first := e.itemFrom(e.firstUser()) - e.items.First()
+	end := e.itemFrom(e.protectedFrom()) - e.items.First()
+	old := work[min(first, end):end]
 	e.softTrim(old, out)
 	e.hardClear(old, out)
 	return work
@@ -36,7 +38,7 @@ func (e *Engine) closedGate(clock ClockState, chars int) prune.Verdict {
 		return prune.NoClock
 	case clock == ClockRunning:
 		return prune.CacheWarm
-	case len(e.replies) < e.settings.KeepLastAssistants:
+	case e.replies.Len() < e.settings.KeepLastAssistants:
 		return prune.TooFewAssistants
 	case prune.Ratio(chars, e.route.WindowTokens) < e.settings.SoftTrimRatio:
 		return prune.BelowThreshold
@@ -48,16 +50,16 @@ func (e *Engine) closedGate(clock ClockState, chars int) prune.Verdict {
 func (e *Engine) protectedFrom() int {
 	switch keep := e.settings.KeepLastAssistants; {
 	case keep == 0:
-		return len(e.upTo)
-	case keep > len(e.replies):
-		return 0
+		return e.endPlace()
+	case keep > e.replies.Len():
+		return e.firstPlace()
 	default:
-		return e.replies[len(e.replies)-keep]
+		return *e.replies.At(e.replies.End() - keep)
 	}
 }
 
 // mayPrune reports whether a round may change an old item.
-func (it *item) mayPrune() bool { return it.isPrunable && it.memory.mark != prune.HardClear }
+func (it *item) mayPrune() bool { return it.isAllowed && it.memory.mark != prune.HardClear }
 
 // softTrim trims every eligible result that has no mark, even once the ratio has fallen.
 func (e *Engine) softTrim(old []*item, out *Outcome) {
@@ -88,7 +90,8 @@ func (e *Engine) toTrim(it *item) *version {
 	return uncut
 }
 
-// trimAhead changes no result. A trim's size may take its text, so the many trims of a lone request are worked out on all cores.
+// trimAhead changes no result. The size of a trim may depend on its text, so the many trims
+// of a lone request are worked out beforehand, on all cores.
 func (e *Engine) trimAhead(old []*item) {
 	const many = 1000
 	if !e.context.IsNext || len(old) < many {

@@ -18,6 +18,9 @@ type version struct {
 	children      []child
 }
 
+// pruning returns those of its actions that a round takes.
+func (v *version) pruning() prune.Actions { return v.actions & (prune.SoftTrim | prune.HardClear) }
+
 // measured is what the stages ask of some content.
 type measured struct {
 	prune.Size

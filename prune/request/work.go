@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"prunectl/prune"
-	"prunectl/prune/history"
 )
 
 // This file has the bookkeeping around the stages, which lets a request cost about what it adds.
@@ -24,7 +23,7 @@ type totals struct {
 func (l *layout) count(it *item, sign int) {
 	t := &l.totals
 	add := func(total *prune.Amount, from, to prune.Size) {
-		amount := it.rate.Amount(prune.Size{Chars: from.Chars - to.Chars, Images: from.Images - to.Images})
+		amount := it.amountBetween(from, to)
 		total.Chars, total.Tokens = total.Chars+sign*amount.Chars, total.Tokens+float64(sign)*amount.Tokens
 	}
 	if it.afterImages != it.whole {
@@ -58,31 +57,44 @@ type latest struct {
 	withheld    int
 }
 
-// begin returns the stale items in order, each back at its whole version.
-func (e *Engine) begin(c *history.Context) []*item {
+// begin returns the stale items in order, each back at its whole version and with its memory up to date.
+func (e *Engine) begin() []*item {
 	e.firstTrailing = e.findTrailing()
-	e.attachMemories(e.items[e.staleFrom:])
-	if c.Cleaned {
-		e.forgetMadeUp()
+	if e.context.Cleaned {
+		e.forgetLost()
 	}
-	if c.Cleaned && e.release.Forgets {
-		e.forget(c)
+	work := e.takeStale()
+	for _, it := range work {
+		it.now = it.whole
+		e.attachMemory(it)
 	}
+	switch {
+	case !e.release.Forgets:
+		e.memories.loose = e.memories.loose[:0]
+	case e.context.Cleaned:
+		e.forgetChanged(work)
+	}
+	return work
+}
 
+// takeStale returns the stale items in order, and takes them off the list.
+func (e *Engine) takeStale() []*item {
 	work := e.latest.work[:0]
 	slices.Sort(e.stale)
-	for _, i := range slices.Compact(e.stale) {
-		if int(i) < e.staleFrom {
-			work = append(work, &e.items[i])
+	for _, index := range slices.Compact(e.stale) {
+		// An item that was listed may have left the context since.
+		if int(index) >= e.items.First() && int(index) < e.staleFrom {
+			work = append(work, e.items.At(int(index)))
 		}
 	}
-	for i := e.staleFrom; i < len(e.items); i++ {
-		work = append(work, &e.items[i])
+	for index := e.staleFrom; index < e.items.End(); index++ {
+		work = append(work, e.items.At(index))
 	}
 	for _, it := range work {
-		it.now, it.isStale = it.whole, false
+		it.isStale = false
 	}
-	e.stale, e.staleFrom = e.stale[:0], len(e.items)
+	e.stale = e.stale[:0]
+	e.staleFrom = e.items.End()
 	return work
 }
 
@@ -100,9 +112,9 @@ func (e *Engine) beginRound(stale []*item) []*item {
 		e.markStale(it)
 	}
 	all := stale[:0]
-	for i := range e.items {
-		it := &e.items[i]
-		it.now, all = it.beforeRound, append(all, it)
+	for it := range e.eachItem {
+		it.now = it.beforeRound
+		all = append(all, it)
 	}
 	return all
 }
@@ -146,22 +158,20 @@ func (e *Engine) sumUp(work []*item, out *Outcome) {
 // sumRound leaves the totals alone: what lasts of a round is in memory, from where the next request takes it.
 func (e *Engine) sumRound(out *Outcome, followsFleetingRound bool) {
 	out.AfterChars = out.Before.Chars
-	for i := range e.items {
-		it := &e.items[i]
-		was := it.withoutRound.actions
+	for it := range e.eachItem {
+		was := it.withoutRound.pruning()
 		if followsFleetingRound {
 			was = it.pruned
 		}
-		const pruning = prune.SoftTrim | prune.HardClear
-		it.pruned = it.now.actions & pruning
-		if it.pruned != was&pruning && out.IntactTokens < 0 {
+		it.pruned = it.now.pruning()
+		if it.pruned != was && out.IntactTokens < 0 {
 			out.IntactTokens = e.sizeBefore(int(it.place)).Tokens
 		}
 		out.AfterChars -= it.whole.Chars - it.now.Chars
 		if it.pruned == 0 {
 			continue
 		}
-		out.Withheld = out.Withheld.Plus(it.rate.Amount(prune.Size{Chars: it.afterImages.Chars - it.now.Chars, Images: it.afterImages.Images - it.now.Images}))
+		out.Withheld = out.Withheld.Plus(it.amountBetween(it.afterImages.Size, it.now.Size))
 		if e.latest.firstPruned < 0 {
 			e.latest.firstPruned = e.sizeBefore(int(it.place)).Tokens
 		}
@@ -180,9 +190,10 @@ func (e *Engine) final(it *item) *version {
 // An earlier request can be a prefix of this one only if it withheld the same.
 func (e *Engine) WithheldBefore(line int) int {
 	chars := e.latest.withheld
-	for i := len(e.items) - 1; i >= 0 && (e.items[i].line == 0 || int(e.items[i].line) > line); i-- {
-		if final := e.final(&e.items[i]); final.actions.Prunes() {
-			chars -= e.items[i].afterImages.Chars - final.Chars
+	items := e.items.All()
+	for i := len(items) - 1; i >= 0 && (items[i].line == 0 || int(items[i].line) > line); i-- {
+		if final := e.final(&items[i]); final.actions.Prunes() {
+			chars -= items[i].afterImages.Chars - final.Chars
 		}
 	}
 	return chars
@@ -190,8 +201,11 @@ func (e *Engine) WithheldBefore(line int) int {
 
 // Pruned yields the lines of the results that went out pruned, if the latest request had a round.
 func (e *Engine) Pruned(yield func(line int) bool) {
-	for i := 0; e.latest.hadRound && i < len(e.items); i++ {
-		if it := &e.items[i]; it.pruned != 0 && !yield(int(it.line)) {
+	if !e.latest.hadRound {
+		return
+	}
+	for it := range e.eachItem {
+		if it.pruned != 0 && !yield(int(it.line)) {
 			return
 		}
 	}

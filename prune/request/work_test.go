@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"prunectl/prune"
+	"prunectl/prune/history"
 	"prunectl/prune/internal/entrytest"
 	"prunectl/prune/request"
 )
@@ -17,7 +18,11 @@ func busySession(t *rapid.T) (given entries) {
 	blocks := rapid.SampledFrom([]any{
 		x(10), x(700), x(5000), x(9000) + " done", strings.Repeat("文😀\n", 900), "see media://inbound/a " + x(4500), image, "",
 	})
-	for turn := range rapid.IntRange(1, 7).Draw(t, "turns") {
+	for turn := range rapid.IntRange(1, 16).Draw(t, "turns") {
+		if rapid.Bool().Draw(t, "heartbeat") {
+			beat := read(fmt.Sprint("beat", turn), blocks.Draw(t, "checklist"))
+			given = slices.Concat(given, entries{user("[OpenClaw heartbeat poll]")}, beat, entries{reply("NO_REPLY")})
+		}
 		given = append(given, user("q", blocks.Draw(t, "attachment")))
 		for n := range rapid.IntRange(0, 3).Draw(t, "calls") {
 			id := fmt.Sprint(rapid.SampledFrom([]string{"kept", "re-named"}).Draw(t, "id"), turn, "n", n)
@@ -38,7 +43,9 @@ func busySession(t *rapid.T) (given entries) {
 func TestWorkingOnStaleItemsEqualsWorkingOnAll(t *testing.T) {
 	rapid.Check(t, func(d *rapid.T) {
 		release := rapid.SampledFrom(prune.Releases).Draw(d, "release")
-		quick := newRig(t, release, rapid.SampledFrom([]int{4000, 20_000, 40_000}).Draw(d, "window"), busySession(d))
+		window := rapid.SampledFrom([]int{4000, 9000, 20_000, 40_000}).Draw(d, "window")
+		quick := newRig(t, release, window, busySession(d))
+		quick.historyLimit = rapid.SampledFrom([]int{0, 0, 5}).Draw(d, "limit")
 		quick.MinPrunableToolChars = 1000
 		if release.CapsWindow {
 			quick.ResultMaxChars = rapid.SampledFrom([]int{0, 1000}).Draw(d, "cap")
@@ -48,11 +55,17 @@ func TestWorkingOnStaleItemsEqualsWorkingOnAll(t *testing.T) {
 		for i := range quick.conversation.Requests {
 			thorough.clock = rapid.SampledFrom([]request.ClockState{warm, warm, expired}).Draw(d, "clock")
 			context := *thorough.builder.Past(i, thorough.Route)
-			context.Shared = 0
+			context.Overlap = history.Overlap{}
 			got, want := quick.past(i, thorough.clock), thorough.send(&context)
-			if got.Verdict != want.Verdict || got.GateChars != want.GateChars || got.Withheld.Chars != want.Withheld.Chars ||
-				!slices.Equal(got.results, want.results) || !slices.Equal(got.users, want.users) {
-				d.Fatalf("request %d:\ngot  %+v %s\nwant %+v %s", i, got.Outcome, brief(got.results), want.Outcome, brief(want.results))
+			got.IntactTokens = want.IntactTokens // It goes by the request before, which thorough has dropped.
+			if got.Outcome != want.Outcome || !slices.Equal(got.results, want.results) || !slices.Equal(got.users, want.users) {
+				d.Fatalf("request %d:\ngot  %+v %s\nwant %+v %s",
+					i, got.Outcome, brief(got.results), want.Outcome, brief(want.results))
+			}
+			for j, item := range got.items {
+				if other := want.items[j]; item.Protection != other.Protection || item.BeforeChars != other.BeforeChars {
+					d.Fatalf("request %d, message %d:\ngot  %+v\nwant %+v", i, j, item, other)
+				}
 			}
 			if chars := measureAnew(quick, got.items); got.AfterChars != chars {
 				d.Fatalf("request %d is said to have %d chars, and its text has %d", i, got.AfterChars, chars)

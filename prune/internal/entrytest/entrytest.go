@@ -117,6 +117,9 @@ func ID(line int) string { return fmt.Sprint("e", line) }
 // Time is the time of the entry on a line, if no delay precedes it.
 func Time(line int) int64 { return 1_780_000_000_000 + 1000*int64(line) }
 
+// Timestamp is Time as an entry spells it.
+func Timestamp(line int) time.Time { return time.UnixMilli(Time(line)).UTC() }
+
 // Read writes the entries as a chain, but for those that set a parentId, and reads them back.
 func Read(t testing.TB, entries ...Entry) *transcript.Transcript {
 	t.Helper()
@@ -125,7 +128,7 @@ func Read(t testing.TB, entries ...Entry) *transcript.Transcript {
 	var delay time.Duration
 	for i, e := range entries {
 		delay += e.delay
-		now := time.UnixMilli(Time(i + 2)).Add(delay).UTC()
+		now := Timestamp(i + 2).Add(delay)
 		line := Object{"id": ID(i + 2), "parentId": parent, "timestamp": now}
 		if maps.Copy(line, e.fields); e.message != nil {
 			line["message"] = with(e.message, "timestamp", now.UnixMilli())

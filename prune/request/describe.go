@@ -27,9 +27,9 @@ type Item struct {
 	BeforeChars, AfterChars int
 	// Actions is empty when the message is sent as it is.
 	Actions prune.Actions
-	// AlreadyPruned: a mark from an earlier round made the change.
+	// AlreadyPruned says that a mark from an earlier round made the change.
 	AlreadyPruned bool
-	// Trimmable: this is a result that soft-trim would change if it reached it.
+	// Trimmable says that this is a result that soft-trim would change if it reached it.
 	Trimmable  bool
 	Protection Protection
 
@@ -39,12 +39,13 @@ type Item struct {
 // Items lists the messages of the latest request, in order.
 func (e *Engine) Items() []Item {
 	items := make([]Item, len(e.context.Messages))
-	for place, m := range e.context.Messages {
-		chars := e.upTo[place].Chars - e.sizeBefore(place).Chars
-		items[place] = Item{Message: m, BeforeChars: chars, AfterChars: chars}
+	for i, m := range e.context.Messages {
+		place := e.firstPlace() + i
+		chars := e.runningBefore(place+1).Chars - e.runningBefore(place).Chars
+		items[i] = Item{Message: m, BeforeChars: chars, AfterChars: chars}
 	}
-	for i := range e.items {
-		e.describe(&e.items[i], &items[e.items[i].place])
+	for it := range e.eachItem {
+		e.describe(it, &items[int(it.place)-e.firstPlace()])
 	}
 	return items
 }
@@ -52,16 +53,18 @@ func (e *Engine) Items() []Item {
 func (e *Engine) describe(it *item, described *Item) {
 	sent := e.final(it)
 	if sent.Chars != it.whole.Chars || !e.sameBlocks(sent.blocks, it.whole.blocks) {
-		described.sent, described.Actions, described.AfterChars = sent, sent.actions, sent.Chars
-		const pruning = prune.SoftTrim | prune.HardClear
-		described.AlreadyPruned = sent.actions.Prunes() && (!e.latest.hadRound || sent.actions&pruning == it.beforeRound.actions&pruning)
+		described.sent = sent
+		described.Actions = sent.actions
+		described.AfterChars = sent.Chars
+		isNew := e.latest.hadRound && sent.pruning() != it.beforeRound.pruning()
+		described.AlreadyPruned = sent.actions.Prunes() && !isNew
 	}
 	described.Trimmable = it.isResult && e.isTrimmable(it.whole)
 	switch {
 	case !it.isResult:
-	case len(e.users) == 0 || int(it.place) < e.users[0]:
+	case int(it.place) < e.firstUser():
 		described.Protection = BeforeFirstUser
-	case !it.isPrunable:
+	case !it.isAllowed:
 		described.Protection = ToolNotAllowed
 	case int(it.place) >= e.protectedFrom():
 		described.Protection = Recent
@@ -107,8 +110,12 @@ func WithoutMarkers(text string) string { return markers().ReplaceAllLiteralStri
 
 // ActionsOn returns what the latest request did to the message on a line.
 func (e *Engine) ActionsOn(line int) prune.Actions {
-	if line >= len(e.itemOn) || int(e.itemOn[line]) >= len(e.items) || int(e.items[e.itemOn[line]].line) != line {
+	if line >= len(e.itemOn) {
 		return 0
 	}
-	return e.final(&e.items[e.itemOn[line]]).actions
+	index := int(e.itemOn[line])
+	if index < e.items.First() || index >= e.items.End() || int(e.items.At(index).line) != line {
+		return 0
+	}
+	return e.final(e.items.At(index)).actions
 }
