@@ -41,9 +41,14 @@ type Reply struct {
 	// Unbilled means that usage is on record and all of it is zero.
 	Unbilled bool
 	Tokens   Usage
-	Dollars  Usage
+	Charge   Charge
 	// TotalTokens is usage.totalTokens, or 0.
 	TotalTokens float64
+}
+
+// Charge is what a reply records about its cost.
+type Charge struct {
+	Dollars Usage
 	// Charged is what the provider itself billed, where the record says so; else 0.
 	Charged float64
 	// ShortWrites and LongWrites are the tokens written to the 5-minute and the 1-hour cache, where the usage tells them apart.
@@ -60,12 +65,6 @@ func (r *Reply) PromptTokens() float64 {
 
 // Origin is a message's provenance. Any part may be blank.
 type Origin struct{ Kind, Session, Channel, Tool string }
-
-// Usage splits tokens, or what they cost, by how they are billed.
-type Usage struct{ Input, CacheRead, CacheWrite, Output float64 }
-
-// Prompt is the part that was sent to the model.
-func (u Usage) Prompt() float64 { return u.Input + u.CacheRead + u.CacheWrite }
 
 // StopReason is why a reply ended.
 type StopReason uint8

@@ -1,111 +1,86 @@
 package billing
 
-import (
-	"prunectl/prune"
-	"prunectl/prune/history"
-)
+import "slices"
 
-// The parts of a prompt that are not the results of a tool.
-const (
-	systemPart = iota
-	conversationPart
-	firstToolPart
-)
-
-// Content splits the cost of prompts by what they held. It follows the contexts of one conversation.
-type Content struct {
-	rates *Rates
-	// tools names the parts from firstToolPart on.
-	tools  []string
-	partOf map[string]int
-	// pieces has each message of the context, and tokens their sum by part.
-	pieces []piece
+// Splitter splits the cost of prompts by what they held. It follows the contexts of one outline.
+type Splitter struct {
+	outline *Outline
+	// edits and taken count what has been followed so far.
+	edits, taken int
+	pieces       []Piece
+	// tokens sums the pieces by part, and total sums them all.
 	tokens []float64
+	total  float64
 }
 
-type piece struct {
-	part int
-	// end is the tokens of the context up to and including it.
-	end float64
+// Content is a cost by what the prompts held.
+type Content struct {
+	System float64
+	// ByPart has a place for each part of the outline.
+	ByPart []float64
 }
 
-// NewContent returns a splitter that has seen no context.
-func NewContent(rates *Rates) *Content {
-	return &Content{rates: rates, partOf: map[string]int{}, tokens: make([]float64, firstToolPart)}
+// NewSplitter returns a splitter that stands before the first request, and a sum for it to add to.
+func NewSplitter(outline *Outline) (*Splitter, *Content) {
+	parts := int(FirstToolPart) + len(outline.Tools)
+	return &Splitter{outline: outline, tokens: make([]float64, parts)}, &Content{ByPart: make([]float64, parts)}
 }
 
-// Names names the parts, in the order in which Split gives them.
-func (c *Content) Names() []string {
-	names := []string{systemPart: "system", conversationPart: "conversation"}
-	for _, tool := range c.tools {
-		names = append(names, "tool:"+tool)
-	}
-	return names
+// Next moves on to the context of the next request.
+func (s *Splitter) Next() Edit {
+	edit := s.outline.Edits[s.edits]
+	first := AfterSummary(s.pieces)
+	s.count(s.pieces[first:first+int(edit.DropsFirst)], -1)
+	s.pieces = slices.Delete(s.pieces, first, first+int(edit.DropsFirst))
+
+	kept := len(s.pieces) - int(edit.DropsLast)
+	added := s.outline.Pieces[s.taken : s.taken+int(edit.Adds)]
+	s.count(s.pieces[kept:], -1)
+	s.count(added, +1)
+	s.pieces = append(s.pieces[:kept], added...)
+	s.edits++
+	s.taken += len(added)
+	return edit
 }
 
-func (c *Content) start(i int) float64 {
-	if i == 0 {
-		return 0
-	}
-	return c.pieces[i-1].end
-}
-
-// Follow takes in the next context.
-func (c *Content) Follow(context *history.Context) {
-	for i := context.Shared; i < len(c.pieces); i++ {
-		c.tokens[c.pieces[i].part] -= c.pieces[i].end - c.start(i)
-	}
-	c.pieces = c.pieces[:min(context.Shared, len(c.pieces))]
-	for _, m := range context.Messages[len(c.pieces):] {
-		part, tokens := c.part(m), c.rates.tokens(m)
-		c.tokens[part] += tokens
-		c.pieces = append(c.pieces, piece{part, c.start(len(c.pieces)) + tokens})
+func (s *Splitter) count(pieces []Piece, sign float64) {
+	for _, p := range pieces {
+		s.tokens[p.Part] += sign * float64(p.Tokens)
+		s.total += sign * float64(p.Tokens)
 	}
 }
 
-func (c *Content) part(m *prune.Message) int {
-	if m.Role != prune.RoleToolResult {
-		return conversationPart
-	}
-	part, known := c.partOf[m.Tool]
-	if !known {
-		part = len(c.tokens)
-		c.partOf[m.Tool], c.tools, c.tokens = part, append(c.tools, m.Tool), append(c.tokens, 0)
-	}
-	return part
-}
-
-// Split lays a prompt out as the system prompt and then the context, scaled to fill the rest.
+// Add lays a prompt out as the system prompt and then the context, scaled to fill the rest, and adds its cost to a sum.
 // What was read from the cache costs the read price, and the remainder the mean price of input and writes.
-func (c *Content) Split(b *Bill, systemTokens float64) []Cost {
-	prompt, read, contextTokens := b.Usage.Prompt(), b.Usage.CacheRead, c.start(len(c.pieces))
+func (s *Splitter) Add(sum *Content, b *Bill, systemTokens float64) {
+	prompt, read := b.Usage.Prompt(), b.Usage.CacheRead
 	system := min(systemTokens, prompt)
-	if contextTokens < 1 {
+	if s.total < 1 {
 		system = prompt
 	}
-	kinds, readPrice := b.ByKind(), b.prices.read
+	kinds := b.ByKind()
+	readPrice := b.Prices.CacheRead * b.Prompts
 	freshPrice := readPrice
 	if fresh := b.Usage.Input + b.Usage.CacheWrite; fresh > 0 {
-		freshPrice = kinds.Input.Plus(kinds.CacheWrite).times(1 / fresh)
+		freshPrice = (kinds.Input + kinds.CacheWrite) / fresh
 	}
-	parts := make([]Cost, len(c.tokens))
-	parts[systemPart] = readPrice.times(min(read, system)).Plus(freshPrice.times(max(0, system-read)))
+	sum.System += readPrice*min(read, system) + freshPrice*max(0, system-read)
 	if system == prompt {
-		return parts
+		return
 	}
 
 	// The context is priced as all read or all fresh, and then corrected from its end, where the fresh part lies.
-	scale, basePrice := (prompt-system)/contextTokens, readPrice
+	scale, basePrice := (prompt-system)/s.total, readPrice
 	if read <= system {
 		basePrice = freshPrice
 	}
-	for part := conversationPart; part < len(parts); part++ {
-		parts[part] = basePrice.times(max(0, c.tokens[part]) * scale)
+	for part, tokens := range s.tokens {
+		sum.ByPart[part] += basePrice * max(0, tokens) * scale
 	}
-	readTo, surcharge := (read-system)/scale, freshPrice.Minus(readPrice).times(scale)
-	for i := len(c.pieces) - 1; read > system && i >= 0 && c.pieces[i].end > readTo; i-- {
-		p := c.pieces[i]
-		parts[p.part] = parts[p.part].Plus(surcharge.times(p.end - max(c.start(i), readTo)))
+	fresh := s.total - (read-system)/scale
+	for i := len(s.pieces) - 1; read > system && fresh > 0 && i >= 0; i-- {
+		tokens := min(fresh, float64(s.pieces[i].Tokens))
+		sum.ByPart[s.pieces[i].Part] += (freshPrice - readPrice) * scale * tokens
+		fresh -= tokens
 	}
-	return parts
 }

@@ -9,13 +9,13 @@ import (
 
 // IdleReset starts the conversation afresh when the user comes back after longer than idle.
 func IdleReset(idle time.Duration) Option {
-	return func(s *Statement) WhatIf {
-		var lastVisit *Request
-		return withCuts(s, func(r *Request, _, _ float64) float64 {
+	return func(s *Account) WhatIf {
+		var lastVisit *Bill
+		return withCuts(s, func(r *Bill, _, _ float64) float64 {
 			if lastVisit == nil {
 				lastVisit = r
 			}
-			if r.Trigger != User || !r.opensTurn {
+			if r.Turn.Trigger != User || !r.OpensTurn {
 				return math.Inf(1)
 			}
 			away := time.Duration(r.Start-lastVisit.Start) * time.Millisecond
@@ -39,15 +39,15 @@ const (
 func Window(tokens int) Option {
 	window := float64(tokens)
 	threshold := window - min(reserveTokens, window/4)
-	return func(s *Statement) WhatIf {
-		cutTo := func(r *Request, prompt, previous float64) float64 {
+	return func(s *Account) WhatIf {
+		cutTo := func(r *Bill, prompt, previous float64) float64 {
 			compacted := s.system(r) + keptTokens + summaryTokens
-			if isFull := r.opensTurn && prompt >= threshold || prompt > window; !isFull || compacted >= threshold {
+			if isFull := r.OpensTurn && prompt >= threshold || prompt > window; !isFull || compacted >= threshold {
 				return math.Inf(1)
 			}
 			return compacted + max(0, prompt-previous)
 		}
-		return withCuts(s, cutTo, func(r, before *Request, wasCut bool, previous float64) (calls []Bill) {
+		return withCuts(s, cutTo, func(r, before *Bill, wasCut bool, previous float64) (calls []Bill) {
 			if wasCut {
 				calls = append(calls, s.compactionCalls(r, previous, +1))
 			}
@@ -60,8 +60,8 @@ func Window(tokens int) Option {
 }
 
 // compactionCalls bills the memory flush and the summariser of a prompt, or with -1 takes them off.
-func (s *Statement) compactionCalls(r *Request, prompt, sign float64) Bill {
-	calls, tokens := r.Bill, sign*(prompt+max(0, prompt-s.system(r)-keptTokens))
+func (s *Account) compactionCalls(r *Bill, prompt, sign float64) Bill {
+	calls, tokens := *r, sign*(prompt+max(0, prompt-s.system(r)-keptTokens))
 	calls.Usage = prune.Usage{CacheWrite: tokens, Output: sign * summaryTokens}
 	if r.Usage.CacheWrite == 0 {
 		calls.Usage.Input, calls.Usage.CacheWrite = tokens, 0
@@ -71,13 +71,13 @@ func (s *Statement) compactionCalls(r *Request, prompt, sign float64) Bill {
 
 // withCuts bills a session whose context is cut now and then. cutTo is told a request's prompt and the one
 // before, as they now stand, and returns what to cut it to. alsoPays, if given, adds the bills that this brings.
-func withCuts(s *Statement, cutTo func(r *Request, prompt, previous float64) float64,
-	alsoPays func(r, before *Request, wasCut bool, previous float64) []Bill,
+func withCuts(s *Account, cutTo func(r *Bill, prompt, previous float64) float64,
+	alsoPays func(r, before *Bill, wasCut bool, previous float64) []Bill,
 ) WhatIf {
 	whatIf := newWhatIf(s)
 	var previous, recordedPrevious float64
-	for i := range s.Requests {
-		r := &s.Requests[i]
+	for i := range s.Bills {
+		r := &s.Bills[i]
 		recorded, read, system := r.Usage.Prompt(), r.Usage.CacheRead, s.system(r)
 		prompt, repeated := recorded, min(recorded, recordedPrevious)
 		if previous != recordedPrevious {
@@ -89,9 +89,9 @@ func withCuts(s *Statement, cutTo func(r *Request, prompt, previous float64) flo
 		case read > system && repeated > system && min(prompt, previous) != repeated:
 			read = system + (read-system)*max(0, min(prompt, previous)-system)/(repeated-system)
 		}
-		whatIf.Bills[i] = []Bill{r.withPrompt(prompt, read)}
+		whatIf.Bills[i] = []Bill{r.WithPrompt(prompt, read)}
 		if alsoPays != nil && i > 0 {
-			whatIf.Bills[i] = append(whatIf.Bills[i], alsoPays(r, &s.Requests[i-1], whatIf.Affected[i], previous)...)
+			whatIf.Bills[i] = append(whatIf.Bills[i], alsoPays(r, &s.Bills[i-1], whatIf.Affected[i], previous)...)
 		}
 		previous, recordedPrevious = prompt, recorded
 	}

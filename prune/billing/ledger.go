@@ -1,91 +1,117 @@
 package billing
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
-	"prunectl/prune"
 	"prunectl/prune/history"
 	"prunectl/prune/request"
 )
 
-// Ledger is the bills of a branch: as recorded, and as they would have been with pruning off.
+// Ledger is the tokens of a branch's requests: as recorded, and as they would have been with pruning off.
 type Ledger struct {
 	// Billed counts the requests that have usage on record. Without any there are no tokens or costs.
 	Billed int
-	Unit   Unit
-	// Recorded and Off are the costs of the whole branch.
-	Recorded, Off Cost
-	Correction    Correction
-	// RecordedPrunes counts the requests whose bill shows that OpenClaw pruned them.
+	// RecordedPrunes counts the requests whose usage shows that OpenClaw pruned them.
 	RecordedPrunes int
-	// Models has one entry for each of the conversation's models.
-	Models []Model
 	// SystemTokens is the first prompt less its messages: the system prompt and the tool definitions.
 	SystemTokens float64
 
 	conversation *history.Conversation
 	rates        *Rates
-	known        Known
 	// rows has one for each request, and last is the last billed one, or -1.
 	rows []row
 	last int
 }
 
-// A row is one request's. Its Model is nil where there is no usage on record.
+// A row is one request's. Its prompt is 0 where there is no usage on record.
 type row struct {
-	Bill
-	// off is the usage with pruning off.
-	off prune.Usage
-	// pruned: the record shows a round on this request.
+	prompt, output float64
+	// withheld estimates the tokens that pruning had taken from the prompt, in this request or earlier ones.
+	withheld float64
+	// pruned: the usage shows a round on this request.
 	pruned bool
-	// previous is the last billed request before it, or -1.
-	previous int
 }
 
-func (r *row) isBilled() bool { return r.Model != nil }
+func (r *row) isBilled() bool { return r.prompt > 0 }
 
-func (r *row) offBill() Bill {
-	off := r.Bill
-	off.Usage = r.off
-	return off
-}
+func (r *row) unprunedPrompt() float64 { return r.prompt + r.withheld }
 
-// Known is what is known of a session's bills from outside them.
-type Known struct {
-	// TTL is that of its installation's config, or 0.
+// LedgerOptions are what a ledger needs to know from outside the transcript.
+type LedgerOptions struct {
+	// TTL is that of the installation's config, or 0.
 	TTL time.Duration
-	// Life is what the user says of every cache, and Retention what the config says of a model's.
-	Life      Life
-	Retention func(prune.Model) Life
 	// Sizes measures the context of a request. It is asked for few, and in order.
 	Sizes func(request int) request.Sizes
 }
 
-// NewLedger reads the bills.
-func NewLedger(c *history.Conversation, rates *Rates, known Known) *Ledger {
-	l := &Ledger{conversation: c, rates: rates, known: known, Models: make([]Model, len(c.Models)), rows: make([]row, len(c.Requests)), last: -1}
-	for i := range l.Models {
-		l.Models[i] = newModel(c.Models[i])
-	}
-	l.readRecord()
-	for i := range l.Models {
-		l.Models[i].settleLife(known.Life, known.Retention(c.Models[i]))
-	}
-	var coverage Coverage
-	for i := range l.rows {
-		if r := &l.rows[i]; r.isBilled() {
-			r.price(c.Requests[i].Reply.Reply)
-			l.undoPrune(i)
-			off := r.offBill()
-			l.Recorded, l.Off, l.Correction = l.Recorded.Plus(r.Cost()), l.Off.Plus(off.Cost()), l.Correction.Plus(r.Correction)
-			coverage.Add(&r.Bill)
+// NewLedger reads the usage of each request.
+func NewLedger(c *history.Conversation, rates *Rates, options LedgerOptions) *Ledger {
+	l := &Ledger{conversation: c, rates: rates, rows: make([]row, len(c.Requests)), last: -1}
+	var standing float64 // what remembered prunes still withhold
+	for i := range c.Requests {
+		asked := &c.Requests[i]
+		reply := asked.Reply.Reply
+		if reply.Tokens.Prompt() == 0 {
+			continue
 		}
+		r := &l.rows[i]
+		*r = row{prompt: reply.PromptTokens(), output: reply.Tokens.Output}
+		if l.last < 0 {
+			first := options.Sizes(i)
+			l.SystemTokens = max(0, r.prompt-first.Before.Tokens+first.ImageCleanup.Tokens)
+		} else if asked.Epoch != c.Requests[l.last].Epoch {
+			standing = 0
+		}
+
+		r.withheld = standing
+		if expected, wasPruned := l.findPrune(i, options); wasPruned {
+			r.pruned = true
+			r.withheld = max(standing, expected-r.prompt)
+			l.RecordedPrunes++
+		}
+		if c.HasRecord {
+			standing = r.withheld
+		}
+		l.last = i
+		l.Billed++
 	}
-	l.Unit = coverage.Unit()
 	return l
 }
 
-// Record is what the bill of a request shows.
+// findPrune goes by the marks where a release keeps them, and otherwise by a fall in the prompt since the last bill.
+// Looser tests misfire on one real session in five. expected is the prompt without the prune.
+func (l *Ledger) findPrune(i int, options LedgerOptions) (expected float64, wasPruned bool) {
+	const clearFall = 0.95
+	c, previous := l.conversation, l.last
+	if !c.Tracked || previous < 0 {
+		return 0, false
+	}
+	asked, earlier := &c.Requests[i], &c.Requests[previous]
+	if asked.ModelIndex != earlier.ModelIndex || asked.Epoch != earlier.Epoch {
+		return 0, false
+	}
+	prompt, unpruned := l.rows[i].prompt, l.rows[previous].unprunedPrompt()
+	isMarked := slices.ContainsFunc(c.Requests[previous+1:i+1], func(r history.Request) bool { return r.Marked })
+	wasIdle := between(earlier.End, asked.Start) >= min(ShortLife, cmp.Or(options.TTL, ShortLife))
+	fell := !c.HasRecord && wasIdle && prompt < clearFall*unpruned
+	if !isMarked && !fell {
+		return 0, false
+	}
+	before, now := options.Sizes(previous), options.Sizes(i)
+	cleaned := now.ImageCleanup.Tokens - before.ImageCleanup.Tokens
+	unpruned -= cleaned
+	resultsExplainIt := prompt < clearFall*unpruned && unpruned-prompt <= now.Results.Tokens
+	return max(0, l.grownPrompt(previous, i)-cleaned), isMarked || resultsExplainIt
+}
+
+// between is the time from one moment to another, both in Unix milliseconds.
+func between(earlier, later int64) time.Duration {
+	return time.Duration(later-earlier) * time.Millisecond
+}
+
+// Record is what the usage of a request shows.
 type Record struct {
 	PromptTokens int  `json:"promptTokens"`
 	Pruned       bool `json:"pruned"`
@@ -93,32 +119,23 @@ type Record struct {
 	Withheld float64 `json:"-"`
 }
 
-// RecordOf returns what a request's bill shows, or nil if it has none.
+// RecordOf returns what a request's usage shows, or nil if it has none.
 func (l *Ledger) RecordOf(request int) *Record {
 	r := &l.rows[request]
 	if !r.isBilled() {
 		return nil
 	}
-	return &Record{int(r.Usage.Prompt() + 0.5), r.pruned, r.off.Prompt() - r.Usage.Prompt()}
+	return &Record{int(r.prompt + 0.5), r.pruned, r.withheld}
 }
 
-// WasPruned reports whether a request's bill, or the marks, show a round.
+// WasPruned reports whether a request's usage, or the marks, show a round.
 func (l *Ledger) WasPruned(request int) bool {
 	return l.rows[request].pruned || l.conversation.Requests[request].Marked
 }
 
-// continues reports whether request i has the model and the uncompacted history of an earlier one.
-func (l *Ledger) continues(i, earlier int) bool {
-	requests := l.conversation.Requests
-	return earlier >= 0 && requests[i].ModelIndex == requests[earlier].ModelIndex && requests[i].Epoch == requests[earlier].Epoch
-}
-
-func (l *Ledger) gap(i, earlier int) time.Duration { return l.rows[i].since(&l.rows[earlier].Bill) }
-
 // grownPrompt is the unpruned prompt of a billed request, with its reply and all that was added up to a later request.
 func (l *Ledger) grownPrompt(earlier, later int) float64 {
-	off := l.rows[earlier].off
-	prompt := off.Prompt() + off.Output
+	prompt := l.rows[earlier].unprunedPrompt() + l.rows[earlier].output
 	for i := earlier + 1; i <= later; i++ {
 		prompt += l.rates.tokens(l.request(i).Added...)
 	}
@@ -147,16 +164,18 @@ func (l *Ledger) PromptOf(i int, out *request.Outcome, atLastBill *request.Sizes
 	case l.Billed == 0:
 		return nil
 	case i < len(l.rows) && l.rows[i].isBilled():
-		off = l.rows[i].off.Prompt()
+		off = l.rows[i].unprunedPrompt()
 	case i > l.last && l.request(i).Epoch == l.request(l.last).Epoch:
 		off = max(0, l.grownPrompt(l.last, i)-(out.ImageCleanup.Tokens-atLastBill.ImageCleanup.Tokens))
 	}
-	return &Prompt{max(0, off+out.ImageCleanup.Tokens), max(0, off-out.Withheld.Tokens*l.fit(off, out.Results.Tokens))}
+	withheld := out.Withheld.Tokens * ShareThatFits(out.Results.Tokens, off, l.SystemTokens)
+	return &Prompt{max(0, off+out.ImageCleanup.Tokens), max(0, off-withheld)}
 }
 
-// fit returns the share of a context's results that a prompt of that size can have held.
-func (l *Ledger) fit(prompt, resultTokens float64) float64 {
-	room := prompt - min(l.SystemTokens, prompt/2)
+// ShareThatFits returns the share of some tool results that a prompt can have held beside its system prompt.
+// It is below 1 where something else cut them before they were sent.
+func ShareThatFits(resultTokens, prompt, systemTokens float64) float64 {
+	room := prompt - min(systemTokens, prompt/2)
 	if resultTokens <= room {
 		return 1
 	}

@@ -54,23 +54,65 @@ type Model struct {
 	tokens, dollars prune.Usage
 }
 
-func newModel(model prune.Model) Model { return Model{Model: model, Name: model.String()} }
+func newModel(terms Terms) Model { return Model{Model: terms.Model, Name: terms.Model.String()} }
+
+func unitPrices(life time.Duration) prune.Usage {
+	return prune.Usage{Input: 1, CacheRead: readFactor, CacheWrite: writeFactor(life), Output: outputFactor}
+}
+
+// settle gives the models their caches, and the bills their dollars.
+func (a *Account) settle() {
+	var lastWhole *Bill
+	for i := range a.Bills {
+		b := &a.Bills[i]
+		b.Model.observe(b)
+		readsMostOf := func(earlier *Bill) bool { return b.Usage.CacheRead > 0.8*earlier.Usage.Prompt() }
+		// A round may miss a live cache, so it can show only that the cache was alive.
+		if !b.WasPruned && lastWhole != nil && lastWhole.Model == b.Model && lastWhole.Epoch == b.Epoch {
+			b.Model.observeGap(b.Since(lastWhole.Request), readsMostOf(lastWhole))
+		} else if b.WasPruned && readsMostOf(&a.Bills[i-1]) {
+			b.Model.observeGap(b.Since(a.Bills[i-1].Request), true)
+		}
+		if !b.WasPruned || a.RemembersPrunes {
+			lastWhole = b
+		}
+	}
+	for i := range a.AbandonedBills {
+		if b := &a.AbandonedBills[i]; b.Model.tokens.Prompt() == 0 {
+			b.Model.observe(b)
+		}
+	}
+	for i, terms := range a.Terms {
+		a.Models[i].settleLife(life(terms.Life, "flag"), life(terms.Retention, "cacheRetention in the config"))
+	}
+	for b := range a.All {
+		b.Life = b.Model.Life
+		b.price()
+	}
+}
+
+func life(duration time.Duration, source string) Life {
+	if duration == 0 {
+		return Life{}
+	}
+	return Life{duration, source}
+}
 
 // IsExplicit reports whether the model's cache is written on request, and has a life that can be chosen.
 func (m *Model) IsExplicit() bool {
 	return m.Writes && strings.Contains(strings.ToLower(m.ID), "claude")
 }
 
-func (m *Model) observe(reply *prune.Reply) {
-	m.Caches = m.Caches || reply.Tokens.CacheRead+reply.Tokens.CacheWrite > 0
-	m.Writes = m.Writes || reply.Tokens.CacheWrite > 0
-	if reply.LongWrites > 0 {
+func (m *Model) observe(b *Bill) {
+	m.Caches = m.Caches || b.Tokens().CacheRead+b.Tokens().CacheWrite > 0
+	m.Writes = m.Writes || b.Tokens().CacheWrite > 0
+	if b.Charge.LongWrites > 0 {
 		m.billedLife = LongLife
-	} else if reply.ShortWrites > 0 {
+	} else if b.Charge.ShortWrites > 0 {
 		m.billedLife = ShortLife
 	}
-	if dollars := chargedDollars(reply); hasPrices(dollars, reply.Tokens) {
-		m.tokens, m.dollars = plus(m.tokens, reply.Tokens), plus(m.dollars, dollars)
+	if dollars := chargedDollars(b); hasPrices(dollars, b.Tokens()) {
+		m.tokens, m.dollars = m.tokens.Plus(b.Tokens()), m.dollars.Plus(dollars)
 	}
 }
 
@@ -113,16 +155,16 @@ func (m *Model) settleLife(given, configured Life) {
 }
 
 // chargedDollars returns the recorded dollars, scaled to what the provider itself charged where that is on record.
-func chargedDollars(reply *prune.Reply) prune.Usage {
-	parts := reply.Dollars
-	if reply.Charged == 0 {
+func chargedDollars(b *Bill) prune.Usage {
+	parts := b.Charge.Dollars
+	if b.Charge.Charged == 0 {
 		return parts
 	}
-	if sum(parts) < noDollars {
-		t := reply.Tokens
+	if parts.Sum() < noDollars {
+		t := b.Tokens()
 		parts = prune.Usage{Input: t.Input, CacheRead: t.CacheRead * readFactor, CacheWrite: t.CacheWrite * shortWriteFactor, Output: t.Output * outputFactor}
 	}
-	scale := reply.Charged / sum(parts)
+	scale := b.Charge.Charged / parts.Sum()
 	return prune.Usage{Input: parts.Input * scale, CacheRead: parts.CacheRead * scale, CacheWrite: parts.CacheWrite * scale, Output: parts.Output * scale}
 }
 
@@ -161,44 +203,31 @@ func (m *Model) usualPrices() prune.Usage {
 }
 
 // price gives a bill the prices of its own record, corrected.
-func (b *Bill) price(reply *prune.Reply) {
-	var own prune.Usage
-	if dollars := chargedDollars(reply); hasPrices(dollars, reply.Tokens) {
-		own = pricesOf(dollars, reply.Tokens, b.Model.usualPrices())
-		own.Input = max(own.Input, lowestInputPrice)
-		b.Correction.Charged = sum(dollars) - sum(reply.Dollars)
-		if due, isUnderpriced := b.Model.dueForWrites(reply, own); isUnderpriced {
-			b.Correction.LongWrites = (due - own.CacheWrite) * reply.Tokens.CacheWrite
-			own.CacheWrite = due
-		}
+func (b *Bill) price() {
+	dollars := chargedDollars(b)
+	if !hasPrices(dollars, b.Tokens()) {
+		return
 	}
-	prompts := reply.Tokens.Prompt() / b.Usage.Prompt()
-	b.prices = prices{
-		input:  Cost{own.Input, 1}.times(prompts),
-		read:   Cost{own.CacheRead, readFactor}.times(prompts),
-		write:  Cost{own.CacheWrite, writeFactor(b.Model.Life)}.times(prompts),
-		output: Cost{own.Output, outputFactor},
+	own := pricesOf(dollars, b.Tokens(), b.Model.usualPrices())
+	own.Input = max(own.Input, lowestInputPrice)
+	b.Correction.Charged = dollars.Sum() - b.Charge.Dollars.Sum()
+	if due, isUnderpriced := b.Model.dueForWrites(b, own); isUnderpriced {
+		b.Correction.LongWrites = (due - own.CacheWrite) * b.Tokens().CacheWrite
+		own.CacheWrite = due
 	}
+	b.Prices, b.HasDollars = own, true
 }
 
 // dueForWrites returns the mean price of a reply's writes, and whether those to Claude's one-hour cache were recorded
 // at the five-minute price. It goes by the bills alone, since today's config may not be the one that they ran under.
-func (m *Model) dueForWrites(reply *prune.Reply, prices prune.Usage) (due float64, isUnderpriced bool) {
+func (m *Model) dueForWrites(b *Bill, prices prune.Usage) (due float64, isUnderpriced bool) {
 	longShare := 0.0
-	if named := reply.ShortWrites + reply.LongWrites; named > 0 {
-		longShare = reply.LongWrites / named
+	if named := b.Charge.ShortWrites + b.Charge.LongWrites; named > 0 {
+		longShare = b.Charge.LongWrites / named
 	} else if m.billedLife == LongLife {
 		longShare = 1
 	}
 	short := shortWriteFactor * prices.Input
 	due = short + longShare*(longWriteFactor*prices.Input-short)
-	return due, longShare > 0 && reply.Charged == 0 && prices.CacheWrite < (short+due)/2 && m.IsExplicit()
+	return due, longShare > 0 && b.Charge.Charged == 0 && prices.CacheWrite < (short+due)/2 && m.IsExplicit()
 }
-
-func plus(a, b prune.Usage) prune.Usage {
-	return prune.Usage{
-		Input: a.Input + b.Input, CacheRead: a.CacheRead + b.CacheRead, CacheWrite: a.CacheWrite + b.CacheWrite, Output: a.Output + b.Output,
-	}
-}
-
-func sum(u prune.Usage) float64 { return u.Prompt() + u.Output }

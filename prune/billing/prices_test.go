@@ -1,6 +1,7 @@
 package billing_test
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
@@ -55,11 +56,10 @@ func TestOneBill(t *testing.T) {
 		"and is never corrected":           {b: long(charged(priced(oneBill(claude)))), units: 6500, dollars: 0.075, charged: 0.06},
 		"another total does not":           {b: priced(oneBill(claude)).Set("message.usage.cost.total", 0.075), units: 5000, dollars: 0.015},
 	} {
-		l := fixture.Installed(c.config, c.b).Load(t).Ledger
-		check.Near(t, name+", units", l.Recorded.In(billing.InputTokens), c.units)
-		check.Near(t, name+", dollars", l.Recorded.In(billing.Dollars), c.dollars)
-		check.Near(t, name+", charged", l.Correction.Charged, c.charged)
-		check.Near(t, name+", long writes", l.Correction.LongWrites, c.longWrites)
+		book := fixture.Installed(c.config, c.b).Load(t).Book()
+		check.Near(t, name, book.Cost, cmp.Or(c.dollars, c.units))
+		check.Near(t, name+", charged", book.Corrections.Charged, c.charged)
+		check.Near(t, name+", long writes", book.Corrections.LongWrites, c.longWrites)
 	}
 }
 
@@ -68,7 +68,7 @@ const longRetention = `agents: {defaults: {params: {cacheRetention: "long"}}},`
 func TestDollarsThatAreTooSmallAreNoPrices(t *testing.T) {
 	for perMillion, want := range map[float64]billing.Unit{0.0011: billing.Dollars, 0.0009: billing.InputTokens} {
 		b := sessiontest.New("s").User("Hello").Say("Hi").Bill(100_000, 0, 0, 0).Price(perMillion/10, 0, 0, 0)
-		check.Same(t, fmt.Sprint(perMillion), fixture.Load(t, b).Ledger.Unit, want)
+		check.Same(t, fmt.Sprint(perMillion), fixture.Load(t, b).Book().Unit, want)
 	}
 }
 
@@ -77,9 +77,9 @@ func TestAFreeReplyHidesNoDollars(t *testing.T) {
 	for free, want := range map[float64]billing.Unit{13_000: billing.Dollars, 13_001: billing.InputTokens} {
 		b := priced(oneBill(claude))
 		b.Provider, b.Model = "ollama", "qwen3"
-		l := fixture.Load(t, b.Heartbeat().Bill(free, 0, 0, 0)).Ledger
+		l := fixture.Load(t, b.Heartbeat().Bill(free, 0, 0, 0)).Book()
 		check.Same(t, fmt.Sprint(free), l.Unit, want)
-		check.Near(t, "dollars", l.Recorded.In(billing.Dollars), 0.015)
+		check.Near(t, "dollars", cmp.Or(l.KnownDollars, l.Cost), 0.015)
 	}
 }
 
@@ -87,9 +87,9 @@ func TestSummedUsageShrinksThePromptButNotTheCost(t *testing.T) {
 	// The sum is 100,000, and totalTokens less output must be under half of it.
 	for total, prompt := range map[int]int{20_500: 20_000, 50_499: 49_999, 50_500: 100_000} {
 		b := sessiontest.New("s").User("Hello").Say("Hi").Bill(0, 90_000, 10_000, 500).Set("message.usage.totalTokens", total)
-		l := fixture.Load(t, b).Ledger
-		check.Same(t, "prompt", l.RecordOf(0).PromptTokens, prompt)
-		check.Near(t, "cost", l.Recorded.In(billing.InputTokens), 90_000*0.1+10_000*1.25+500*5)
+		s := fixture.Load(t, b)
+		check.Same(t, "prompt", s.Ledger.RecordOf(0).PromptTokens, prompt)
+		check.Near(t, "cost", s.Book().Cost, 90_000*0.1+10_000*1.25+500*5)
 	}
 }
 
@@ -97,10 +97,9 @@ func TestAbsurdCountsAreNoBill(t *testing.T) {
 	b := priced(oneBill(claude))
 	b.User("More").Say("No").Bill(1e308, 1e308, -5, 1e308).Price(1e308, 1e308, 0, 0)
 	b.User("More").Say("No").Bill(0, 0, 0, 100)
-	l := fixture.Load(t, b).Ledger
-	check.Same(t, "billed", l.Billed, 1)
-	check.Near(t, "units", l.Recorded.In(billing.InputTokens), 5000)
-	check.Near(t, "dollars", l.Off.In(billing.Dollars), 0.015)
+	book := bookOf(t, b)
+	check.Same(t, "billed", book.Requests, 1)
+	check.Near(t, "dollars", book.Cost, 0.015)
 }
 
 func TestCacheLife(t *testing.T) {
@@ -129,7 +128,7 @@ func TestCacheLife(t *testing.T) {
 		"the usage outranks the gaps": {b: after(gap, 1, 1, 1).Set("message.usage.cacheWrite5m", 1), life: short, source: bills},
 		"the flag outranks all":       {b: after(gap, 0).Set("message.usage.cacheWrite5m", 1), flags: []string{"cache-life=1h"}, life: long, source: "flag"},
 	} {
-		model := fixture.Installed(c.config, c.b).Load(t, c.flags...).Ledger.Models[0]
+		model := fixture.Installed(c.config, c.b).Load(t, c.flags...).Book().Accounts[0].Models[0]
 		check.Same(t, name, model.Life, c.life)
 		check.Same(t, name, model.LifeSource, c.source)
 	}

@@ -33,17 +33,17 @@ type Retention struct {
 }
 
 // NewRetention reads the sessions.
-func NewRetention(statements []*Statement) *Retention {
+func NewRetention(statements []*Account) *Retention {
 	t := &Retention{map[modelClass]float64{}, map[modelClass]float64{}, map[agentModel][]int64{}}
 	for _, s := range statements {
 		for i, own := range s.owns() {
-			r := &s.Requests[i]
+			r := &s.Bills[i]
 			if r.IsRepeat {
 				continue
 			}
 			user := agentModel{s.Agent, r.Model.ID}
 			t.ends[user] = append(t.ends[user], r.End)
-			if own != nil && r.since(&own.Bill) <= ShortLife {
+			if own != nil && r.Since(own.Request) <= ShortLife {
 				key := modelClass{r.Model.ID, s.classOf(i)}
 				t.tries[key]++
 				if isHit(r.Usage.CacheRead, own.Usage.Prompt()) {
@@ -60,20 +60,20 @@ func NewRetention(statements []*Statement) *Retention {
 
 // owns yields each request with the last one of its model and epoch on its side, or nil.
 // Heartbeats are a side of their own, as their system prompt differs.
-func (s *Statement) owns() iter.Seq2[int, *Request] {
+func (s *Account) owns() iter.Seq2[int, *Bill] {
 	type side struct {
 		model       *Model
 		isHeartbeat bool
 	}
-	return func(yield func(int, *Request) bool) {
-		last := map[side]*Request{}
-		for i := range s.Requests {
-			r := &s.Requests[i]
-			own := last[side{r.Model, r.Trigger == Heartbeat}]
+	return func(yield func(int, *Bill) bool) {
+		last := map[side]*Bill{}
+		for i := range s.Bills {
+			r := &s.Bills[i]
+			own := last[side{r.Model, r.Turn.Trigger == Heartbeat}]
 			if own != nil && own.Epoch != r.Epoch {
 				own = nil
 			}
-			last[side{r.Model, r.Trigger == Heartbeat}] = r
+			last[side{r.Model, r.Turn.Trigger == Heartbeat}] = r
 			if !yield(i, own) {
 				return
 			}
@@ -81,12 +81,12 @@ func (s *Statement) owns() iter.Seq2[int, *Request] {
 	}
 }
 
-func (s *Statement) classOf(i int) class {
-	r, previous := &s.Requests[i], &s.Requests[max(0, i-1)]
+func (s *Account) classOf(i int) class {
+	r, previous := &s.Bills[i], &s.Bills[max(0, i-1)]
 	switch {
-	case r.Trigger != previous.Trigger, r.followsWorkspaceEdit, r.Usage.Prompt() < previous.Usage.Prompt():
+	case r.Turn.Trigger != previous.Turn.Trigger, r.FollowsWorkspaceEdit, r.Usage.Prompt() < previous.Usage.Prompt():
 		return changed
-	case r.opensTurn:
+	case r.OpensTurn:
 		return stable
 	}
 	return inLoop
@@ -107,10 +107,10 @@ func (t *Retention) ToLong() (estimate, low, high Option) {
 }
 
 func (t *Retention) toLong(chance func(modelClass) float64) Option {
-	return withRetention(longWriteFactor, func(s *Statement, i int, own *Request) float64 {
-		r := &s.Requests[i]
+	return withRetention(longWriteFactor, func(s *Account, i int, own *Bill) float64 {
+		r := &s.Bills[i]
 		read := r.Usage.CacheRead
-		if own != nil && r.since(&own.Bill) > ShortLife && r.since(&own.Bill) <= LongLife {
+		if own != nil && r.Since(own.Request) > ShortLife && r.Since(own.Request) <= LongLife {
 			read += chance(modelClass{r.Model.ID, s.classOf(i)}) * max(0, min(r.Usage.Prompt(), own.Usage.Prompt())-read)
 		}
 		return read
@@ -119,9 +119,9 @@ func (t *Retention) toLong(chance func(modelClass) float64) Option {
 
 // ToShort is the five-minute cache.
 func (t *Retention) ToShort() Option {
-	return withRetention(shortWriteFactor, func(s *Statement, i int, own *Request) float64 {
-		r := &s.Requests[i]
-		if own == nil || r.since(&own.Bill) <= ShortLife {
+	return withRetention(shortWriteFactor, func(s *Account, i int, own *Bill) float64 {
+		r := &s.Bills[i]
+		if own == nil || r.Since(own.Request) <= ShortLife {
 			return r.Usage.CacheRead
 		}
 		// Another session of the agent may have kept the system prompt warm.
@@ -135,14 +135,14 @@ func (t *Retention) ToShort() Option {
 }
 
 // withRetention bills the explicit models that have the other life anew, with what they would read and another price for writes.
-func withRetention(factor float64, read func(s *Statement, i int, own *Request) float64) Option {
-	return func(s *Statement) WhatIf {
+func withRetention(factor float64, read func(s *Account, i int, own *Bill) float64) Option {
+	return func(s *Account) WhatIf {
 		whatIf := newWhatIf(s)
 		for i, own := range s.owns() {
-			bill := s.Requests[i].Bill
+			bill := s.Bills[i]
 			if writeFactor(bill.Model.Life) != factor && bill.Model.IsExplicit() {
-				bill = bill.withPrompt(bill.Usage.Prompt(), read(s, i, own))
-				bill.prices.write, whatIf.Affected[i] = bill.prices.input.times(factor), true
+				bill = bill.WithPrompt(bill.Usage.Prompt(), read(s, i, own))
+				bill.Prices.CacheWrite, whatIf.Affected[i] = bill.Prices.Input*factor, true
 			}
 			whatIf.Bills[i] = []Bill{bill}
 		}

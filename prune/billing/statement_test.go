@@ -31,7 +31,7 @@ func TestTriggers(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			check.Same(t, text, fixture.Load(t, opened().User(text).Say("Yes")).Statement().Requests[1].Trigger, want)
+			check.Same(t, text, accountOf(t, opened().User(text).Say("Yes")).Bills[1].Turn.Trigger, want)
 		}
 	}
 }
@@ -43,7 +43,7 @@ func TestTriggersByProvenance(t *testing.T) {
 		billing.User:      {"kind": "external_user"},
 	} {
 		b := opened().User("Hello").Set("message.provenance", provenance).Say("Yes")
-		check.Same(t, fmt.Sprint(provenance), fixture.Load(t, b).Statement().Requests[1].Trigger, want)
+		check.Same(t, fmt.Sprint(provenance), accountOf(t, b).Bills[1].Turn.Trigger, want)
 	}
 }
 
@@ -61,11 +61,11 @@ func TestASessionLendsItsTriggerToUserTurns(t *testing.T) {
 	} {
 		s := fixture.Load(t, fixture.Chat(sessiontest.New("s").User(c.first).Say("Hi"), 1, 0))
 		s.Found.Key = c.key
-		check.Same(t, c.key+" "+c.first, s.Statement().Requests[1].Trigger, c.want)
+		check.Same(t, c.key+" "+c.first, s.Book().Accounts[0].Bills[1].Turn.Trigger, c.want)
 	}
 }
 
-func repeats(s *billing.Statement) (marks []bool) {
+func repeats(s *billing.Account) (marks []bool) {
 	for r := range s.All {
 		marks = append(marks, r.IsRepeat)
 	}
@@ -73,31 +73,31 @@ func repeats(s *billing.Statement) (marks []bool) {
 }
 
 func TestAForkIsBilledOnceAndToTheOldestSession(t *testing.T) {
-	original := fixture.Load(t, fixture.Chat(sessiontest.New("original"), 3, 0)).Statement()
+	original := fixture.Chat(sessiontest.New("original"), 3, 0)
 	later := sessiontest.New("fork").Set("timestamp", "2026-08-01T00:00:00Z")
 	// Its second reply has the time of the original's, but other usage.
-	fork := fixture.Load(t, fixture.Chat(later, 2, 0).Bill(0, 0, 7000, 1)).Statement()
-	billing.MarkRepeats([]*billing.Statement{fork, original})
-	check.Same(t, "original", repeats(original), []bool{false, false, false})
-	check.Same(t, "fork", repeats(fork), []bool{true, false})
+	fork := fixture.Chat(later, 2, 0).Bill(0, 0, 7000, 1)
+	book := bookOf(t, fork, original)
+	check.Same(t, "original", repeats(book.Accounts[1]), []bool{false, false, false})
+	check.Same(t, "fork", repeats(book.Accounts[0]), []bool{true, false})
 }
 
 func TestAnAbandonedReplyWasPaidFor(t *testing.T) {
 	b := turn(opened(), 10_000).User("Again").From(3).Say("Yes").Bill(0, 10_000, 500, 0)
-	s := fixture.Load(t, b).Statement()
+	s := accountOf(t, b)
 	check.Same(t, "requests", [2]int{len(s.Requests), len(s.Abandoned)}, [2]int{2, 1})
-	check.Near(t, "cost", s.Abandoned[0].Cost().In(billing.InputTokens), 10_000*0.1+1000*1.25)
+	check.Near(t, "cost", s.AbandonedBills[0].Cost(), 10_000*0.1+1000*1.25)
 }
 
 func TestAnAbandonedReplyHasTheCacheLifeOfItsModel(t *testing.T) {
 	b := sessiontest.New("s").User("Hello").Say("Hi").Bill(0, 0, 1000, 0).Set("message.usage.cacheWrite1h", 1000)
-	b.User("One").Say("Lost").Bill(0, 0, 5000, 0).User("Two").From(3).Say("Kept")
-	check.Near(t, "written for an hour", statementOf(t, b).Abandoned[0].Cost().In(billing.InputTokens), 5000*2)
+	b.User("One").Say("Lost").Bill(0, 0, 5000, 0).User("Two").From(3).Say("Kept").Bill(0, 1000, 1, 0)
+	check.Near(t, "written for an hour", accountOf(t, b).AbandonedBills[0].Cost(), 5000*2)
 }
 
 func TestOnlyAReplyFromWellBeforeItsSessionIsInherited(t *testing.T) {
 	s := billing.Statement{Began: 10_000}
 	for end, want := range map[int64]bool{0: false, 8999: true, 9000: false} {
-		check.Same(t, fmt.Sprint(end), s.Inherited(&billing.Request{Bill: billing.Bill{End: end}}), want)
+		check.Same(t, fmt.Sprint(end), s.Inherited(&billing.Request{End: end}), want)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"prunectl/prune"
-	"prunectl/prune/billing"
 	"prunectl/prune/history"
 	"prunectl/prune/request"
 	"prunectl/prune/settings"
@@ -19,7 +18,6 @@ type Player struct {
 
 	session *Session
 	engine  *request.Engine
-	whatIf  billing.Replay
 	// refetched says, by line, which pruned results of the latest run were asked for again.
 	refetched []bool
 }
@@ -34,14 +32,11 @@ type Step struct {
 	Context *history.Context
 	Engine  *request.Engine
 	request.Outcome
-	// Bill is empty when the request has no usage on record.
-	Bill billing.Bill
 }
 
 // Tally sums up a replay, or several.
 type Tally struct {
 	Rounds int
-	Cost   billing.Cost
 	// WithheldChars and ResultChars are summed over all requests.
 	WithheldChars, ResultChars int
 	PeakLoss                   float64
@@ -59,8 +54,10 @@ func (t *Tally) Loss() float64 {
 
 // Add takes in the tally of another session.
 func (t *Tally) Add(other *Tally) {
-	t.Rounds, t.Cost, t.Refetches = t.Rounds+other.Rounds, t.Cost.Plus(other.Cost), t.Refetches+other.Refetches
-	t.WithheldChars, t.ResultChars = t.WithheldChars+other.WithheldChars, t.ResultChars+other.ResultChars
+	t.Rounds += other.Rounds
+	t.Refetches += other.Refetches
+	t.WithheldChars += other.WithheldChars
+	t.ResultChars += other.ResultChars
 	t.PeakLoss = max(t.PeakLoss, other.PeakLoss)
 }
 
@@ -73,7 +70,6 @@ func NewPlayer(s *Session) *Player {
 func (p *Player) Play(contexts iter.Seq2[int, *history.Context], pruning settings.Pruning, visit func(*Step) bool) (tally Tally) {
 	c, step := p.session.Conversation, &Step{Engine: p.engine}
 	p.engine.Restart(pruning)
-	p.whatIf.Restart(p.session.Ledger)
 	clear(p.refetched)
 	var timer request.Timer
 	for i, context := range contexts {
@@ -82,9 +78,8 @@ func (p *Player) Play(contexts iter.Seq2[int, *history.Context], pruning setting
 		step.Clock, step.Idle = timer.Start(asked, pruning.TTL)
 		step.Outcome = p.engine.Send(context, p.Routes[asked.ModelIndex], step.Clock)
 		timer.Finish(asked, c.Release, step.Verdict.Pruned())
-		step.Bill = p.whatIf.Bill(billing.Sent{Engine: p.engine, Context: context, Outcome: &step.Outcome})
 
-		tally.Cost, tally.ResultChars = tally.Cost.Plus(step.Bill.Cost()), tally.ResultChars+step.Results.Chars
+		tally.ResultChars += step.Results.Chars
 		if withheld := step.Withheld.Chars; withheld > 0 {
 			tally.WithheldChars += withheld
 			tally.PeakLoss = max(tally.PeakLoss, float64(withheld)/float64(step.Results.Chars))
@@ -99,9 +94,6 @@ func (p *Player) Play(contexts iter.Seq2[int, *history.Context], pruning setting
 	}
 	return tally
 }
-
-// IsRough reports, after a whole run, that the stored results are more than the bills can have held.
-func (p *Player) IsRough() bool { return p.whatIf.IsRough() }
 
 func (p *Player) countRefetches(replyLine int) (count int) {
 	askedAgain := p.session.askedAgain()

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"iter"
 	"runtime"
-	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
@@ -70,7 +69,7 @@ func open(found *store.Session, configs *config.Loader, options transcript.Optio
 		return nil, nil, nil, &Error{found, store.Explain(err)}
 	}
 	release := releaseOf(installed, found, t)
-	conversation := converse(t, release.Value)
+	conversation := newConversation(t, release.Value)
 	resolved, err := resolve(installed, release, found, conversation)
 	if err != nil {
 		t.Close()
@@ -78,7 +77,7 @@ func open(found *store.Session, configs *config.Loader, options transcript.Optio
 	return t, conversation, resolved, err
 }
 
-func converse(t *transcript.Transcript, release *prune.Release) *history.Conversation {
+func newConversation(t *transcript.Transcript, release *prune.Release) *history.Conversation {
 	return history.NewConversation(history.ActiveBranch(t.Entries), release, history.Source{Texts: t.Text, Records: t.Record, HeaderBytes: t.HeaderBytes})
 }
 
@@ -95,8 +94,8 @@ func load(found *store.Session, configs *config.Loader, options transcript.Optio
 		s.Routes = append(s.Routes, s.Route(model))
 	}
 	walk := s.NewWalk(resolved.Settings)
-	s.Ledger = billing.NewLedger(conversation, s.Rates, billing.Known{
-		TTL: resolved.InstalledTTL(), Life: life(resolved.CacheLife, config.SourceFlag), Retention: s.retention,
+	s.Ledger = billing.NewLedger(conversation, s.Rates, billing.LedgerOptions{
+		TTL: resolved.InstalledTTL(),
 		Sizes: func(i int) request.Sizes {
 			_, sizes := walk.Measure(i)
 			return sizes
@@ -135,13 +134,6 @@ func (s *Session) Contexts() iter.Seq2[int, *history.Context] { return s.newBuil
 
 // NewEngine returns an engine for the session's requests, with pruning off.
 func (s *Session) NewEngine() *request.Engine { return request.New(s.Conversation, s.Rates.Of) }
-
-// Statement returns the session's bills, with what led to each.
-func (s *Session) Statement() *billing.Statement {
-	return billing.NewStatement(s.Ledger, billing.Session{
-		Key: s.Found.Key, Agent: s.Found.Agent, Began: s.Transcript.Began, Entries: s.Transcript.Entries, PathOf: s.Transcript.TellingArgument,
-	})
-}
 
 // Close releases the transcript.
 func (s *Session) Close() { s.Transcript.Close() }
@@ -182,20 +174,5 @@ func Describe(found *store.Session) {
 		return
 	}
 	defer t.Close()
-	found.Updated, found.Model = updated(found, t), converse(t, prune.ReleaseOf(prune.July)).Model.ID
-}
-
-func life(duration time.Duration, source string) billing.Life {
-	if duration == 0 {
-		return billing.Life{}
-	}
-	return billing.Life{Duration: duration, Source: source}
-}
-
-func (s *Session) retention(model prune.Model) billing.Life {
-	configured := s.Config.CacheRetention(model)
-	if configured.Source == config.SourceDefault {
-		return billing.Life{}
-	}
-	return life(configured.Value, "cacheRetention in the config")
+	found.Updated, found.Model = updated(found, t), newConversation(t, prune.ReleaseOf(prune.July)).Model.ID
 }

@@ -25,9 +25,9 @@ func (p *parser) readUsage(reply *prune.Reply) {
 		case "totalTokens", "total":
 			reply.TotalTokens = count()
 		case "cacheWrite5m":
-			reply.ShortWrites = plausible(p.number())
+			reply.Charge.ShortWrites = plausible(p.number())
 		case "cacheWrite1h":
-			reply.LongWrites = plausible(p.number())
+			reply.Charge.LongWrites = plausible(p.number())
 		case "cost":
 			p.readCost(reply)
 		default:
@@ -41,7 +41,7 @@ func (p *parser) readCost(reply *prune.Reply) {
 	var total []byte
 	isCharged := false
 	for key := range p.object() {
-		switch part := usagePart(key, &reply.Dollars); {
+		switch part := usagePart(key, &reply.Charge.Dollars); {
 		case part != nil:
 			*part = plausible(p.number())
 		case string(key) == "total":
@@ -53,7 +53,7 @@ func (p *parser) readCost(reply *prune.Reply) {
 		}
 	}
 	if isCharged {
-		reply.Charged = plausible(parseNumber(total))
+		reply.Charge.Charged = plausible(parseNumber(total))
 	}
 }
 

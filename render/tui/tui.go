@@ -14,6 +14,7 @@ import (
 	"prunectl/prune/report/simulate"
 	"prunectl/prune/report/tune"
 	"prunectl/prune/session"
+	"prunectl/prune/whatif"
 	"prunectl/render"
 )
 
@@ -21,7 +22,7 @@ import (
 type Model struct {
 	study   *tune.Study
 	session *session.Session
-	player  *session.Player
+	player  *whatif.Pruner
 	options tune.Options
 
 	start, chosen chosen
@@ -30,7 +31,7 @@ type Model struct {
 
 	// report and tally are of the open session, and savings of the chosen options on all.
 	report  *simulate.Report
-	tally   session.Tally
+	tally   whatif.Tally
 	savings []tune.Option
 	// priced is what the chosen pruning adds to the bill of all the sessions. It is nil while that is worked out.
 	priced *priceDone
@@ -71,7 +72,7 @@ type priceDone struct {
 // New returns the screen for some sessions, with one of them open.
 func New(study *tune.Study, open *session.Session, options tune.Options, color bool) *Model {
 	m := &Model{
-		study: study, session: open, player: session.NewPlayer(open), options: options, knobs: knobsFor(open, options.Asked),
+		study: study, session: open, player: study.Unprune(open).NewPruner(), options: options, knobs: knobsFor(open, options.Asked),
 		start: chosen{pruning: open.Config.Settings}, priced: &priceDone{}, background: context.Background(), stopPricing: func() {},
 		terminal: render.Terminal{Color: color},
 	}

@@ -122,7 +122,7 @@ func TestKeysChangeTheWholeScreen(t *testing.T) {
 		t.Errorf("before the search is done:\n%s", waiting)
 	}
 	done := m.Init()().(searchDone)
-	if send(m, done); m.tally.Cost.In(done.report.CostUnit) != *done.report.Recommended.Cost {
+	if send(m, done); m.tally.Cost != *done.report.Recommended.Cost {
 		t.Errorf("the recommendation was not taken:\n%s", m.screen())
 	}
 	if press(m, '0'); press(m, tea.KeyDown, tea.KeyUp) != start {
@@ -138,12 +138,12 @@ func TestInstallationIsPricedBesideTheSession(t *testing.T) {
 	}
 
 	// The three sessions are alike, so together they save three times what the open one does.
-	unit, now := m.study.Unit(), m.tally.Cost.In(m.study.Unit())
+	unit, now := m.study.Unit(), m.tally.Cost
 	_, pricing := m.Update(tea.KeyPressMsg{Code: tea.KeyLeft})
 	mustShow(t, m.screen(), "working it out")
 	priced := pricing()
 	m.Update(priced)
-	mustShow(t, m.screen(), "replays "+unit.Format(3*(now-m.tally.Cost.In(unit)))+" below now")
+	mustShow(t, m.screen(), "replays "+unit.Format(3*(now-m.tally.Cost))+" below now")
 
 	// A price that comes after the next key is for other settings.
 	m.Update(tea.KeyPressMsg{Code: tea.KeyRight})

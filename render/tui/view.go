@@ -222,14 +222,13 @@ func (m *Model) costOfAll() string {
 }
 
 func (m *Model) cost() string {
-	ledger := m.session.Ledger
-	cost, off := m.tally.Cost.In(ledger.Unit), ledger.Off.In(ledger.Unit)
+	cost, off := m.tally.Cost, m.player.OffCost
 	if off == 0 {
 		return noUsage
 	}
 	const leastShown = 0.0005
 	if change := cost/off - 1; math.Abs(change) >= leastShown {
-		return fmt.Sprintf("~%s, %+.1f%% against off", ledger.Unit.Format(cost), change*100)
+		return fmt.Sprintf("~%s, %+.1f%% against off", m.study.Unit().Format(cost), change*100)
 	}
-	return "~" + ledger.Unit.Format(cost) + ", the same as off"
+	return "~" + m.study.Unit().Format(cost) + ", the same as off"
 }

@@ -17,8 +17,8 @@ type Report struct {
 	// Release and SystemPrompt are those of the dearest session.
 	report.Release
 	Totals       Totals              `json:"totals"`
-	Unpriced     []report.Unpriced   `json:"unpriced"`
-	Corrections  report.Corrections  `json:"corrections"`
+	Unpriced     []billing.Unpriced  `json:"unpriced"`
+	Corrections  billing.Correction  `json:"corrections"`
 	SystemPrompt report.SystemPrompt `json:"systemPrompt"`
 	ByKind       []Row               `json:"byKind"`
 	ByTrigger    []Row               `json:"byTrigger"`
@@ -60,7 +60,7 @@ type Row struct {
 
 	// Label is the name as people read it, and Detail a few words more.
 	Label, Detail string `json:"-"`
-	account       *account
+	account       *facts
 }
 
 // Request is one billed reply.
@@ -88,7 +88,7 @@ type Options struct {
 
 // Run adds up every billed reply once.
 func Run(ctx context.Context, options Options) (*Report, error) {
-	all, err := session.Collect(ctx, options.Many, session.Selection{RoughResults: true}, openAccount)
+	all, err := session.Collect(ctx, options.Many, session.Selection{RoughResults: true}, factsOf)
 	if err != nil {
 		return nil, err
 	}
@@ -96,10 +96,10 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	for i, a := range all.Results {
 		statements[i] = a.statement
 	}
-	billing.MarkRepeats(statements)
+	book := billing.NewBook(statements, options.Listing.Filter.Holds)
 
 	r := &Report{Skipped: all.Skipped, Warnings: all.Warnings, Problem: all.Problem(), SystemPrompt: report.SystemPrompt{Parts: []report.Part{}}}
-	b := newBooks(all.Results, options.Listing.Filter)
+	b := newSplits(book, all.Results)
 	b.fill(r, options.EachRequest)
 	if len(r.BySession) > 0 {
 		r.Release, r.SystemPrompt = r.BySession[0].account.release, r.BySession[0].account.systemPrompt

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"prunectl/prune/billing"
-	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
@@ -105,7 +104,7 @@ func TestEveryViewSumsToTheTotal(t *testing.T) {
 func TestAFreeModelIsNamedAndNoContentIs(t *testing.T) {
 	r := run(t, varied().Open(t))
 	check.Same(t, "unit", r.Totals.CostUnit, billing.Dollars)
-	check.Same(t, "unpriced", r.Unpriced, []report.Unpriced{{Model: "ollama/qwen3", Requests: 1, Tokens: 7003}})
+	check.Same(t, "unpriced", r.Unpriced, []billing.Unpriced{{Model: "ollama/qwen3", Requests: 1, Tokens: 7003}})
 	check.Same(t, "has abandoned", slices.ContainsFunc(r.ByTrigger, func(row Row) bool { return row.Name == abandoned }), true)
 	check.Hides(t, fmt.Sprintf("%+v", *r), "PRIVATE")
 }

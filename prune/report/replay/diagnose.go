@@ -11,6 +11,7 @@ import (
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
+	"prunectl/prune/whatif"
 )
 
 // Finding is something that the figures show, and the setting that it concerns. Its advice has been tried.
@@ -33,7 +34,7 @@ func (r *run) diagnose() []Finding {
 	switch {
 	case r.tally.Rounds == 0:
 		checks = append(checks, r.whyNoRound(heartbeats == nil))
-	case r.cost(&r.tally) > r.offCost():
+	case r.tally.Cost > r.pruner.OffCost:
 		checks = append(checks, r.pruningCosts())
 	default:
 		checks = append(checks, r.liveCacheLost(), r.fetchedAgain())
@@ -46,18 +47,14 @@ func (r *run) diagnose() []Finding {
 	return findings
 }
 
-func (r *run) cost(t *session.Tally) float64 { return t.Cost.In(r.Totals.CostUnit) }
-func (r *run) offCost() float64              { return r.session.Ledger.Off.In(r.Totals.CostUnit) }
-
 func (r *run) money(amount float64) string { return "about " + r.Totals.CostUnit.Format(amount) }
 
 // try replays the session with a change to its settings. isReal is false if that previews a round which OpenClaw would never make.
-func (r *run) try(change func(*settings.Pruning)) (tally session.Tally, isReal bool) {
+func (r *run) try(change func(*settings.Pruning)) (tally whatif.Tally, isReal bool) {
 	s, changed, isReal := r.session, r.Settings, true
 	change(&changed)
-	tally = r.player.Play(s.Contexts(), changed, func(step *session.Step) bool {
+	tally = r.pruner.Play(s.Contexts(), changed, func(step *session.Step, _ *billing.Bill) {
 		isReal = isReal && (!step.Verdict.Pruned() || s.Config.Eligible(*s.Conversation.Requests[step.Index].Model()))
-		return true
 	})
 	return tally, isReal
 }
@@ -74,11 +71,11 @@ func (r *run) adviseIfItSaves(advice string, change func(*settings.Pruning)) str
 		return ""
 	}
 	tried, isReal := r.try(change)
-	if best := min(r.cost(&r.tally), r.offCost()); !isReal || tried.Rounds == 0 || r.cost(&tried) > best*(1-worthIt) {
+	if best := min(r.tally.Cost, r.pruner.OffCost); !isReal || tried.Rounds == 0 || tried.Cost > best*(1-worthIt) {
 		return ""
 	}
 	return fmt.Sprintf("%s: replayed, that saves %s and withholds %s of tool output on the worst request.",
-		advice, r.money(r.cost(&r.tally)-r.cost(&tried)), phrase.Share(tried.PeakLoss))
+		advice, r.money(r.tally.Cost-tried.Cost), phrase.Share(tried.PeakLoss))
 }
 
 // adviseTTL tries a ttl as long as the cache lives, which prunes only when the cache is gone anyway.
@@ -92,21 +89,20 @@ func (r *run) adviseTTL() string {
 
 func (r *run) dearHeartbeats() *Finding {
 	const notable = 0.25
-	unit := r.Totals.CostUnit
 	var cost float64
-	for i := range r.statement.Requests {
-		if request := &r.statement.Requests[i]; request.Trigger == billing.Heartbeat {
-			cost += request.Cost().In(unit)
+	for i := range r.account.Bills {
+		if request := &r.account.Bills[i]; request.Turn.Trigger == billing.Heartbeat {
+			cost += request.Cost()
 		}
 	}
-	share := report.ShareOf(cost, r.session.Ledger.Recorded.In(unit))
+	share := report.ShareOf(cost, r.billed.Cost)
 	if share < notable {
 		return nil
 	}
 	finding := &Finding{"heartbeat.every", "Heartbeats are " + phrase.Share(share) + " of this bill.", "prunectl tune weighs fewer of them."}
 	if beat := r.session.Config.Heartbeat; beat.Isolated.Value || beat.IsWritten && beat.Every.Value == 0 {
 		finding.Advice = "" // The config has dealt with them.
-	} else if saving := -billing.Option(billing.HeartbeatsIsolated).On(r.statement).Change.In(unit); saving > 0.01*cost {
+	} else if saving := -billing.Option(billing.HeartbeatsIsolated).On(r.account).Change; saving > 0.01*cost {
 		finding.Setting = "heartbeat.isolatedSession"
 		finding.Advice = "Isolating them would have saved " + r.money(saving) + "; prunectl tune has that and other choices."
 	}
@@ -122,7 +118,7 @@ func (r *run) pruningCosts() *Finding {
 	if lost := r.liveCacheLost(); lost != nil && lost.Advice != "" {
 		return lost
 	}
-	switch saving := report.Saving(*r.Totals.RecordedCost, r.cost(&r.tally), r.offCost()); {
+	switch saving := report.Saving(*r.Totals.RecordedCost, r.tally.Cost, r.pruner.OffCost); {
 	case !r.bearsAdvice():
 	case r.RecordedPrunes == 0:
 		finding.Advice = "Set mode to off, or leave it so. This session's bills show no prune, so it paid none of that."
@@ -163,11 +159,11 @@ func (r *run) fetchedAgain() *Finding {
 		return finding
 	}
 	tried, _ := r.try(func(p *settings.Pruning) { p.Deny = append(slices.Clip(p.Deny), top.Tool) })
-	if tried.Refetches >= r.Totals.Refetches || r.cost(&tried) > r.offCost() {
+	if tried.Refetches >= r.Totals.Refetches || tried.Cost > r.pruner.OffCost {
 		return finding
 	}
 	finding.Advice = "To keep those whole, add " + top.Tool + " to tools.deny."
-	if more := r.cost(&tried) - r.cost(&r.tally); more > 0 {
+	if more := tried.Cost - r.tally.Cost; more > 0 {
 		finding.Advice += " Replayed, that costs " + r.money(more) + " more."
 	}
 	return finding

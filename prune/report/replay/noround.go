@@ -92,8 +92,8 @@ func (r *run) adviseRatio(peak float64) string {
 // heartbeatsHoldTheClock finds a spell without a person that was longer than the ttl, yet saw no expiry.
 func (r *run) heartbeatsHoldTheClock() bool {
 	var spell time.Duration
-	for i := range r.statement.Requests {
-		billed := &r.statement.Requests[i]
+	for i := range r.account.Bills {
+		billed := &r.account.Bills[i]
 		row := &r.Requests[billed.Index]
 		if !r.session.Conversation.Requests[billed.Index].OpensTurn {
 			continue
@@ -102,7 +102,7 @@ func (r *run) heartbeatsHoldTheClock() bool {
 		if row.Verdict == prune.CacheWarm && spell >= r.Settings.TTL {
 			return true
 		}
-		if row.Verdict != prune.CacheWarm || billed.Trigger != billing.Heartbeat {
+		if row.Verdict != prune.CacheWarm || billed.Turn.Trigger != billing.Heartbeat {
 			spell = 0
 		}
 	}

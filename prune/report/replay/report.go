@@ -13,6 +13,7 @@ import (
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
+	"prunectl/prune/whatif"
 )
 
 // Report is a replay of every request. Tokens and costs are nil where there is no usage on record.
@@ -24,7 +25,7 @@ type Report struct {
 	CacheLifeSource string            `json:"cacheLifeSource"`
 	// Rough: the stored results are more than the bills can have held.
 	Rough       bool               `json:"rough"`
-	Corrections report.Corrections `json:"corrections"`
+	Corrections billing.Correction `json:"corrections"`
 	Events      []Event            `json:"events"`
 	Misses      []Miss             `json:"misses"`
 	Refetched   []report.ToolCount `json:"refetched"`
@@ -89,15 +90,16 @@ type Miss struct {
 // A run is a replay on its way to a report.
 type run struct {
 	*Report
-	session   *session.Session
-	commands  report.Commands
-	statement *billing.Statement
-	player    *session.Player
-	tally     session.Tally
+	session  *session.Session
+	commands report.Commands
+	book     *billing.Book
+	account  *billing.Account
+	// billed adds up the bills of the active branch.
+	billed billing.Totals
+	pruner *whatif.Pruner
+	tally  whatif.Tally
 
-	// unbilled counts the requests so far that have no usage on record.
-	unbilled int
-	watch    billing.CacheWatch
+	labeller billing.Labeller
 	// caveatModel is the next request's, unless a round falls on one that is never pruned.
 	caveatModel prune.Model
 	// unloadsFrom is the first request that a limit on history left something out of, or nil.
@@ -106,28 +108,29 @@ type run struct {
 
 // Run replays a session under its settings.
 func Run(s *session.Session, commands report.Commands) (*Report, error) {
-	c := s.Conversation
+	c, book := s.Conversation, s.Book()
+	account := book.Accounts[0]
 	r := &run{
 		Report: &Report{
 			Header: report.HeaderOf(s, s.Config.Model), Settings: s.Config.Settings, RecordedPrunes: s.Ledger.RecordedPrunes,
 			Requests: make([]Request, len(c.Requests)), Misses: []Miss{}, Warnings: slices.Clone(s.Warnings),
 		},
-		session: s, commands: commands, statement: s.Statement(), player: session.NewPlayer(s),
-		watch: billing.CacheWatch{PrunesLast: c.Release.RemembersPrunes}, caveatModel: s.Config.Model,
+		session: s, commands: commands, book: book, account: account,
+		billed: billing.Total(account.CountedOnBranch, book.Unit), pruner: whatif.Unprune(s, account).NewPruner(),
+		labeller: billing.Labeller{PrunesLast: c.Release.RemembersPrunes}, caveatModel: s.Config.Model,
 	}
 	names := make([]string, len(c.Models))
 	for i, model := range c.Models {
 		names[i] = model.String()
 	}
 	record, recordLine := c.Record()
-	r.tally = r.player.Play(s.Contexts(), r.Settings, func(step *session.Step) bool {
-		r.addRequest(step, names[c.Requests[step.Index].ModelIndex])
+	r.tally = r.pruner.Play(s.Contexts(), r.Settings, func(step *session.Step, bill *billing.Bill) {
+		r.addRequest(step, bill, names[c.Requests[step.Index].ModelIndex])
 		if writtenAfter(c, step.Index, recordLine) {
 			r.Marks = checkMarks(record, recordLine, step.Engine.Marks())
 		}
-		return true
 	})
-	r.Rough, r.Refetched = r.player.IsRough(), report.Rank(r.player.Refetched())
+	r.Rough, r.Refetched = r.pruner.IsRough(), report.Rank(r.pruner.Refetched())
 	r.total()
 	r.Events = r.events()
 	r.Story, r.Summary = tell(r.Events), r.summary(report.Caveat(s, r.caveatModel, r.tally.Rounds > 0))
@@ -136,7 +139,7 @@ func Run(s *session.Session, commands report.Commands) (*Report, error) {
 	return r.Report, s.Err()
 }
 
-func (r *run) addRequest(step *session.Step, model string) {
+func (r *run) addRequest(step *session.Step, bill *billing.Bill, model string) {
 	s := r.session
 	asked, row, window := &s.Conversation.Requests[step.Index], &r.Requests[step.Index], s.RouteOf(step.Index).WindowTokens
 	*row = Request{
@@ -144,17 +147,13 @@ func (r *run) addRequest(step *session.Step, model string) {
 		BeforeChars: step.Before.Chars, AfterChars: step.AfterChars, Pruned: step.Verdict.Pruned(), Verdict: step.Verdict, Cache: billing.NoCaching,
 		Idle: step.Idle, BeforeRatio: prune.Ratio(step.Before.Chars, window), AfterRatio: prune.Ratio(step.AfterChars, window),
 	}
-	if step.Bill.Model == nil {
-		r.unbilled++
-	} else {
-		var missCost billing.Cost
-		row.Cache, missCost = r.watch.Label(billing.Seen{
-			Request: &r.statement.Requests[step.Index-r.unbilled], Bill: step.Bill, HadRound: row.Pruned, CleanupChars: step.ImageCleanup.Chars,
-		})
-		r.addMiss(row.Cache, missCost.In(s.Ledger.Unit))
-	}
-	if s.Ledger.Billed > 0 {
-		row.PromptTokens, row.Cost = new(int(math.Round(step.Bill.Usage.Prompt()))), new(step.Bill.Cost().In(s.Ledger.Unit))
+	if bill != nil {
+		var missed float64
+		row.Cache, missed = r.labeller.Label(billing.CacheObservation{Bill: *bill, HadRound: row.Pruned, CleanupChars: step.ImageCleanup.Chars})
+		r.addMiss(row.Cache, missed)
+		row.PromptTokens, row.Cost = new(int(math.Round(bill.Usage.Prompt()))), new(bill.Cost())
+	} else if s.Ledger.Billed > 0 {
+		row.PromptTokens, row.Cost = new(0), new(0.0)
 	}
 	if row.Pruned && r.Preview && !s.Config.Eligible(*asked.Model()) {
 		r.caveatModel = *asked.Model()
@@ -176,21 +175,18 @@ func (r *run) addMiss(cause billing.CacheState, cost float64) {
 
 func (r *run) total() {
 	const roundsShown = 10
-	ledger, tally, unit := r.session.Ledger, &r.tally, r.session.Ledger.Unit
+	tally := &r.tally
 	slices.SortStableFunc(r.Misses, func(a, b Miss) int { return cmp.Compare(b.Cost, a.Cost) })
-	r.Totals = Totals{Requests: len(r.Requests), Rounds: tally.Rounds, CostUnit: unit, Loss: tally.Loss(), PeakLoss: tally.PeakLoss, Refetches: tally.Refetches}
-	if ledger.Billed > 0 {
-		r.Totals.RecordedCost, r.Totals.OffCost, r.Totals.Cost = new(ledger.Recorded.In(unit)), new(ledger.Off.In(unit)), new(tally.Cost.In(unit))
-		var pricing report.Pricing
-		for i := range r.statement.Requests {
-			pricing.Add(&r.statement.Requests[i].Bill)
-		}
-		r.Corrections, r.Notes = pricing.Corrections(), append(pricing.Notes(), r.costNotes()...)
+	r.Totals = Totals{Requests: len(r.Requests), Rounds: tally.Rounds, CostUnit: r.book.Unit, Loss: tally.Loss(), PeakLoss: tally.PeakLoss, Refetches: tally.Refetches}
+	if r.billed.Requests > 0 {
+		r.Totals.RecordedCost, r.Totals.OffCost, r.Totals.Cost = new(r.billed.Cost), new(r.pruner.OffCost), new(tally.Cost)
+		r.billed.KnownDollars = r.book.KnownDollars
+		r.Corrections, r.Notes = r.billed.Corrections, append(report.PricingNotes(&r.billed), r.costNotes()...)
 	}
 	if last := len(r.Requests) - 1; last >= 0 {
-		model := &ledger.Models[r.session.Conversation.Requests[last].ModelIndex]
+		model := &r.account.Models[r.session.Conversation.Requests[last].ModelIndex]
 		r.CacheLife, r.CacheLifeSource = settings.Duration(model.Life), model.LifeSource
-		if len(ledger.Models) > 1 {
+		if len(r.session.Conversation.Models) > 1 {
 			r.CacheLifeOf = model.Name
 		}
 	}

@@ -48,7 +48,7 @@ func (r *run) costNotes() (notes []string) {
 	if t.Rounds > 0 && r.RecordedPrunes > 0 && report.IsFarFromBill(*t.Cost, *t.RecordedCost) {
 		notes = append(notes, "These settings replay far from the bill: the session ran with others, or the estimate is off.")
 	}
-	if count := len(r.statement.Abandoned); count > 0 {
+	if count := len(r.account.Abandoned); count > 0 {
 		notes = append(notes, "These costs leave out "+phrase.Count(count, "billed request")+" on abandoned branches, which prunectl cost counts.")
 	}
 	return notes

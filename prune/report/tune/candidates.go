@@ -8,8 +8,8 @@ import (
 	"prunectl/prune"
 	"prunectl/prune/config"
 	"prunectl/prune/report"
-	"prunectl/prune/session"
 	"prunectl/prune/settings"
+	"prunectl/prune/whatif"
 )
 
 var usualTTLs = []time.Duration{5 * time.Minute, 15 * time.Minute, time.Hour}
@@ -27,7 +27,7 @@ type candidate struct {
 }
 
 type outcome struct {
-	session.Tally
+	whatif.Tally
 	overflows bool
 }
 

@@ -65,7 +65,7 @@ func (s *Study) Try(choice Choice) Option {
 	patch, unit := s.settings.Patch(edits), s.Unit()
 	effect, mainly := s.effectOf(choice.kind.whatIf(s, choice), choice)
 	o := Option{
-		Name: choice.kind.name, Value: choice.Value(), Label: choice.String(), Cost: max(0, s.BaseCost()+effect.Change.In(unit)),
+		Name: choice.kind.name, Value: choice.Value(), Label: choice.String(), Cost: max(0, s.BaseCost()+effect.Change),
 		GivesUp: choice.kind.givesUp(effect, choice), Certainty: choice.kind.certainty, Session: mainly,
 		Config: patch.Config, Commands: patch.Commands, Notes: patch.Notes, changesAnything: effect.Affected > 0,
 	}
@@ -78,7 +78,7 @@ func (s *Study) Try(choice Choice) Option {
 		_, allRead, noneRead := s.retention.ToLong()
 		low, _ := s.effectOf(allRead, choice)
 		high, _ := s.effectOf(noneRead, choice)
-		o.Low, o.High = new(s.BaseCost()+low.Change.In(unit)), new(s.BaseCost()+high.Change.In(unit))
+		o.Low, o.High = new(s.BaseCost()+low.Change), new(s.BaseCost()+high.Change)
 		o.Certainty = "close estimate"
 		if low, high := unit.Format(*o.Low), unit.Format(*o.High); low != high {
 			o.Certainty = "the bill would be " + low + " to " + high
@@ -94,14 +94,14 @@ func (s *Study) effectOf(whatIf billing.Option, choice Choice) (effect billing.E
 		if isInForce := choice.kind.isInForce; isInForce != nil && isInForce(one.settings, choice) {
 			continue
 		}
-		own := whatIf.On(one.statement)
-		saving := -own.Change.In(s.Unit())
+		own := whatIf.On(one.account)
+		saving := -own.Change
 		effect, savings = effect.Plus(own), savings+max(0, saving)
 		if saving > largest {
 			largest, mainly = saving, one.id
 		}
 	}
-	if len(s.all.Results) == 1 || largest <= savings/2 || effect.Change.In(s.Unit()) >= 0 {
+	if len(s.all.Results) == 1 || largest <= savings/2 || effect.Change >= 0 {
 		mainly = ""
 	}
 	return effect, mainly

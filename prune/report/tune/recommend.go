@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"prunectl/prune/billing"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/settings"
@@ -99,9 +100,9 @@ func (s *search) holdsUp(c *candidate) bool {
 	var halves [2]struct{ cost, current, off float64 }
 	for i, t := range trials {
 		half := &halves[i%2]
-		half.cost += t.of(c).Cost.In(s.Unit())
-		half.current += t.of(s.current).Cost.In(s.Unit())
-		half.off += t.of(s.off).Cost.In(s.Unit())
+		half.cost += t.of(c).Cost
+		half.current += t.of(s.current).Cost
+		half.off += t.of(s.off).Cost
 	}
 	return saves(halves[0].cost, halves[0].current, halves[0].off) && saves(halves[1].cost, halves[1].current, halves[1].off)
 }
@@ -119,7 +120,7 @@ func (s *search) distance(c *candidate) (distance float64) {
 // recorded is the bill of the sessions that were used.
 func (s *search) recorded() (cost float64) {
 	for _, one := range s.used {
-		cost += one.recorded.In(s.Unit())
+		cost += billing.Total(one.account.CountedOnBranch, s.Unit()).Cost
 	}
 	return cost
 }

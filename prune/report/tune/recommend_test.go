@@ -7,10 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"prunectl/prune/session"
-	"prunectl/prune/sessiontest"
+	"prunectl/prune/billing"
 	"prunectl/prune/sessiontest/check"
-	"prunectl/prune/sessiontest/fixture"
 	"prunectl/prune/settings"
 )
 
@@ -41,7 +39,6 @@ func contest(t *testing.T, maxLoss *float64, current, off entrant, others ...ent
 // enter makes a search whose replays came out as the entrants say.
 func enter(t *testing.T, current, off entrant, others ...entrant) (*search, map[*candidate]string) {
 	t.Helper()
-	one := fixture.Load(t, sessiontest.New("s").User("Hello").Say("Hi").Bill(1, 0, 0, 0)).Ledger.Recorded
 	base := settings.Defaults()
 	base.Mode = settings.ModeCacheTTL
 	cs := newCandidates(base)
@@ -52,17 +49,16 @@ func enter(t *testing.T, current, off entrant, others ...entrant) (*search, map[
 		e.change(&changed)
 		listed = append(listed, cs.add(changed))
 	}
-	s := &search{Study: &Study{}, candidates: listed, current: cs.current, off: cs.off}
+	s := &search{Study: &Study{book: &billing.Book{}}, candidates: listed, current: cs.current, off: cs.off}
 	for at := range current.costs {
 		tried := trial{replayOf: make([]int32, len(cs.all))}
 		for i, e := range entrants {
-			o := outcome{session.Tally{WithheldChars: int(e.loss * 1000), ResultChars: 1000, PeakLoss: e.peakLoss}, e.overflows}
+			o := outcome{overflows: e.overflows}
+			o.WithheldChars, o.ResultChars, o.PeakLoss = int(e.loss*1000), 1000, e.peakLoss
 			if at >= e.quiet {
 				o.Rounds = 1
 			}
-			for range e.costs[at] {
-				o.Cost = o.Cost.Plus(one)
-			}
+			o.Cost = float64(e.costs[at])
 			tried.replays, tried.replayOf[listed[i].index] = append(tried.replays, o), int32(i)
 		}
 		s.trials = append(s.trials, tried)

@@ -8,11 +8,13 @@ import (
 	"slices"
 
 	"prunectl/prune"
+	"prunectl/prune/billing"
 	"prunectl/prune/history"
 	"prunectl/prune/internal/parallel"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
 	"prunectl/prune/store"
+	"prunectl/prune/whatif"
 )
 
 // A search has what each candidate did in each session that is used.
@@ -57,13 +59,12 @@ func (s *Study) search(ctx context.Context, cs *candidates) (*search, error) {
 
 // add sums sessions one after another, so the totals are the same on any machine.
 func (s *search) add(t *trial) {
-	unit := s.Unit()
-	currentCost := t.of(s.current).Cost.In(unit)
+	currentCost := t.of(s.current).Cost
 	for _, c := range s.candidates {
 		o := t.of(c)
 		c.Add(&o.Tally)
 		c.overflows = c.overflows || o.overflows
-		if cost := o.Cost.In(unit); isCheaper(cost, currentCost) {
+		if cost := o.Cost; isCheaper(cost, currentCost) {
 			c.saves++
 		} else if isCheaper(currentCost, cost) {
 			c.costs++
@@ -71,7 +72,7 @@ func (s *search) add(t *trial) {
 	}
 }
 
-func (s *search) cost(c *candidate) float64 { return c.Cost.In(s.Unit()) }
+func (s *search) cost(c *candidate) float64 { return c.Cost }
 
 // isCheaper ignores differences that are only rounding.
 func isCheaper(cost, than float64) bool { return cost < than*(1-1e-9) }
@@ -79,6 +80,7 @@ func isCheaper(cost, than float64) bool { return cost < than*(1-1e-9) }
 // A bench replays one session.
 type bench struct {
 	session  *session.Session
+	unpruned *whatif.Unpruned
 	contexts iter.Seq2[int, *history.Context]
 	routes   []prune.Route
 	// already says how each request is too large under the current settings.
@@ -95,29 +97,29 @@ type replay struct {
 }
 
 func (s *Study) newBench(loaded *session.Session) *bench {
-	b := &bench{session: loaded, contexts: history.Keep(loaded.Contexts()), routes: slices.Clone(loaded.Routes)}
+	b := &bench{session: loaded, unpruned: s.Unprune(loaded), contexts: history.Keep(loaded.Contexts()), routes: slices.Clone(loaded.Routes)}
 	for i, model := range loaded.Conversation.Models {
 		b.routes[i].Eligible = s.isTuned(loaded.Config, model)
 	}
 	return b
 }
 
-func (b *bench) newPlayer() *session.Player {
-	player := session.NewPlayer(b.session)
+func (b *bench) newPlayer() *whatif.Pruner {
+	player := b.unpruned.NewPruner()
 	player.Routes = b.routes
 	return player
 }
 
-func (b *bench) overflowOf(step *session.Step) overflow {
+func (b *bench) overflowOf(step *session.Step, bill *billing.Bill) overflow {
 	window := b.session.RouteOf(step.Index).WindowTokens
-	return overflow{step.AfterChars > window*prune.CharsPerToken, step.Bill.Usage.Prompt() > float64(window)}
+	return overflow{step.AfterChars > window*prune.CharsPerToken, bill != nil && bill.Usage.Prompt() > float64(window)}
 }
 
 // play takes the first settings that it is given for the current ones.
-func (b *bench) play(player *session.Player, pruning settings.Pruning) (r replay) {
+func (b *bench) play(player *whatif.Pruner, pruning settings.Pruning) (r replay) {
 	r.peakInRound = -1
-	r.Tally = player.Play(b.contexts, pruning, func(step *session.Step) bool {
-		now, window := b.overflowOf(step), b.session.RouteOf(step.Index).WindowTokens
+	r.Tally = player.Play(b.contexts, pruning, func(step *session.Step, bill *billing.Bill) {
+		now, window := b.overflowOf(step, bill), b.session.RouteOf(step.Index).WindowTokens
 		if step.Index == len(b.already) {
 			b.already = append(b.already, now)
 		}
@@ -127,7 +129,6 @@ func (b *bench) play(player *session.Player, pruning settings.Pruning) (r replay
 		if step.RanRound() {
 			r.peakInRound = max(r.peakInRound, prune.Ratio(step.TrimmedChars, window))
 		}
-		return true
 	})
 	return r
 }

@@ -36,11 +36,14 @@ func TestSharedReplaysEqualSeparateOnes(t *testing.T) {
 		fixture.Chat(fixture.Reads(b, 6, 3500), 1, 0).User("Next").Read(pause.String(), sessiontest.Filler(9000)).Say("Done").Wait(pause)
 	}
 	files := fixture.Installed(fixture.OAuth, fixture.Chat(b, 2, 0))
-	study, s := open(t, files, "window=50000"), files.Load(t, "window=50000")
+	study := open(t, files, "window=50000")
+	s, err := session.Load(study.Example(), study.Configs())
+	check.Must(t, err)
+	defer s.Close()
 	found, err := study.search(t.Context(), candidatesFor(study))
 	check.Must(t, err)
 
-	player, differByClearing := session.NewPlayer(s), 0
+	player, differByClearing := study.Unprune(s).NewPruner(), 0
 	for _, c := range found.candidates {
 		alone := player.Play(s.Contexts(), c.settings, nil)
 		if c.Tally != alone {

@@ -16,6 +16,7 @@ import (
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
 	"prunectl/prune/store"
+	"prunectl/prune/whatif"
 )
 
 // Study is what is known of some sessions before anything is tried on them.
@@ -23,8 +24,8 @@ type Study struct {
 	many session.Many
 	all  *session.Collected[*surveyed]
 
-	pricing   report.Pricing
-	baseCost  billing.Cost
+	book      *billing.Book
+	accounts  map[*store.Session]*billing.Account
 	isBilled  bool
 	retention *billing.Retention
 
@@ -47,7 +48,8 @@ type surveyed struct {
 	models    []prune.Model
 	updated   int64
 	requests  int
-	recorded  billing.Cost
+	// account is set once all the sessions are read.
+	account   *billing.Account
 	isRough   bool
 	refetched map[string]int
 }
@@ -83,11 +85,12 @@ func survey(s *session.Session) *surveyed {
 	// Pruning all that any candidate could shows every tool that might be fetched again.
 	eager := s.Config.Settings
 	eager.Mode, eager.TTL, eager.SoftTrimRatio = settings.ModeCacheTTL, usualTTLs[0], 0
-	player := session.NewPlayer(s)
+	book := s.Book()
+	player := whatif.Unprune(s, book.Accounts[0]).NewPruner()
 	player.Play(s.Contexts(), eager, nil)
 	return &surveyed{
-		found: s.Found, id: s.ID(), settings: s.Config, statement: s.Statement(), models: s.Conversation.Models, updated: s.Updated(),
-		requests: len(s.Conversation.Requests), recorded: s.Ledger.Recorded, isRough: player.IsRough(), refetched: player.Refetched(),
+		found: s.Found, id: s.ID(), settings: s.Config, statement: book.Accounts[0].Statement, models: s.Conversation.Models, updated: s.Updated(),
+		requests: len(s.Conversation.Requests), isRough: player.IsRough(), refetched: player.Refetched(),
 	}
 }
 
@@ -96,23 +99,25 @@ func (s *Study) readBills() {
 	for _, one := range s.all.Results {
 		statements = append(statements, one.statement)
 	}
-	billing.MarkRepeats(statements)
-	for _, statement := range statements {
-		for r := range statement.All {
-			if !r.IsRepeat {
-				s.pricing.Add(&r.Bill)
-				s.baseCost, s.isBilled = s.baseCost.Plus(r.Cost()), true
-			}
-		}
+	s.book = billing.NewBook(statements, func(int64) bool { return true })
+	s.accounts = map[*store.Session]*billing.Account{}
+	for i, one := range s.all.Results {
+		one.account = s.book.Accounts[i]
+		s.accounts[one.found] = one.account
 	}
-	s.retention = billing.NewRetention(statements)
+	s.isBilled, s.retention = s.book.Requests > 0, billing.NewRetention(s.book.Accounts)
+}
+
+// Unprune returns the bills of one of the study's sessions, which has been loaded again, with pruning off.
+func (s *Study) Unprune(loaded *session.Session) *whatif.Unpruned {
+	return whatif.Unprune(loaded, s.accounts[loaded.Found])
 }
 
 // Unit is what the study's costs are in.
-func (s *Study) Unit() billing.Unit { return s.pricing.Unit() }
+func (s *Study) Unit() billing.Unit { return s.book.Unit }
 
 // BaseCost is the bill of all the sessions.
-func (s *Study) BaseCost() float64 { return s.baseCost.In(s.Unit()) }
+func (s *Study) BaseCost() float64 { return s.book.Cost }
 
 // Sessions counts them.
 func (s *Study) Sessions() int { return len(s.all.Results) }
@@ -202,8 +207,8 @@ func (s *Study) flawOf(one *surveyed) string {
 // isMostlyRepeats finds a copy, which would count the same saving again and pass for a second witness to it.
 func (one *surveyed) isMostlyRepeats() bool {
 	repeats := 0
-	for i := range one.statement.Requests {
-		if one.statement.Requests[i].IsRepeat {
+	for i := range one.account.Bills {
+		if one.account.Bills[i].IsRepeat {
 			repeats++
 		}
 	}

@@ -111,7 +111,7 @@ func (s *Study) Report(ctx context.Context, options Options) (*Report, error) {
 	}
 	r.Skipped = append([]store.Skip{}, r.Skipped...)
 	if s.isBilled {
-		r.BaseCost, r.PricingNotes = new(s.BaseCost()), s.pricing.Notes()
+		r.BaseCost, r.PricingNotes = new(s.BaseCost()), report.PricingNotes(&s.book.Totals)
 	}
 	if options.MaxLoss != nil {
 		r.MaxLoss = *options.MaxLoss

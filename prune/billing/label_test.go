@@ -11,19 +11,19 @@ import (
 )
 
 // lastLabel labels a session's requests, and returns the last one's state and what it lost. amend may change what is seen of each.
-func lastLabel(t *testing.T, b *sessiontest.Builder, watch billing.CacheWatch, amend func(fromEnd int, seen *billing.Seen)) (billing.CacheState, float64) {
+func lastLabel(t *testing.T, b *sessiontest.Builder, watch billing.Labeller, amend func(fromEnd int, seen *billing.CacheObservation)) (billing.CacheState, float64) {
 	t.Helper()
 	var state billing.CacheState
-	var missed billing.Cost
-	requests := fixture.Load(t, b).Statement().Requests
+	var missed float64
+	requests := accountOf(t, b).Bills
 	for i := range requests {
-		seen := billing.Seen{Request: &requests[i], Bill: requests[i].Bill}
+		seen := billing.CacheObservation{Bill: requests[i]}
 		if amend != nil {
 			amend(len(requests)-1-i, &seen)
 		}
 		state, missed = watch.Label(seen)
 	}
-	return state, missed.In(billing.InputTokens)
+	return state, missed
 }
 
 // opened has one request, of 10,000 tokens.
@@ -76,21 +76,21 @@ func TestCacheStates(t *testing.T) {
 		"the same in another turn": {turn(looping(), 2000), billing.Unexplained, 8000 * 1.15},
 		"plain input loses less":   {turn(opened(), 0).Bill(11_000, 0, 0, 0), billing.Unexplained, 10_000 * 0.9},
 	} {
-		state, missed := lastLabel(t, c.b, billing.CacheWatch{}, nil)
+		state, missed := lastLabel(t, c.b, billing.Labeller{}, nil)
 		check.Same(t, name, state, c.state)
 		check.Near(t, name, missed, c.missed)
 	}
 }
 
 func TestCacheStatesAroundARound(t *testing.T) {
-	round := func(at int) func(int, *billing.Seen) {
-		return func(fromEnd int, seen *billing.Seen) { seen.HadRound = fromEnd == at }
+	round := func(at int) func(int, *billing.CacheObservation) {
+		return func(fromEnd int, seen *billing.CacheObservation) { seen.HadRound = fromEnd == at }
 	}
-	cleanup := func(fromEnd int, seen *billing.Seen) { seen.CleanupChars = 8000 * (1 - fromEnd) }
+	cleanup := func(fromEnd int, seen *billing.CacheObservation) { seen.CleanupChars = 8000 * (1 - fromEnd) }
 	for name, c := range map[string]struct {
 		b          *sessiontest.Builder
 		prunesLast bool
-		amend      func(int, *billing.Seen)
+		amend      func(int, *billing.CacheObservation)
 		want       billing.CacheState
 	}{
 		"a round, even on an expired cache": {turn(opened().Wait(2*time.Hour), 0), false, round(0), billing.Pruned},
@@ -100,7 +100,7 @@ func TestCacheStatesAroundARound(t *testing.T) {
 		"or the prune lasts":                {turn(opened(), 10_000), true, round(1), billing.Hit},
 		"image cleanup":                     {turn(opened(), 0), false, cleanup, billing.Images},
 	} {
-		state, _ := lastLabel(t, c.b, billing.CacheWatch{PrunesLast: c.prunesLast}, c.amend)
+		state, _ := lastLabel(t, c.b, billing.Labeller{PrunesLast: c.prunesLast}, c.amend)
 		check.Same(t, name, state, c.want)
 	}
 }

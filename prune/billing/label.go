@@ -41,74 +41,69 @@ var missCauses = map[CacheState]string{
 // Cause says in a few words why a request missed.
 func (s CacheState) Cause() string { return missCauses[s] }
 
-// CacheWatch labels the billed requests of one run, as recorded or replayed, in order.
-type CacheWatch struct {
+// Labeller labels the bills of one session, as recorded or replayed, in order.
+type Labeller struct {
 	// PrunesLast says that a pruned result stays pruned.
 	PrunesLast bool
-	previous   Seen
+	previous   CacheObservation
 }
 
-// Seen is a request of that run.
-type Seen struct {
-	Request *Request
-	// Bill is the request's own, or a what-if's.
-	Bill     Bill
+// CacheObservation is a bill, and what happened to its context.
+type CacheObservation struct {
+	Bill
 	HadRound bool
 	// CleanupChars is what image cleanup took.
 	CleanupChars int
 }
 
-// Label returns a request's state. For a miss it also returns what reading the cache would have saved.
-func (w *CacheWatch) Label(now Seen) (CacheState, Cost) {
-	defer func() { w.previous = now }()
-	var previous *Seen
-	if w.previous.Request != nil {
-		previous = &w.previous
+// Label returns a bill's state. For a miss it also returns what reading the cache would have saved.
+func (l *Labeller) Label(now CacheObservation) (state CacheState, missed float64) {
+	state = l.state(&now)
+	if state.IsMiss() && l.previous.Request != nil {
+		prompt := now.Usage.Prompt()
+		hit := now.WithPrompt(prompt, max(now.Usage.CacheRead, min(prompt, l.previous.Usage.Prompt())))
+		missed = max(0, now.Cost()-hit.Cost())
 	}
-	state := w.state(&now, previous)
-	if !state.IsMiss() || previous == nil {
-		return state, Cost{}
-	}
-	usage := now.Bill.Usage
-	hit := now.Bill.withPrompt(usage.Prompt(), max(usage.CacheRead, min(usage.Prompt(), previous.Bill.Usage.Prompt())))
-	return state, now.Bill.Cost().beyond(hit.Cost())
+	l.previous = now
+	return state, missed
 }
 
 func isHit(read, previousPrompt float64) bool { return read >= 0.9*previousPrompt }
 
-func (w *CacheWatch) state(now, previous *Seen) CacheState {
+func (l *Labeller) state(now *CacheObservation) CacheState {
+	before := &l.previous
 	switch {
-	case !now.Bill.Model.Caches:
+	case !now.Model.Caches:
 		return NoCaching
-	case previous == nil && now.HadRound:
+	case before.Request == nil && now.HadRound:
 		return Pruned
-	case previous == nil:
+	case before.Request == nil:
 		return First
 	}
-	r, before, usage := now.Request, previous.Request, now.Bill.Usage
-	hit, alive := isHit(usage.CacheRead, previous.Bill.Usage.Prompt()), r.since(&before.Bill) <= r.Model.Life
+	hit, alive := isHit(now.Usage.CacheRead, before.Usage.Prompt()), now.Since(before.Request) <= now.Life
+	continues := now.Model == before.Model && now.Epoch == before.Epoch
 	switch {
 	case now.HadRound && !hit:
 		return Pruned
-	case previous.HadRound && !now.HadRound && !w.PrunesLast && alive && r.Model == before.Model && r.Epoch == before.Epoch:
+	case before.HadRound && !now.HadRound && !l.PrunesLast && alive && continues:
 		return Restored
 	case hit:
 		return Hit
-	case r.Model != before.Model:
+	case now.Model != before.Model:
 		return ModelSwitch
-	case r.Epoch != before.Epoch:
+	case now.Epoch != before.Epoch:
 		return Compaction
 	case !alive:
 		return Expired
-	case now.CleanupChars != previous.CleanupChars:
+	case now.CleanupChars != before.CleanupChars:
 		return Images
-	case r.Trigger != before.Trigger:
+	case now.Turn.Trigger != before.Turn.Trigger:
 		return TriggerChange
-	case r.followsWorkspaceEdit:
+	case now.FollowsWorkspaceEdit:
 		return WorkspaceEdit
-	case usage.Prompt() < previous.Bill.Usage.Prompt():
+	case now.Usage.Prompt() < before.Usage.Prompt():
 		return HistoryShrank
-	case r.turn == before.turn && usage.CacheRead > 0 && usage.CacheRead == previous.Bill.Usage.CacheRead:
+	case now.Turn == before.Turn && now.Usage.CacheRead > 0 && now.Usage.CacheRead == before.Usage.CacheRead:
 		return PrefixOnly
 	}
 	return Unexplained

@@ -1,0 +1,168 @@
+package billing
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"prunectl/prune"
+	"prunectl/prune/history"
+	"prunectl/prune/marker"
+)
+
+// Session is what a statement needs to know beyond the ledger.
+type Session struct {
+	Key, Agent string
+	Began      int64
+	// Entries are all of the transcript's, on the active branch or not.
+	Entries []*prune.Entry
+	TermsOf func(prune.Model) Terms
+	// PathOf returns the file that a call names, or "".
+	PathOf func(call *prune.Block) string
+}
+
+// NewStatement reads what led to each request.
+func NewStatement(l *Ledger, session Session) *Statement {
+	c := l.conversation
+	s := &Statement{
+		Agent: session.Agent, Began: session.Began, SystemTokens: l.SystemTokens, RemembersPrunes: c.HasRecord,
+		Requests: make([]Request, 0, l.Billed), Turns: []Turn{{Trigger: sessionTrigger(session.Key, User)}},
+	}
+	for _, model := range c.Models {
+		s.Terms = append(s.Terms, session.TermsOf(model))
+	}
+	w := walk{Statement: s, ledger: l, session: session, usual: s.Turns[0].Trigger}
+	taken := 0
+	for i := range c.Requests {
+		asked := &c.Requests[i]
+		w.take(c.Messages[taken:asked.Place()])
+		if l.rows[i].isBilled() {
+			w.addRequest(i)
+		}
+		taken = asked.Place()
+	}
+	w.take(c.Messages[taken:])
+	w.endTurn()
+	w.addAbandoned()
+	return s
+}
+
+// A walk goes along a branch's messages, and fills in its statement.
+type walk struct {
+	*Statement
+	ledger  *Ledger
+	session Session
+	// usual is the trigger of turns that have no sign of their own.
+	usual     Trigger
+	tokens    float64
+	lastReply *prune.Message
+	// editedThisTurn and editedEarlier say that a file of the system prompt was written.
+	editedThisTurn, editedEarlier bool
+}
+
+func (w *walk) take(messages []*prune.Message) {
+	for _, m := range messages {
+		switch {
+		case m.Role == prune.RoleUser:
+			w.endTurn()
+			w.startTurn(m)
+		case history.IsRequest(m):
+			w.lastReply = m
+			w.editedThisTurn = w.editedThisTurn || m.Holds(w.editsWorkspace)
+		}
+		w.tokens += w.ledger.rates.tokens(m)
+	}
+}
+
+func (w *walk) textOf(m *prune.Message) string {
+	var texts []string
+	for i := range m.Blocks {
+		if m.Blocks[i].Kind == prune.Text {
+			texts = append(texts, w.ledger.conversation.Texts.Of(&m.Blocks[i]))
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (w *walk) startTurn(prompt *prune.Message) {
+	trigger := triggerOf(w.textOf(prompt), *cmp.Or(prompt.Origin, &prune.Origin{}))
+	if len(w.Turns) == 1 {
+		w.usual = sessionTrigger(w.session.Key, trigger)
+	}
+	if trigger == User {
+		trigger = w.usual
+	}
+	w.Turns = append(w.Turns, Turn{Trigger: trigger, TokensBefore: w.tokens})
+}
+
+func (w *walk) endTurn() {
+	if t := &w.Turns[len(w.Turns)-1]; t.Trigger == Heartbeat && w.lastReply != nil {
+		text := w.textOf(w.lastReply)
+		notifies := w.lastReply.Holds(func(b *prune.Block) bool { return b.Has(prune.Notifies) })
+		t.FoundWork = notifies || !marker.IsAcknowledgement(text) && !marker.IsSilence(text)
+	}
+	w.lastReply = nil
+	w.editedEarlier = w.editedEarlier || w.editedThisTurn
+	w.editedThisTurn = false
+}
+
+func (w *walk) editsWorkspace(b *prune.Block) bool {
+	if !b.Has(prune.NamesMarkdown) {
+		return false
+	}
+	writes := strings.EqualFold(b.Call.Tool, "write") || strings.EqualFold(b.Call.Tool, "edit")
+	return writes && marker.IsWorkspaceFile(w.session.PathOf(b))
+}
+
+// newRequest reads the usage on a reply.
+func newRequest(m *prune.Message, end int64, termsIndex int) Request {
+	usage := m.Reply.Tokens
+	prompts := usage.Prompt() / m.Reply.PromptTokens()
+	usage.Input /= prompts
+	usage.CacheRead /= prompts
+	usage.CacheWrite /= prompts
+	return Request{
+		Line: m.Line, Start: cmp.Or(m.Time, end), End: end,
+		Recorded: usage, Prompts: prompts, Charge: m.Reply.Charge, TermsIndex: termsIndex,
+	}
+}
+
+func (w *walk) addRequest(i int) {
+	row, asked := &w.ledger.rows[i], &w.ledger.conversation.Requests[i]
+	r := newRequest(asked.Reply, asked.End, asked.ModelIndex)
+	r.Index, r.TurnIndex, r.Epoch = i, len(w.Turns)-1, asked.Epoch
+	r.WasPruned, r.WithheldTokens = row.pruned, row.withheld
+	r.OpensTurn = len(w.Requests) == 0 || w.Requests[len(w.Requests)-1].TurnIndex != r.TurnIndex
+	r.FollowsWorkspaceEdit = w.editedEarlier
+	r.TokensBefore, r.TokensAfter = w.tokens, w.tokens+w.ledger.rates.tokens(asked.Reply)
+	w.Requests = append(w.Requests, r)
+	w.editedEarlier = false
+}
+
+// addAbandoned adds the billed replies that are not requests of the active branch.
+func (w *walk) addAbandoned() {
+	c, entries := w.ledger.conversation, w.session.Entries
+	// A reply that is the very first entry is on the branch, but is no request of it.
+	opensWithReply := len(entries) > 0 && entries[0].Message != nil && entries[0].Message.Reply != nil
+	if len(entries) == len(c.Branch.Entries) && !opensWithReply {
+		return
+	}
+	onBranch := make(map[*prune.Message]bool, len(c.Requests))
+	for i := range c.Requests {
+		onBranch[c.Requests[i].Reply] = true
+	}
+	for _, e := range entries {
+		if m := e.Message; m != nil && history.IsRequest(m) && m.Reply.Tokens.Prompt() > 0 && !onBranch[m] {
+			w.Abandoned = append(w.Abandoned, newRequest(m, e.Time, w.termsIndex(*m.Reply.Model)))
+		}
+	}
+}
+
+func (w *walk) termsIndex(model prune.Model) int {
+	i := slices.IndexFunc(w.Terms, func(t Terms) bool { return t.Model.Is(model) })
+	if i < 0 {
+		i = len(w.Terms)
+		w.Terms = append(w.Terms, w.session.TermsOf(model))
+	}
+	return i
+}
