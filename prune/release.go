@@ -18,6 +18,10 @@ type Release struct {
 	CapsWindow bool
 	// ResetsDaily: sessions are reset each day unless the config says otherwise.
 	ResetsDaily bool
+	// ModelsMapAllows: a model must be in agents.defaults.models if any is, and no modelPolicy can say otherwise.
+	ModelsMapAllows bool
+	// JobsCommand is the subcommand of openclaw that edits scheduled jobs.
+	JobsCommand string
 	// StoresHeartbeats: heartbeats are stored jobs, and a heartbeat key in the config stops the gateway from starting.
 	StoresHeartbeats bool
 
@@ -85,6 +89,8 @@ var july = Release{
 	Name:                "2026.7",
 	CapsWindow:          true,
 	ResetsDaily:         true,
+	ModelsMapAllows:     true,
+	JobsCommand:         "cron",
 	Scale:               jstext.July,
 	Heartbeats:          []string{marker.HeartbeatPoll},
 	HeartbeatPrompts:    []string{marker.HeartbeatPrompt},
@@ -102,6 +108,7 @@ var july = Release{
 var august = Release{
 	Name:                  "2026.8",
 	FixedThresholds:       true,
+	JobsCommand:           "automations",
 	Scale:                 jstext.September,
 	countsAssistantImages: true,
 	LimitsLoad:            true,

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
@@ -29,11 +28,18 @@ type agent struct {
 	isDefault bool
 
 	model          modelName
+	fallbacks      []modelName
+	subagentModel  modelName
 	heartbeat      heartbeatBlock
 	retention      Sourced[time.Duration]
 	models         map[string]listedModel // by provider/id in lower case
 	aliases        map[string]string      // to provider/id, by alias in lower case
 	resultMaxChars Sourced[int]
+	// An object has a model as its primary, and may have fallbacks beside it.
+	modelIsObject, subagentModelIsObject bool
+	// hasPolicy: it has a modelPolicy. allowed is the list in that.
+	hasPolicy bool
+	allowed   []string
 }
 
 // listedModel is an entry of an agent's models.
@@ -70,9 +76,19 @@ func (r *gatewayReader) agents(section *tree) agents {
 func (r *gatewayReader) agent(t *tree, id string, place keyPath) *agent {
 	a := &agent{
 		id: id, place: place, isDefault: r.flag(t.at("default")).Value,
-		model:     r.modelName(cmp.Or(t.at("model", "primary"), t.at("model"))),
-		heartbeat: r.heartbeat(t.at("heartbeat")),
-		retention: r.retention(t.at("params")),
+		model:         r.modelName(t.at("model")),
+		subagentModel: r.modelName(t.at("subagents", "model")),
+		hasPolicy:     t.at("modelPolicy") != nil,
+		heartbeat:     r.heartbeat(t.at("heartbeat")),
+		retention:     r.retention(t.at("params")),
+	}
+	a.modelIsObject = t.at("model").keys() != nil
+	a.subagentModelIsObject = t.at("subagents", "model").keys() != nil
+	for _, fallback := range t.at("model", "fallbacks").list() {
+		a.fallbacks = append(a.fallbacks, r.modelName(fallback))
+	}
+	for _, allowed := range t.at("modelPolicy", "allow").list() {
+		a.allowed = append(a.allowed, r.text(allowed))
 	}
 	if limit := t.at("contextLimits", "toolResultMaxChars"); limit != nil {
 		if chars, err := parseResultMaxChars(r.text(limit)); err == nil {

@@ -24,6 +24,8 @@ type Config struct {
 	File string
 	// installedTTL is the ttl in that file, or 0.
 	installedTTL time.Duration
+	// installedPruning is that file's contextPruning, as in a [Layer].
+	installedPruning map[string]Sourced[[]string]
 
 	installation string
 	// today is what is known of the installation's release, whichever session asks.
@@ -55,6 +57,7 @@ func newConfig(installation, file string, layers []*Layer, env *environment) *Co
 	if len(rootsOf(layers)) > 1 {
 		c.installed = readGateway(layers[:1], env)
 	}
+	c.installedPruning = layers[0].pruning
 	if ttl := layers[0].pruning[settings.KeyTTL]; ttl.IsSet() {
 		c.installedTTL, _ = prune.ParseDuration(ttl.Value[0]) // The layer holds only valid text.
 	}

@@ -28,19 +28,6 @@ func sectionOf(release *prune.Release, pruning settings.Pruning) Section {
 	return section
 }
 
-// fragment returns what to merge into openclaw.json to get from current to
-// chosen: the mode, the ttl, and all that either has away from its default.
-func fragment(release *prune.Release, current, chosen settings.Pruning) Section {
-	section, defaults := Section{Settings: chosen}, settings.Defaults()
-	for _, setting := range sectionOf(release, chosen).Keys {
-		if setting.Key == settings.KeyMode || setting.Key == settings.KeyTTL ||
-			setting.Differs(&chosen, &defaults) || setting.Differs(&current, &defaults) {
-			section.Keys = append(section.Keys, setting)
-		}
-	}
-	return section
-}
-
 // MarshalJSON implements json.Marshaler.
 func (s Section) MarshalJSON() ([]byte, error) {
 	var top object

@@ -48,7 +48,10 @@ func everythingSaid(t *testing.T, options Options, installation string) (complai
 	}
 	report, err := json.Marshal(r.Report())
 	must(t, err)
-	patch := r.Patch(Edits{&r.Settings, new(time.Hour), true, time.Hour, 1, time.Hour})
+	patch := r.Patch(Edits{
+		Pruning: &r.Settings, HeartbeatEvery: new(time.Hour), HeartbeatIsolated: true, IdleReset: time.Hour,
+		WindowTokens: 1, CacheRetention: time.Hour, Model: haiku, HeartbeatModel: haiku, SubagentModel: haiku,
+	})
 	if !json.Valid(patch.Config) {
 		t.Fatalf("the patch is not JSON: %s", patch.Config)
 	}

@@ -19,6 +19,8 @@ type gateway struct {
 	auth          Sourced[Auth]
 	contextTokens Sourced[int]
 	lastTouched   Sourced[prune.Version]
+	// isPolicyMigrated: OpenClaw has noted that agents.defaults.models is no allowlist in this config.
+	isPolicyMigrated bool
 	// flaws are those of the warnings that are about a limit on sizes, without which a session is measured wrongly.
 	warnings, flaws []string
 }
@@ -26,10 +28,7 @@ type gateway struct {
 // sessions is the section session.
 type sessions struct {
 	store, mainKey string
-	// resetMode is "" when the release's default holds.
-	resetMode string
-	// hasOwnResets: some kinds of session have a reset rule of their own.
-	hasOwnResets bool
+	resets         resets
 }
 
 // A gatewayReader reads leniently: OpenClaw has many keys there that prunectl does not know.
@@ -48,6 +47,7 @@ func readGateway(layers []*Layer, env *environment) *gateway {
 		auth:          r.auth(root.at("auth")),
 		contextTokens: r.tokens(root.at("agents", "defaults", "contextTokens")),
 	}
+	g.isPolicyMigrated = r.flag(root.at("meta", "migrations", "modelPolicyAllowlist")).Value
 	touched := root.at("meta", "lastTouchedVersion")
 	if version, ok := prune.ParseVersion(touched.String()); ok {
 		g.lastTouched = Sourced[prune.Version]{version, touched.file}
@@ -66,18 +66,7 @@ func describesGateway(root *tree) bool {
 }
 
 func (r *gatewayReader) sessions(t *tree) sessions {
-	s := sessions{
-		store: r.text(t.at("store")), mainKey: r.name(t.at("mainKey")), resetMode: r.name(t.at("reset", "mode")),
-		hasOwnResets: t.at("resetByType") != nil || t.at("resetByChannel") != nil,
-	}
-	switch {
-	case s.resetMode != "":
-	case t.at("reset", "atHour") != nil:
-		s.resetMode = resetDaily
-	case t.at("reset") == nil && t.at("idleMinutes") != nil:
-		s.resetMode = resetIdle
-	}
-	return s
+	return sessions{store: r.text(t.at("store")), mainKey: r.name(t.at("mainKey")), resets: r.resets(t)}
 }
 
 func (r *gatewayReader) warn(t *tree, key, problem string) {

@@ -23,8 +23,8 @@ type Heartbeat struct {
 	// Every is 0 for an agent that does not beat. It is unset where heartbeats are stored jobs: only transcripts tell.
 	Every Sourced[time.Duration]
 	// IsWritten: the config itself gives Every.
-	IsWritten bool
-	Isolated  Sourced[bool]
+	IsWritten       bool
+	Isolated, Light Sourced[bool]
 	// Model is as the config has it, or unset.
 	Model Sourced[string]
 
@@ -43,11 +43,11 @@ type heartbeatBlock struct {
 	// file is where the block stands.
 	file string
 	// agentID, under the defaults, names the only agent that beats.
-	agentID  string
-	every    Sourced[time.Duration]
-	isolated Sourced[bool]
-	model    modelName
-	session  string
+	agentID         string
+	every           Sourced[time.Duration]
+	isolated, light Sourced[bool]
+	model           modelName
+	session         string
 }
 
 func (r *gatewayReader) heartbeat(t *tree) heartbeatBlock {
@@ -59,6 +59,7 @@ func (r *gatewayReader) heartbeat(t *tree) heartbeatBlock {
 		file:     t.file,
 		agentID:  r.name(t.at("agentId")),
 		isolated: r.flag(t.at("isolatedSession")),
+		light:    r.flag(t.at("lightContext")),
 		model:    r.modelName(t.at("model")),
 		session:  r.name(t.at("session")),
 	}
@@ -87,8 +88,11 @@ func (a *agents) beats(one *agent) bool {
 func (a *agents) heartbeatOf(one *agent) heartbeatBlock {
 	own, defaults := one.heartbeat, a.defaults.heartbeat
 	return heartbeatBlock{
-		every: cmp.Or(own.every, defaults.every), isolated: cmp.Or(own.isolated, defaults.isolated),
-		model: cmp.Or(own.model, defaults.model), session: cmp.Or(own.session, defaults.session),
+		every:    cmp.Or(own.every, defaults.every),
+		isolated: cmp.Or(own.isolated, defaults.isolated),
+		light:    cmp.Or(own.light, defaults.light),
+		model:    cmp.Or(own.model, defaults.model),
+		session:  cmp.Or(own.session, defaults.session),
 	}
 }
 
@@ -126,6 +130,7 @@ func (r *Resolved) heartbeat(sessionKey string) Heartbeat {
 	h := Heartbeat{
 		Every:     cmp.Or(block.every, r.defaultHeartbeat()),
 		Isolated:  cmp.Or(block.isolated, Sourced[bool]{false, SourceDefault}),
+		Light:     cmp.Or(block.light, Sourced[bool]{false, SourceDefault}),
 		Model:     block.model.written,
 		IsWritten: block.every.IsSet(),
 		runsHere:  strings.EqualFold(sessionKey, g.heartbeatSession(r.agent)),

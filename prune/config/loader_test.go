@@ -111,7 +111,11 @@ func TestReplacedTextIsNeverShown(t *testing.T) {
 	report, err := json.Marshal(r.Report())
 	must(t, err)
 	shows(t, string(report), `["${TOOL}"]`, `"${KEY}"`)
-	shows(t, string(r.Patch(Edits{Pruning: &r.Settings}).Config), `"deny":["${TOOL}"]`)
+	chosen := r.Settings
+	chosen.Deny = append(slices.Clone(chosen.Deny), "exec")
+	patch := r.Patch(Edits{Pruning: &chosen, CacheRetention: time.Hour, SubagentModel: haiku})
+	shows(t, fmt.Sprint(string(patch.Config), patch.Commands, patch.Notes), `["${TOOL}","exec"]`)
+	shows(t, fmt.Sprint(r.Stated(opus)))
 	shows(t, fmt.Sprint(r.Settings, r.primaryModel, r.Heartbeat))
 }
 

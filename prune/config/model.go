@@ -19,10 +19,11 @@ type modelName struct {
 }
 
 func (r *gatewayReader) modelName(t *tree) modelName {
-	if r.text(t) == "" {
+	primary := cmp.Or(t.at("primary"), t)
+	if r.text(primary) == "" {
 		return modelName{}
 	}
-	return modelName{Sourced[string]{strings.TrimSpace(t.text), t.file}, r.text(t)}
+	return modelName{Sourced[string]{strings.TrimSpace(primary.text), primary.file}, r.text(primary)}
 }
 
 func parseModel(text string) prune.Model {
@@ -49,23 +50,27 @@ func (r *Resolved) chooseModels(s *Session) {
 	if s.Recorded.Provider == "" || s.Recorded.ID == "" {
 		r.recordedModel = cmp.Or(r.lastUse(s.Recorded), s.Last)
 	}
-	r.primaryModel = r.withAPI(r.findPrimaryModel(s))
+	r.primaryModel = r.withAPI(r.safeModel(r.primaryName()))
 	r.Model = r.withAPI(cmp.Or(r.config.model.Value, r.recordedModel, r.primaryModel))
 }
 
 // PrimaryModel returns the model that the agent is configured with, with any alias resolved.
 func (r *Resolved) PrimaryModel() (prune.Model, bool) { return r.primaryModel, r.primaryModel.ID != "" }
 
-func (r *Resolved) findPrimaryModel(s *Session) prune.Model {
-	name := cmp.Or(r.agent.model, r.config.gateway.agents.defaults.model)
+func (r *Resolved) primaryName() modelName {
+	return cmp.Or(r.agent.model, r.config.gateway.agents.defaults.model)
+}
+
+// safeModel returns the model that a name stands for, or the zero model where that is unknown or may be a secret.
+func (r *Resolved) safeModel(name modelName) prune.Model {
 	model := r.modelOf(name)
 	switch {
 	case model.ID == "":
 		return prune.Model{}
 	case model.Provider != "" && firstVariable(name.written.Value) == "":
 		return model
-	case model.Is(s.Recorded):
-		return s.Recorded
+	case model.Is(r.recordedModel):
+		return r.recordedModel
 	}
 	// A bare id needs a provider, and one from a ${NAME} is safe to show only if the session names it too.
 	return r.lastUse(model)

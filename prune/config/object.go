@@ -28,6 +28,13 @@ func (o *object) set(path []string, value any) {
 	}
 }
 
+// ensure makes the objects on a path, and leaves those that are there as they are.
+func (o *object) ensure(path []string) {
+	if o.count(path...) == 0 {
+		o.set(path, &object{})
+	}
+}
+
 // count returns how many members the object at a path has.
 func (o *object) count(path ...string) int {
 	if len(path) == 0 {

@@ -8,7 +8,9 @@ import (
 )
 
 // defaultsKeys are the keys that are read under agents.defaults.
-var defaultsKeys = []string{PruningKey, "contextLimits", "contextTokens", "heartbeat", "model", "models", "params"}
+var defaultsKeys = []string{
+	PruningKey, "contextLimits", "contextTokens", "heartbeat", "model", "modelPolicy", "models", "params", "subagents",
+}
 
 // readOpenClaw reads an installation's own config.
 func readOpenClaw(path string, env *environment) (*Layer, error) {

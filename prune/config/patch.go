@@ -1,11 +1,14 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
+	"slices"
+	"strings"
 	"time"
 
+	"prunectl/prune"
 	"prunectl/prune/phrase"
 	"prunectl/prune/settings"
 )
@@ -14,79 +17,129 @@ import (
 type Edits struct {
 	Pruning *settings.Pruning
 	// HeartbeatEvery of 0 switches heartbeats off.
-	HeartbeatEvery    *time.Duration
-	HeartbeatIsolated bool
-	IdleReset         time.Duration
-	// WindowTokens and CacheRetention, which is 5m or 1h, are for the next request's model.
-	WindowTokens   int
-	CacheRetention time.Duration
+	HeartbeatEvery                    *time.Duration
+	HeartbeatIsolated, HeartbeatLight bool
+	// Model replaces the primary. CronModel is for the jobs whose ids are in CronJobs.
+	Model, HeartbeatModel, SubagentModel, CronModel prune.Model
+	CronJobs                                        []string
+	IdleReset                                       time.Duration
+	// WindowTokens is for the models in WindowFor, and CacheRetention, which is 5m or 1h, for those in RetentionFor.
+	// With none, each is for the new primary, else for the next request's model.
+	WindowTokens            int
+	CacheRetention          time.Duration
+	WindowFor, RetentionFor []prune.Model
+
+	// Agents and InUse are the agents and the models of all the sessions that the edits are meant for.
+	// Those of the one session that is asked for the patch go without saying.
+	Agents []string
+	InUse  []prune.Model
 }
 
 // Patch is how to make some edits.
 type Patch struct {
 	// Config is a JSON object to merge into openclaw.json.
 	Config json.RawMessage
-	// Commands make the changes inside lists, which a merge would replace whole. They are quoted for a shell.
+	// Commands make the changes to stored jobs, and those inside lists, which a merge would replace whole.
+	// They are quoted for a shell.
 	Commands []string
 	Notes    []string
+	// Obstacles are those of the Notes that say why an edit is left out.
+	Obstacles []string
 }
-
-// The modes of session.reset.
-const (
-	resetDaily = "daily"
-	resetIdle  = "idle"
-)
 
 // A patcher gathers a patch.
 type patcher struct {
 	*Resolved
+	edits Edits
 	// installed is the config that the patch goes into.
-	installed *gateway
-	merged    object
-	commands  []string
-	notes     []string
+	installed                  *gateway
+	merged                     object
+	commands, notes, obstacles []string
 	// refusedLater has the patch's keys that later releases have retired.
 	refusedLater []string
 }
 
 // Patch says what to write so that the edits take effect, and nothing else changes.
 func (r *Resolved) Patch(edits Edits) Patch {
-	p := &patcher{Resolved: r, installed: r.config.installed, commands: []string{}, notes: []string{}}
-	if edits.Pruning != nil {
-		p.editPruning(*edits.Pruning)
-	}
-	p.editHeartbeats(edits)
-	if edits.IdleReset > 0 {
-		p.editIdleReset(edits.IdleReset)
-	}
-	if edits.WindowTokens > 0 {
-		p.editWindow(edits.WindowTokens)
-	}
-	if edits.CacheRetention > 0 {
-		p.editRetention(edits.CacheRetention)
-	}
+	p := &patcher{Resolved: r, edits: edits, installed: r.config.installed, commands: []string{}, notes: []string{}}
+	// OpenClaw refuses a job a model that is not allowed yet, so the commands that allow one come first.
+	p.admitModels()
+	p.editPruning()
+	p.editHeartbeats()
+	p.editCronModel()
+	p.editSubagentModel()
+	p.editPrimaryModel()
+	p.editIdleReset()
+	p.editWindow()
+	p.editRetention()
 	p.restateOwnership()
 	if len(p.refusedLater) > 0 {
-		p.note("From 2026.8 OpenClaw refuses a config that holds %s. When you update, run openclaw doctor --fix.", phrase.List(p.refusedLater))
+		p.note("From 2026.8 OpenClaw refuses a config that holds %s. When you update, run openclaw doctor --fix.",
+			phrase.List(p.refusedLater))
 	}
 	config, _ := p.merged.MarshalJSON() // It holds only settings, which all have a JSON form.
-	return Patch{config, p.commands, p.notes}
+	return Patch{config, p.commands, p.notes, p.obstacles}
 }
 
+// CanWrite reports whether a patch can make all of some edits.
+func (r *Resolved) CanWrite(edits Edits) bool { return len(r.Patch(edits).Obstacles) == 0 }
+
 func (p *patcher) note(format string, args ...any) {
-	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+	p.notes = withOnce(p.notes, fmt.Sprintf(format, args...))
+}
+
+func (p *patcher) leaveOut(format string, args ...any) {
+	p.note(format, args...)
+	p.obstacles = withOnce(p.obstacles, fmt.Sprintf(format, args...))
+}
+
+func withOnce(texts []string, text string) []string {
+	if slices.Contains(texts, text) {
+		return texts
+	}
+	return append(texts, text)
+}
+
+// run adds a command with these arguments to openclaw.
+func (p *patcher) run(args ...string) {
+	command := []string{"openclaw"}
+	for _, arg := range args {
+		command = append(command, phrase.ShellWord(arg))
+	}
+	p.commands = withOnce(p.commands, strings.Join(command, " "))
 }
 
 // write puts a value into the fragment, or into a command if its place is inside a list.
 func (p *patcher) write(place keyPath, value any) {
 	if place.entersList() {
-		p.commands = append(p.commands, "openclaw config set "+phrase.ShellWord(place.String())+" "+phrase.ShellWord(fmt.Sprint(value)))
+		p.run("config", "set", place.String(), fmt.Sprint(value))
 	} else {
 		p.merged.set(place.names(), value)
 	}
 }
 
-// restateOwnership keeps a fragment valid by itself: OpenClaw refuses several entries unless it is told which comes first.
+// setJSON adds a command that puts a list at a place.
+func (p *patcher) setJSON(place keyPath, list any, flags ...string) {
+	text, _ := json.Marshal(list) // As in Patch.
+	p.run(append([]string{"config", "set", place.String(), string(text), "--strict-json"}, flags...)...)
+}
+
+// isFor reports whether the edits are meant for an agent, so that its own settings must give way to them.
+func (p *patcher) isFor(one *agent) bool {
+	isThat := func(id string) bool { return p.installed.agents.byID(id).id == one.id }
+	return one.id == p.agent.id || slices.ContainsFunc(p.edits.Agents, isThat)
+}
+
+// orMainModel returns the models that an edit names, or else the one that will do most of the work.
+func (p *patcher) orMainModel(models []prune.Model) []prune.Model {
+	if len(models) > 0 {
+		return models
+	}
+	return []prune.Model{cmp.Or(p.edits.Model, p.Model)}
+}
+
+// restateOwnership keeps a fragment valid by itself.
+// OpenClaw refuses several entries unless it is told which comes first.
 func (p *patcher) restateOwnership() {
 	switch agents := &p.installed.agents; {
 	case p.merged.count("agents", "entries") < 2:
@@ -94,71 +147,5 @@ func (p *patcher) restateOwnership() {
 		p.write(keys("agents", "ownership"), "explicit")
 	case agents.first.isDefault:
 		p.write(agents.first.place.then("default"), true)
-	}
-}
-
-func (p *patcher) editPruning(chosen settings.Pruning) {
-	section := fragment(p.Release.Value, p.asWritten(p.Settings), p.asWritten(chosen))
-	p.write(keys("agents", "defaults", PruningKey), section)
-	for _, setting := range section.Keys {
-		if setting.Threshold {
-			p.refusedLater = append(p.refusedLater, PruningKey+"."+setting.Key)
-		}
-	}
-}
-
-// editIdleReset always names the mode, since a reset block without one may start or end the daily reset.
-func (p *patcher) editIdleReset(idle time.Duration) {
-	mode, inForce := resetIdle, p.installed.sessions.resetMode
-	if inForce == resetDaily || inForce == "" && p.Release.Value.ResetsDaily {
-		mode = resetDaily
-	}
-	p.write(keys("session", "reset", "mode"), mode)
-	p.write(keys("session", "reset", "idleMinutes"), int(math.Ceil(idle.Minutes())))
-	if p.installed.sessions.hasOwnResets {
-		p.note("The rules under session.resetByType and session.resetByChannel come first; set idleMinutes in those too.")
-	}
-}
-
-func (p *patcher) editWindow(tokens int) {
-	if p.Release.Value.CapsWindow {
-		p.write(keys("agents", "defaults", "contextTokens"), tokens)
-		p.refusedLater = append(p.refusedLater, keyContextTokens)
-		return
-	}
-	if _, row := p.installed.route(p.Model); row.place != nil {
-		p.write(row.place.then("contextTokens"), tokens)
-		return
-	}
-	model, provider := p.Model.String(), p.Model.Provider
-	if provider == "" {
-		model, provider = "the model", "PROVIDER"
-	}
-	p.note("A window is set in the model's row of models.providers.%s.models, and %s has none. A row replaces what OpenClaw knows of the model, "+
-		"so beside contextTokens: %d it must hold id, name, reasoning, input, contextWindow, maxTokens and cost.", provider, model, tokens)
-}
-
-// editRetention never adds to agents.defaults.models, which 2026.7 takes for the list of allowed models.
-func (p *patcher) editRetention(life time.Duration) {
-	write := func(place keyPath) { p.write(place.then("params", "cacheRetention"), retentionName(life)) }
-	defaults := p.installed.agents.defaults
-	if listed := defaults.listed(p.Model); listed.key != "" {
-		write(defaults.place.then("models", listed.key))
-	} else {
-		write(defaults.place)
-	}
-	// An agent's own value would win over that one.
-	for _, one := range p.installed.agents.all {
-		inForce, place := one.retention, one.place
-		if listed := one.listed(p.Model); !inForce.IsSet() {
-			inForce, place = listed.retention, one.place.then("models", listed.key)
-		}
-		switch {
-		case !inForce.IsSet() || inForce.Value == life:
-		case one.id == p.agent.id:
-			write(place)
-		default:
-			p.note("%s has a cacheRetention of its own, which stays as it is.", one.place)
-		}
 	}
 }

@@ -8,38 +8,55 @@ import (
 	"prunectl/prune"
 )
 
-func (p *patcher) editHeartbeats(edits Edits) {
-	if p.Release.Value.StoresHeartbeats {
-		p.editHeartbeatJob(edits)
+func (p *patcher) editHeartbeats() {
+	edits := &p.edits
+	if edits.HeartbeatEvery == nil && !edits.HeartbeatIsolated && !edits.HeartbeatLight && edits.HeartbeatModel.ID == "" {
 		return
 	}
-	if edits.HeartbeatEvery != nil {
-		p.editHeartbeatEvery(*edits.HeartbeatEvery)
+	if p.Release.Value.StoresHeartbeats {
+		p.editHeartbeatJob()
+		return
 	}
-	if edits.HeartbeatIsolated {
-		p.isolateHeartbeats()
+	blocks := p.beatingBlocks()
+	if edits.HeartbeatEvery != nil {
+		p.editHeartbeatEvery(slices.Clone(blocks), *edits.HeartbeatEvery)
+	}
+	for _, block := range blocks {
+		if edits.HeartbeatIsolated {
+			p.write(block.place.then("isolatedSession"), true)
+		}
+		if edits.HeartbeatLight {
+			p.write(block.place.then("lightContext"), true)
+		}
+		if edits.HeartbeatModel.ID != "" {
+			p.write(block.place.then("model"), edits.HeartbeatModel.String())
+		}
 	}
 }
 
-// editHeartbeatJob gives commands and writes no key, since one would stop the gateway from starting.
-func (p *patcher) editHeartbeatJob(edits Edits) {
-	var flags string
-	if edits.HeartbeatEvery != nil {
-		flags += " --every " + prune.FormatDuration(*edits.HeartbeatEvery)
-	}
-	if edits.HeartbeatIsolated {
-		flags += " --session isolated"
-	}
-	switch {
-	case flags == "":
-		return
-	case edits.HeartbeatEvery != nil && *edits.HeartbeatEvery == 0:
-		p.commands = append(p.commands, "openclaw automations disable JOB")
-	default:
-		p.commands = append(p.commands, "openclaw automations edit JOB"+flags)
-	}
+// editHeartbeatJob gives a command and writes no key, since one would stop the gateway from starting.
+func (p *patcher) editHeartbeatJob() {
 	p.note("This release keeps an agent's heartbeat as a job named Proactive check. " +
 		"For JOB, put the id that openclaw automations list --all shows for it.")
+	every := p.edits.HeartbeatEvery
+	if every != nil && *every == 0 {
+		p.run("automations", "disable", "JOB")
+		return
+	}
+	args := []string{"automations", "edit", "JOB"}
+	if every != nil {
+		args = append(args, "--every", prune.FormatDuration(*every))
+	}
+	if p.edits.HeartbeatIsolated {
+		args = append(args, "--session", "isolated")
+	}
+	if p.edits.HeartbeatLight {
+		args = append(args, "--light-context")
+	}
+	if model := p.edits.HeartbeatModel; model.ID != "" {
+		args = append(args, "--model", model.String())
+	}
+	p.run(args...)
 }
 
 // A beatingBlock is a place from which beating agents get their heartbeat.
@@ -64,25 +81,18 @@ func (p *patcher) beatingBlocks() (blocks []beatingBlock) {
 			blocks = append(blocks, beatingBlock{owner.place.then("heartbeat"), every})
 		}
 	}
-	const alreadyOff = "Heartbeats are off already, so they are left as they are."
-	if blocks == nil && !slices.Contains(p.notes, alreadyOff) {
-		p.note(alreadyOff)
+	if blocks == nil {
+		p.leaveOut("Heartbeats are off already, so they are left as they are.")
 	}
-	const unseen = "No openclaw.json was read. If yours has several agents, put heartbeat in the block of each that beats: under agents.defaults it makes all beat."
-	if p.config.File == "" && agents.first.place == nil && !slices.Contains(p.notes, unseen) {
-		p.note(unseen)
+	if p.config.File == "" && agents.first.place == nil {
+		p.note("No openclaw.json was read. If yours has several agents, put heartbeat in the block of each that beats: " +
+			"under agents.defaults it makes all beat.")
 	}
 	return blocks
 }
 
-func (p *patcher) isolateHeartbeats() {
-	for _, block := range p.beatingBlocks() {
-		p.write(block.place.then("isolatedSession"), true)
-	}
-}
-
-func (p *patcher) editHeartbeatEvery(every time.Duration) {
-	blocks, text := p.beatingBlocks(), "0m"
+func (p *patcher) editHeartbeatEvery(blocks []beatingBlock, every time.Duration) {
+	text := "0m"
 	if every > 0 {
 		text = prune.FormatDuration(every)
 	}

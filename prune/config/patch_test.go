@@ -8,6 +8,11 @@ import (
 	"prunectl/prune/settings"
 )
 
+// opusRow has the limits and prices that Anthropic gives for the model.
+const opusRow = `{"id":"claude-opus-4-5","name":"Claude Opus 4.5","reasoning":true,"input":["text","image"],` +
+	`"contextWindow":200000,"contextTokens":100000,"maxTokens":64000,` +
+	`"cost":{"input":5,"output":25,"cacheRead":0.5,"cacheWrite":6.25}}`
+
 func TestPatch(t *testing.T) {
 	const set = "openclaw config set "
 	rarer, off := Edits{HeartbeatEvery: new(2 * time.Hour)}, Edits{HeartbeatEvery: new(time.Duration(0))}
@@ -47,7 +52,9 @@ func TestPatch(t *testing.T) {
 		"the cap": {oauth, window, `{"agents":{"defaults":{"contextTokens":100000}}}`, "", "holds agents.defaults.contextTokens"},
 		"a row": {september + `models: {providers: {anthropic: {models: [{id: "x"}, {id: "claude-opus-4-5"}]}}}`, window,
 			`{}`, set + `'models.providers.anthropic.models[1].contextTokens' 100000`, ""},
-		"no row": {september, window, `{}`, "", "must hold id, name"},
+		"a new row": {september, window, `{"models":{"providers":{"anthropic":{"models":[` + opusRow + `]}}}}`, "", ""},
+		"a row for a list": {september + `models: {providers: {Anthropic: {models: []}}}`, window,
+			`{}`, set + `models.providers.Anthropic.models '[` + opusRow + `]' --strict-json --merge`, ""},
 
 		"no allowlist": {defaults(`models: {"a/b": {}}`), long, `{"agents":{"defaults":{"params":{"cacheRetention":"long"}}}}`, "", ""},
 		"a listed model": {defaults(`models: {"anthropic/claude-opus-4-5": {}}`), long,
@@ -63,22 +70,11 @@ func TestPatch(t *testing.T) {
 	}
 }
 
-func TestAPatchReadsBack(t *testing.T) {
-	s := setup{config: oauth}
-	edits := Edits{HeartbeatEvery: new(2 * time.Hour), HeartbeatIsolated: true, IdleReset: time.Hour, WindowTokens: 100_000, CacheRetention: time.Hour}
-	s.files, s.options.ConfigFile = texts{"patch.json": string(s.resolve(t).Patch(edits).Config)}, "patch.json"
-	r := s.resolve(t)
-	same(t, "every", r.Heartbeat.Every.Value, 2*time.Hour)
-	same(t, "isolated", r.Heartbeat.Isolated.Value, true)
-	same(t, "window", r.Window(opus).Value, 100_000)
-	same(t, "retention", r.CacheRetention(opus).Value, time.Hour)
-	same(t, "warnings", warningsOf(r), "")
-}
-
 func TestAnIdleResetMindsTheOtherResets(t *testing.T) {
 	patchOf := func(session string) Patch {
 		return setup{config: september + "session: {" + session + "}"}.resolve(t).Patch(Edits{IdleReset: time.Hour})
 	}
+	shows(t, string(patchOf("reset: {idleMinutes: 600}").Config), `"mode":"daily"`)
 	shows(t, string(patchOf("reset: {atHour: 4}").Config), `"mode":"daily"`)
 	shows(t, strings.Join(patchOf("resetByType: {group: {}}").Notes, "\n"), "set idleMinutes in those too")
 }

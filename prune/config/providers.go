@@ -18,14 +18,17 @@ type provider struct {
 	host   string
 	key    credential
 	models map[string]modelRow // by id in lower case
+	// listsModels: it has a list of them, though maybe an empty one.
+	listsModels bool
 }
 
 // modelRow is a member of a provider's models.
 type modelRow struct {
-	place         keyPath
-	api           string
-	window        Sourced[int]
-	takesCacheKey Sourced[bool]
+	place keyPath
+	api   string
+	// window is the contextTokens, else the contextWindow.
+	window, contextTokens Sourced[int]
+	takesCacheKey         Sourced[bool]
 }
 
 // providers reads each file in turn, so that a later one adds to a provider's models and does not replace them.
@@ -49,6 +52,7 @@ func (r *gatewayReader) addToProvider(p *provider, t *tree) {
 	p.api = cmp.Or(r.text(t.at("api")), p.api)
 	p.host = cmp.Or(hostOf(r.text(t.at("baseUrl"))), p.host)
 	p.key = cmp.Or(r.credential(t.at("apiKey")), p.key)
+	p.listsModels = p.listsModels || t.at("models") != nil
 	for i, model := range t.at("models").list() {
 		id := r.name(model.at("id"))
 		if id == "" {
@@ -59,6 +63,7 @@ func (r *gatewayReader) addToProvider(p *provider, t *tree) {
 		row.api = cmp.Or(r.text(model.at("api")), row.api)
 		row.window.overrideWith(r.tokens(model.at("contextWindow")))
 		row.window.overrideWith(r.tokens(model.at("contextTokens")))
+		row.contextTokens.overrideWith(r.tokens(model.at("contextTokens")))
 		row.takesCacheKey.overrideWith(r.flag(model.at("compat", "supportsPromptCacheKey")))
 		p.models[id] = row
 	}

@@ -48,10 +48,7 @@ func (rows Rows) MarshalJSON() ([]byte, error) {
 
 // Report describes what OpenClaw would really use, which is never a preview.
 func (r *Resolved) Report() *Report {
-	pruning := r.asWritten(r.Settings)
-	if r.Sources[settings.KeyMode] == SourcePreview {
-		pruning.Mode = settings.ModeOff
-	}
+	pruning := r.asWritten(r.withoutPreview())
 	return &Report{
 		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, Release: r.ReleaseInfo(),
 		File: r.config.File, Installation: r.config.installation, Agent: r.agentName, Model: r.Model.String(), Runtime: r.Runtime,
@@ -81,6 +78,7 @@ func (r *Resolved) pruningRows(pruning *settings.Pruning) (rows Rows) {
 
 func (r *Resolved) otherRows() Rows {
 	beat, retention, window := r.Heartbeat, r.CacheRetention(r.Model), r.Window(r.Model)
+	resets := r.config.gateway.sessions.resets
 	resultMax := countRow(keyResultMaxChars, r.ResultMaxChars)
 	if !r.Release.Value.CapsWindow {
 		resultMax.Source = r.fixedSource()
@@ -90,7 +88,12 @@ func (r *Resolved) otherRows() Rows {
 		countRow("historyLimit", r.HistoryLimit),
 		r.heartbeatRow("every", new(settings.Duration(beat.Every.Value)), beat.Every.Source),
 		r.heartbeatRow("isolatedSession", new(settings.Switch(beat.Isolated.Value)), beat.Isolated.Source),
+		r.heartbeatRow("lightContext", new(settings.Switch(beat.Light.Value)), beat.Light.Source),
 		r.heartbeatRow("model", new(word(beat.Model.Value)), beat.Model.Source),
+		wordRow("model.primary", r.primaryName().written),
+		wordRow("subagents.model", r.subagentModel().written),
+		wordRow("session.reset.mode", resets.modeIn(r.Release.Value)),
+		countRow("session.reset.idleMinutes", resets.idleMinutes),
 		newRow("cacheRetention", new(word(retentionName(retention.Value))), retention.Source),
 		newRow("auth", new(r.Auth.Value), r.Auth.Source),
 		countRow(keyWindow, window),
@@ -120,6 +123,10 @@ func newRow(name string, value settings.Value, source string) Row {
 		row.markAssumed()
 	}
 	return row
+}
+
+func wordRow(name string, text Sourced[string]) Row {
+	return newRow(name, new(word(text.Value)), text.Source)
 }
 
 func countRow(name string, count Sourced[int]) Row {

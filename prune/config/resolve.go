@@ -93,13 +93,17 @@ func (r *Resolved) applyPruning(s *Session) {
 			continue
 		}
 		r.Sources[setting.Key] = given.Source
-		value := setting.In(&r.Settings)
-		if patterns, isList := value.(*settings.Patterns); isList {
-			r.toolsBehind[setting.Key] = r.config.toolsBehind(setting.Key, s)
-			*patterns = slices.Concat(given.Value, r.toolsBehind[setting.Key])
-		} else {
-			_ = value.Set(given.Value[0]) // The layer holds only valid text.
-		}
+		r.toolsBehind[setting.Key] = r.config.toolsBehind(setting.Key, s)
+		setTo(setting.In(&r.Settings), slices.Concat(given.Value, r.toolsBehind[setting.Key]))
+	}
+}
+
+// setTo gives a setting the texts that a layer holds for it, which are valid.
+func setTo(value settings.Value, texts []string) {
+	if patterns, isList := value.(*settings.Patterns); isList {
+		*patterns = texts
+	} else {
+		_ = value.Set(texts[0])
 	}
 }
 

@@ -15,7 +15,7 @@ func (r *Resolved) applySmartDefaults(s *Session) {
 	switch {
 	case r.Auth.IsSet():
 	case r.Known && modeIsUnset:
-		r.Auth = r.witness(s)
+		r.Auth = r.inferAuth(s)
 		r.Sources[settings.KeyMode] = r.Auth.Source
 	case strings.EqualFold(r.Model.Provider, anthropic):
 		r.Auth = Sourced[Auth]{UnknownAnthropic, SourceAssumed}
@@ -32,9 +32,9 @@ func (r *Resolved) applySmartDefaults(s *Session) {
 	}
 }
 
-// witness asks the transcript whether the gateway has a key that prunectl cannot see. While pruning is on, each turn
+// inferAuth asks the transcript whether the gateway has a key that prunectl cannot see. While pruning is on, each turn
 // on an eligible route ends in a clock entry. Two turns are asked, as the last one's entry may not be written yet.
-func (r *Resolved) witness(s *Session) Sourced[Auth] {
+func (r *Resolved) inferAuth(s *Session) Sourced[Auth] {
 	const turnsAsked = 2
 	auth, asked := Sourced[Auth]{OtherAuth, SourceAssumed}, 0
 	if s.Turns == nil || r.Runtime != "" {
