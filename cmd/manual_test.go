@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"prunectl/prune"
-	"prunectl/prune/sessiontest"
 	"prunectl/prune/settings"
 )
 
@@ -108,29 +107,11 @@ func TestReadmeLeadsFromAPhraseToItsCause(t *testing.T) {
 	mustContain(t, outputs[i+1], "overflow", "browser", "summary failed")
 }
 
-func TestGuideGatesOnABaseline(t *testing.T) {
-	steps := matches(t, `(?m)^prunectl (stats transcripts[^>\n]*)(?:> (\S+))?$`, page(t, "guide.md"))
-	t.Chdir(t.TempDir())
-	write(t, "transcripts/day.jsonl", sessiontest.Demo())
-	var out string
-	for _, step := range steps {
-		out = run(t, typedArguments(step[1])...)
-		if step[2] != "" {
-			write(t, step[2], []byte(out))
-		}
-	}
-	mustContain(t, out, "PASS max-growth")
-}
-
-func TestRecipesAndProjectFile(t *testing.T) {
-	recipes := firstGroups(t, `prunectl (stats transcripts[^>\n]*)>`, page(t, "ci.md"))
+func TestProjectFileInTheManual(t *testing.T) {
 	project := firstGroups(t, "(?s)```yaml\n(# .prunectl.yaml\n.*?)```", page(t, "settings.md"))[0]
 	t.Chdir(t.TempDir())
-	write(t, "transcripts/day.jsonl", sessiontest.Demo())
 	write(t, ".prunectl.yaml", []byte(project))
-	for _, recipe := range recipes {
-		mustContain(t, run(t, typedArguments(recipe)...), "max-ratio")
-	}
+	mustContain(t, runWith(nil, "stats", "--demo").out, "FAIL max-ratio 50%")
 	mustContain(t, run(t, "config"), "2026.7 (.prunectl.yaml)", "ttl 15m .prunectl.yaml", "maxChars 8000 .prunectl.yaml", "deny read .prunectl.yaml", "window 200000 .prunectl.yaml")
 }
 

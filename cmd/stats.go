@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"errors"
+	"io"
 	"math"
 	"strings"
 
@@ -17,9 +18,13 @@ import (
 const pathsHelp = "A PATH is a transcript, a folder, a database, or a session's id or key. With\n" +
 	"none, every session of your installation is used, archives too."
 
+const formatJUnit = "junit"
+
 type statsOptions struct {
 	top   int
 	order string
+	// listIsAskedFor: --top or --sort was given.
+	listIsAskedFor bool
 }
 
 func newStats(a *app) *cobra.Command {
@@ -27,11 +32,15 @@ func newStats(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "stats [PATH...]",
 		Short: "Show what fills many sessions, and hold them to budgets",
-		Long: "Show what fills many sessions, and hold them to budgets. No message content is\nprinted.\n\n" + pathsHelp +
-			"\n\nThe exit code is 1 if a budget fails, and 2 if something could not be checked.",
+		Long: "Show what fills many sessions, and hold them to budgets. No message content is\nprinted.\n\n" +
+			pathsHelp + "\n\nThe exit code is 1 if a budget fails, and 2 if something could not be measured\n" +
+			"or a run did not finish.",
 		Example: "  prunectl stats --demo\n  prunectl stats --max-ratio 50% --format junit transcripts/\n" +
 			"  prunectl stats --baseline old.json --max-growth 10% transcripts/",
-		RunE: func(c *cobra.Command, args []string) error { return runStats(c.Context(), a, &o, args) },
+		RunE: func(c *cobra.Command, args []string) error {
+			o.listIsAskedFor = c.Flags().Changed("top") || c.Flags().Changed("sort")
+			return runStats(c.Context(), a, &o, args)
+		},
 	}
 	c.Flags().Var(&flagFunc{"N|all", "10", func(text string) error {
 		if text == "all" {
@@ -41,10 +50,11 @@ func newStats(a *app) *cobra.Command {
 		}
 		return nil
 	}}, "top", "how many sessions to list")
-	a.choiceFlag(c, &o.order, "sort", "which sessions come first", string(stats.ByRatio), string(stats.ByPeak), string(stats.ByUpdated), string(stats.ByBytes))
+	a.choiceFlag(c, &o.order, "sort", "which sessions come first",
+		string(stats.ByRatio), string(stats.ByPeak), string(stats.ByUpdated), string(stats.ByBytes))
 	inGroup(c, budgetGroup, func() { a.optionFlags(c, config.BudgetOptions...) })
 	a.filterFlags(c)
-	a.sharedFlags(c, "junit")
+	a.sharedFlags(c, formatJUnit)
 	return c
 }
 
@@ -62,30 +72,23 @@ func runStats(ctx context.Context, a *app, o *statsOptions, args []string) error
 		return err
 	}
 	report, err := stats.Run(ctx, stats.Options{
-		Many: sessions.Many, Gate: gate, Commands: sessions.commands, Order: stats.Order(o.order), Top: o.top, OnlyOne: a.finder.Selector != "",
+		Many: sessions.Many, Gate: gate, Commands: sessions.commands, OnlyOne: a.finder.Selector != "",
+		Order: stats.Order(o.order), Top: o.top, ListIsAskedFor: o.listIsAskedFor,
 	})
 	sessions.erase()
 	if err != nil {
 		return err
 	}
-	err = a.print(report.Warnings, func(p *render.Page) error {
-		switch a.format {
-		case formatJSON:
-			return render.JSON(p, report)
-		case "junit":
-			return p.JUnit(report)
-		case formatMarkdown:
-			p.StatsMarkdown(report)
-		default:
-			p.Stats(report)
-		}
-		return nil
-	})
+	if warnings := render.StatsWarnings(report); a.format == formatJUnit {
+		err = a.write(warnings, func(w io.Writer) error { return render.JUnit(w, report) })
+	} else {
+		err = show(a, report, warnings, render.Stats, render.StatsJSON)
+	}
 	switch {
 	case err != nil:
 		return err
 	case len(report.Problems) > 0:
-		return errors.New(strings.Join(report.Problems, "\n"))
+		return errors.New(strings.Join(render.StatsProblems(report, a.verbose), "\n"))
 	case report.Failed():
 		return errBudgetFailed
 	}

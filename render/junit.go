@@ -2,10 +2,12 @@ package render
 
 import (
 	"encoding/xml"
+	"io"
 	"strings"
 
 	"prunectl/prune/phrase"
 	"prunectl/prune/report/stats"
+	"prunectl/render/doc"
 )
 
 type junitCounts struct {
@@ -30,27 +32,27 @@ type junitProblem struct {
 func inertLines(lines []string) string {
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(Inert(line) + "\n")
+		text.WriteString(doc.Inert(line) + "\n")
 	}
 	return text.String()
 }
 
 // JUnit writes stats as a test case for reading the sessions, and one for each budget.
-func (p *Page) JUnit(r *stats.Report) error {
+func JUnit(w io.Writer, r *stats.Report) error {
 	counts := junitCounts{Name: "prunectl stats"}
 	read := junitCase{Class: "prunectl.sessions", Name: "sessions can be read"}
-	if len(r.Problems) > 0 {
-		read.Error = &junitProblem{phrase.Count(len(r.Problems), "problem"), inertLines(r.Problems)}
+	if problems := StatsProblems(r, true); len(problems) > 0 {
+		read.Error = &junitProblem{phrase.Count(len(problems), "problem"), inertLines(problems)}
 		counts.Errors++
 	}
 	cases := []junitCase{read}
 	for _, b := range r.Budgets {
-		c := junitCase{Class: "prunectl.budgets", Name: b.Rule + " " + b.LimitText}
-		var body strings.Builder
+		c := junitCase{Class: "prunectl.budgets", Name: budgetName(&b)}
+		var lines []string
 		for _, fault := range b.Sessions {
-			body.WriteString(Inert(fault.Name+": "+fault.ValueText) + "\n  " + Inert(fault.Command) + "\n")
+			lines = append(lines, fault.Session.Name+": "+faultText(&b, &fault.Reading), "  "+fault.Command)
 		}
-		if problem := (&junitProblem{b.Outcome(), body.String()}); b.Status == stats.Fail {
+		if problem := (&junitProblem{budgetOutcome(&b), inertLines(lines)}); b.Status == stats.Fail {
 			c.Failure = problem
 			counts.Failures++
 		} else if b.Status == stats.Unchecked {
@@ -70,7 +72,10 @@ func (p *Page) JUnit(r *stats.Report) error {
 		XMLName xml.Name `xml:"testsuites"`
 		junitCounts
 		Suite suite `xml:"testsuite"`
-	}{junitCounts: counts, Suite: suite{counts, cases, inertLines(r.Warnings)}}, "", "  ")
-	p.write(xml.Header + string(document) + "\n")
+	}{junitCounts: counts, Suite: suite{counts, cases, inertLines(StatsWarnings(r))}}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, xml.Header+string(document)+"\n")
 	return err
 }

@@ -3,13 +3,11 @@ package render
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 
 	"prunectl/prune/phrase"
-	"prunectl/prune/report/stats"
 	"prunectl/prune/store"
 )
 
@@ -70,52 +68,6 @@ func (p *Page) markdownList(title string, items []string) {
 	if hidden := len(items) - rowsShown; hidden > 0 {
 		p.write("- and " + phrase.Int(hidden) + " more\n")
 	}
-}
-
-func rowsOf[T any](all []T, row func(T) []string) (rows [][]string) {
-	for _, item := range top(all, rowsShown) {
-		rows = append(rows, row(item))
-	}
-	return rows
-}
-
-// StatsMarkdown writes stats for a job summary or a pull request comment.
-func (p *Page) StatsMarkdown(r *stats.Report) {
-	p.write("## Context size\n\n" + strings.Join(statsFacts(r), " · ") + "\n")
-	p.markdownList("Not everything could be checked", r.Problems)
-	if len(r.Budgets) > 0 {
-		p.markdownTable("Budgets: "+budgetTally(r), "Status | Rule | Limit | Result", "---|---|--:|---", rowsOf(r.Budgets, func(b stats.Budget) []string {
-			return []string{"**" + string(b.Status) + "**", b.Rule, b.LimitText, b.Outcome()}
-		}), 0)
-	}
-	for _, b := range r.Budgets {
-		p.markdownTable("Over "+b.Rule, "Session | Found | To see why", "---|---|---", rowsOf(b.Sessions, func(f stats.Fault) []string {
-			return []string{code(f.Name), f.ValueText, code(f.Command)}
-		}), len(b.Sessions)-rowsShown)
-	}
-	var sessions [][]string
-	for _, s := range r.Listed {
-		sessions = append(sessions, []string{
-			code(store.ShortID(s.ID)), code(s.Name), phrase.Percent(s.Peak.Ratio), phrase.Percent(s.Before.Ratio), phrase.Percent(s.After.Ratio),
-			strings.ReplaceAll(verdictOf(s), "*", `\*`), phrase.Int(s.Overflows),
-		})
-	}
-	p.markdownTable(listTitle(r), "Id | Session | Peak | Now | Sent | Why | Overflows", "---|---|--:|--:|--:|---|--:", sessions, len(r.Sessions)-len(r.Listed))
-	if note := hypotheticalNote(r); note != "" {
-		p.write("\n" + strings.ReplaceAll(note, "*", `\*`) + "\n")
-	}
-	var parts [][]string
-	for _, share := range r.Composition.Shares() {
-		parts = append(parts, []string{share.Name, phrase.Int(share.Chars), phrase.Percent(share.Share)})
-	}
-	p.markdownTable("What fills the context", "Part | Chars | Share", "---|--:|--:", parts, 0)
-	p.markdownTable("Tools", "Tool | Results | Chars | Not sent", "---|--:|--:|--:", rowsOf(r.Tools, func(t stats.Tool) []string {
-		return []string{code(t.Name), phrase.Int(t.Results), phrase.Int(t.Chars), phrase.Int(t.PrunedChars)}
-	}), len(r.Tools)-rowsShown)
-	p.markdownTable("Largest messages", "Chars | From | Line | Id | Session", "--:|---|--:|---|---", rowsOf(r.Largest, func(m stats.Message) []string {
-		return []string{phrase.Int(m.Chars), code(speaker(m.Role, m.Tool)), strconv.Itoa(m.Line), code(store.ShortID(m.ID)), code(m.Name)}
-	}), 0)
-	p.markdownEnd(r.Warnings, r.Skipped)
 }
 
 func (p *Page) markdownEnd(warnings []string, skipped []store.Skip) {

@@ -1,215 +1,343 @@
 package render
 
 import (
-	"fmt"
+	"io"
+	"slices"
 	"strconv"
-	"strings"
 
+	"prunectl/prune"
+	"prunectl/prune/config"
 	"prunectl/prune/phrase"
+	"prunectl/prune/report"
 	"prunectl/prune/report/stats"
 	"prunectl/prune/store"
+	"prunectl/render/doc"
 )
 
-const faultsShown = 5
+// Stats is the view of many sessions and their budgets.
+func Stats(r *stats.Report) *doc.Document {
+	d := &doc.Document{Title: "Context size", Facts: statsFacts(r)}
+	d.Add(doc.Answer(statsAnswer(r)), statsFigures(r), budgetsSection(r), problemsSection(r))
+	sessions, filling := sessionsSection(r), fillingSection(r)
+	// A failure needs the room, and names the sessions that matter.
+	if r.Failed() && !r.ListIsAskedFor {
+		sessions = doc.Verbose(sessions)
+	}
+	if failedBudgets(r) > 2 {
+		filling = doc.Verbose(filling)
+	}
+	d.Add(sessions, filling, doc.Verbose(toolsSection(r), largestSection(r), verdictsSection(r)))
+	d.Add(doc.Verbose(skippedNotes(r.Skipped, 0)), statsNextSteps(r))
+	return d
+}
 
-// Stats writes the text view of many sessions.
-func (p *Page) Stats(r *stats.Report) {
-	if len(r.Sessions) > 0 {
-		p.facts(statsFacts(r)...)
-	}
-	if r.Summary != "" {
-		p.Line()
-		p.Paragraph(bold(r.Summary), indent)
-	}
-	if note := hypotheticalNote(r); note != "" {
-		p.Paragraph(plain(note), indent)
-	}
-	p.budgets(r)
-	if len(r.Listed) > 0 {
-		p.sessions(r)
-	}
-	if r.Totals.BeforeChars > 0 {
-		p.composition(r.Composition)
-		p.tools(r)
-		p.largest(r)
-	}
-	if len(r.Sessions) > 1 {
-		p.heading("Pruning on the next request", "what a round does, or the gate that stops it")
-		var rows [][]Span
-		for _, v := range r.Verdicts {
-			rows = append(rows, []Span{plain(string(v.Verdict)), plain(phrase.Int(v.Sessions)), dim(phrase.Agree(v.Sessions, "session", "sessions"))})
-		}
-		p.table([]column{{}, {align: right}, {}}, rows)
-	}
-	p.skipped(r.Skipped)
+// StatsJSON writes the report with its problems and all its warnings in words.
+func StatsJSON(w io.Writer, r *stats.Report) error {
+	return JSON(w, struct {
+		*stats.Report
+		Problems []string `json:"problems"`
+		Warnings []string `json:"warnings"`
+	}{r, StatsProblems(r, true), StatsWarnings(r)})
 }
 
 func statsFacts(r *stats.Report) []string {
 	t := r.Totals
-	return []string{phrase.Count(t.Sessions, "session"), phrase.Int(t.BeforeChars) + " chars of context", phrase.Int(t.AfterChars) + " sent"}
-}
-
-func hypotheticalNote(r *stats.Report) string {
-	n := r.Totals.Hypothetical
-	if n == 0 {
-		return ""
+	facts := []string{phrase.Count(t.Sessions, "session")}
+	if t.Excluded > 0 {
+		facts = append(facts, phrase.Int(t.Excluded)+" excluded")
 	}
-	return fmt.Sprintf("OpenClaw never prunes the provider of %s marked *; %s shown as if it did.", phrase.Count(n, "session"), phrase.Agree(n, "it is", "they are"))
+	if t.Sessions > 0 {
+		facts = append(facts, phrase.Int(t.BeforeChars)+" chars of context", phrase.Int(t.AfterChars)+" sent")
+	}
+	return facts
 }
 
-// verdictOf also names the other stages where they alone take something, as the sizes would else seem to contradict it.
-func verdictOf(s *stats.Session) string {
+func statsAnswer(r *stats.Report) string {
+	switch {
+	case len(r.Sessions) == 0 && r.Totals.Filtered > 0:
+		return "No session is within these filters, which leave out " + phrase.Int(r.Totals.Filtered) + "."
+	case len(r.Sessions) == 0:
+		return "No session was measured."
+	case len(r.Budgets) > 0:
+		return gateAnswer(r)
+	}
+	fullest := r.Fullest
+	answer := "This session"
+	if len(r.Sessions) > 1 {
+		answer = "The fullest session, " + fullest.Title() + ","
+	}
+	answer += " fills " + phrase.Share(fullest.Before.Ratio) + " of its context window"
+	if fullest.Window.Source == config.SourceAssumed {
+		answer += ", whose size is a guess"
+	}
+	if n := r.Totals.Overflowed; n > 0 && len(r.Sessions) == 1 {
+		answer += ", and has overflowed it"
+	} else if n > 0 {
+		answer += ". " + phrase.Count(n, "session") + " overflowed"
+	}
+	if shares := r.Composition.Shares(); len(shares) > 0 {
+		answer += ". The largest part of the messages is " + partName(shares[0]) + ", at " + phrase.Share(shares[0].Share)
+		if shares[0].Chars == r.Composition.ToolResults && len(r.Tools) > 0 {
+			answer += ", most of all from " + r.Tools[0].Name
+		}
+	}
+	return answer + "."
+}
+
+func partName(part report.Share) string {
+	switch part.Name {
+	case "user":
+		return "user messages"
+	case "assistant":
+		return "replies"
+	case "other":
+		return "summaries and notes"
+	}
+	return part.Name
+}
+
+func statsFigures(r *stats.Report) doc.Block {
+	if len(r.Sessions) == 0 {
+		return nil
+	}
+	var figures doc.Figures
+	if len(r.Budgets) > 0 {
+		figures = append(figures, gateFigure(r))
+	}
+	overflowed := doc.Figure{Label: "Overflowed", Value: phrase.Int(r.Totals.Overflowed)}
+	overflowed.Note = "of " + phrase.Count(len(r.Sessions), "session")
+	if r.Totals.Overflowed > 0 {
+		overflowed.Style = doc.Bad
+	}
+	fullest := doc.Figure{Label: "Fullest now", Value: phrase.Share(r.Fullest.Before.Ratio), Note: "of its window"}
+	figures = append(figures, fullest, overflowed)
+	if shares := r.Composition.Shares(); len(shares) > 0 {
+		name := phrase.Capital(partName(shares[0]))
+		figures = append(figures, doc.Figure{Label: name, Value: phrase.Share(shares[0].Share), Note: "of the messages"})
+	}
+	return figures
+}
+
+var listTitles = map[stats.Order]string{
+	stats.ByRatio: "Fullest sessions", stats.ByPeak: "Sessions that were fullest",
+	stats.ByUpdated: "Latest sessions", stats.ByBytes: "Largest sessions on disk",
+}
+
+func sessionsSection(r *stats.Report) doc.Block {
+	if len(r.Listed) == 0 {
+		return nil
+	}
+	// The column that the list is sorted by is shown at any width.
+	widthFor := func(order stats.Order, least int) int {
+		if r.Order == order {
+			return 0
+		}
+		return least
+	}
+	columns := []doc.Column{
+		{Title: "id"}, {Title: "session", Fit: doc.ClipEnd, MinWidth: 70},
+		{Title: "model", Fit: doc.ClipStart, MinWidth: 125},
+		{Title: "updated", MinWidth: widthFor(stats.ByUpdated, 105)},
+		{Title: "on disk", Fit: doc.Right, MinWidth: widthFor(stats.ByBytes, 115)},
+		{Title: "peak", Fit: doc.Right}, {Title: "now", Fit: doc.Right}, {Title: "sent", Fit: doc.Right},
+		{Title: "next request", Fit: doc.ClipEnd},
+	}
+	table := func(sessions []*stats.Session) doc.Block {
+		rows := make([][]doc.Span, len(sessions))
+		for i, s := range sessions {
+			rows[i] = sessionRow(s)
+		}
+		return doc.Group(doc.Table{Columns: columns, Rows: rows}, sessionNotes(sessions, len(r.Sessions)))
+	}
+	brief := r.Listed
+	if len(r.Budgets) > 0 && !r.ListIsAskedFor {
+		brief, _ = phrase.First(brief, 5)
+	}
+	return doc.Group(
+		doc.Heading{Title: phrase.Agree(len(r.Sessions), "Session", listTitles[r.Order]), Aside: "as shares of the window"},
+		doc.PageOnly(sessionBars(r)), doc.Brief(table(brief)), doc.Verbose(table(r.Listed)),
+	)
+}
+
+func sessionRow(s *stats.Session) []doc.Span {
+	peak, now := doc.Plain.Span(phrase.Percent(s.Peak.Ratio)), doc.Good.Span(phrase.Percent(s.Before.Ratio))
+	if s.HasOverflowed() {
+		peak = doc.Bad.Span("overflow")
+	}
+	if s.Before.Ratio >= s.HardClearRatio {
+		now.Style = doc.Bad
+	} else if s.Before.Ratio >= s.SoftTrimRatio {
+		now.Style = doc.Warn
+	}
+	var updated, onDisk string
+	if s.Updated != nil {
+		updated = phrase.Time(s.Updated.UnixMilli())
+	}
+	// A pipe or the demo is on no disk.
+	if s.Bytes > 0 {
+		onDisk = phrase.Bytes(int(s.Bytes))
+	}
+	return []doc.Span{
+		doc.Bold.Span(store.ShortID(s.ID)), doc.Plain.Span(s.Title()), doc.Plain.Span(s.Model),
+		doc.Plain.Span(updated), doc.Plain.Span(onDisk),
+		peak, now, doc.Plain.Span(phrase.Percent(s.After.Ratio)), doc.Plain.Span(nextRequestOf(s)),
+	}
+}
+
+func sessionNotes(listed []*stats.Session, all int) doc.Block {
+	var notes []doc.Block
+	if more := all - len(listed); more > 0 {
+		notes = append(notes, doc.Note("and "+phrase.Count(more, "more session")+"; --top all lists them"))
+	}
+	if slices.ContainsFunc(listed, (*stats.Session).IsHypothetical) {
+		notes = append(notes, doc.Note("* If OpenClaw pruned this model, which it never does."))
+	}
+	return doc.Group(notes...)
+}
+
+// sessionBars draws how full the sessions are. Where there are budgets, their bars do that.
+func sessionBars(r *stats.Report) doc.Block {
+	if len(r.Budgets) > 0 {
+		return nil
+	}
+	bars := doc.Bars{
+		Keys: []doc.Key{{Name: "sent", Style: doc.Accent}, {Name: "pruned or cut", Style: doc.Warn},
+			{Name: "more at its peak", Style: doc.Dim}},
+		Full: 1, Limits: []doc.Threshold{{Label: "the window", Value: 1}},
+	}
+	listed, _ := phrase.First(r.Listed, mostBars)
+	for _, s := range listed {
+		sent := min(s.After.Ratio, s.Before.Ratio)
+		bar := doc.Bar{
+			Label: s.Title(), Figures: []string{phrase.Percent(s.Before.Ratio)},
+			Parts: []float64{sent, s.Before.Ratio - sent, s.PeakRatio() - s.Before.Ratio},
+		}
+		if s.HasOverflowed() {
+			bar.Note = "overflowed"
+		}
+		bars.Rows = append(bars.Rows, bar)
+	}
+	return bars
+}
+
+var shortVerdicts = map[prune.Verdict]string{
+	prune.Off: "pruning is off", prune.ProviderIneligible: "never pruned", prune.ServerSide: "provider prunes",
+	prune.NoClock: "no prune due", prune.CacheWarm: "cache still warm", prune.TooFewAssistants: "too few replies",
+	prune.BelowThreshold: "too small to prune", prune.NothingToPrune: "nothing to prune",
+	prune.SoftTrimmed: "results trimmed", prune.HardCleared: "results cleared",
+}
+
+// nextRequestOf also names the other stages where they alone take something, or the sizes would seem to contradict it.
+func nextRequestOf(s *stats.Session) string {
 	switch {
 	case s.IsHypothetical():
-		return string(s.Verdict) + "*"
-	case !s.Verdict.Pruned() && s.ShrunkBy != "":
-		return s.ShrunkBy
+		return shortVerdicts[s.Verdict] + "*"
+	case s.Verdict.Pruned():
+	case s.ShrunkBy == stats.ByPruning:
+		return "pruned earlier"
+	case s.ShrunkBy == stats.ByCaps:
+		return "long results cut"
+	case s.ShrunkBy == stats.ByImageCleanup:
+		return "old images dropped"
 	}
-	return string(s.Verdict)
+	return shortVerdicts[s.Verdict]
 }
 
-func (p *Page) budgets(r *stats.Report) {
-	if len(r.Budgets) == 0 {
-		return
-	}
-	p.heading("Budgets", budgetTally(r))
-	for _, b := range r.Budgets {
-		status := Span{Bad, string(b.Status)}
-		if b.Status == stats.Pass {
-			status.Style = Good
-		}
-		p.Line(indent, status, plain("  "+b.Rule+" "+b.LimitText), dim("  "+b.Outcome()))
-		for _, fault := range top(b.Sessions, faultsShown) {
-			p.Paragraph(plain(fault.Name+"  "+fault.ValueText), plain("        "))
-			p.wholeLine(plain("          "), dim(fault.Command))
-		}
-		p.more(len(b.Sessions)-faultsShown, "session", "; --format json lists them all")
-	}
-}
-
-func budgetTally(r *stats.Report) string {
-	passed := 0
-	for _, b := range r.Budgets {
-		if b.Status == stats.Pass {
-			passed++
-		}
-	}
-	if len(r.Problems) > 0 {
-		return fmt.Sprintf("%d of %d passed, but not everything was measured", passed, len(r.Budgets))
-	}
-	return fmt.Sprintf("%d of %d passed, measured %s pruning", passed, len(r.Budgets), r.Budgets[0].Measure)
-}
-
-func listTitle(r *stats.Report) string {
-	titles := map[stats.Order]string{
-		stats.ByRatio: "Fullest sessions", stats.ByPeak: "Sessions that were fullest", stats.ByUpdated: "Latest sessions", stats.ByBytes: "Largest sessions on disk",
-	}
-	return phrase.Agree(len(r.Sessions), "Session", titles[r.Order])
-}
-
-// sessionColumns are in the order shown. from is the least width that has room for one, and order the one that needs it at any width.
-var sessionColumns = []struct {
-	column
-	from  int
-	order stats.Order
-	cell  func(*stats.Session) Span
-}{
-	{column{"id", left}, 0, "", func(s *stats.Session) Span { return bold(store.ShortID(s.ID)) }},
-	{column{}, 0, "", func(s *stats.Session) Span { return Span{Bad, strings.Repeat("!", min(1, s.Overflows))} }},
-	{column{"session", path}, 70, "", func(s *stats.Session) Span { return plain(s.Name) }},
-	{column{"agent", text}, 130, "", func(s *stats.Session) Span { return plain(s.Agent) }},
-	{column{"model", path}, 115, "", func(s *stats.Session) Span { return plain(s.Model) }},
-	{column{"updated", left}, 95, stats.ByUpdated, updatedCell},
-	{column{"on disk", right}, 105, stats.ByBytes, bytesCell},
-	{column{"peak", right}, 60, stats.ByPeak, func(s *stats.Session) Span { return plain(phrase.Percent(s.Peak.Ratio)) }},
-	{column{"now", right}, 0, "", func(s *stats.Session) Span {
-		return Span{fullnessStyle(s.Before.Ratio, s.SoftTrimRatio, s.HardClearRatio), phrase.Percent(s.Before.Ratio)}
-	}},
-	{column{"sent", right}, 0, "", func(s *stats.Session) Span { return plain(phrase.Percent(s.After.Ratio)) }},
-	{column{"why", left}, 0, "", func(s *stats.Session) Span { return plain(verdictOf(s)) }},
-}
-
-// bytesCell is empty for a pipe or the demo, which are on no disk.
-func bytesCell(s *stats.Session) Span {
-	if s.Bytes == 0 {
-		return Span{}
-	}
-	return plain(phrase.Bytes(int(s.Bytes)))
-}
-
-func updatedCell(s *stats.Session) Span {
-	if s.Updated == nil {
-		return Span{}
-	}
-	return plain(clockTime(*s.Updated))
-}
-
-func (p *Page) sessions(r *stats.Report) {
-	p.heading(listTitle(r), "as shares of the window")
-	var columns []column
-	rows := make([][]Span, len(r.Listed))
-	for _, c := range sessionColumns {
-		if p.Width < c.from && r.Order != c.order {
-			continue
-		}
-		columns = append(columns, c.column)
-		for i, s := range r.Listed {
-			rows[i] = append(rows[i], c.cell(s))
-		}
-	}
-	p.table(columns, rows)
-	p.more(len(r.Sessions)-len(rows), "session", "; --top all lists them")
-}
-
-func (p *Page) tools(r *stats.Report) {
-	if len(r.Tools) == 0 {
-		return
-	}
-	p.heading("Tools", "by the size of their results")
-	var rows [][]Span
-	for _, t := range top(r.Tools, rowsShown) {
-		rows = append(rows, []Span{
-			plain(t.Name), plain(phrase.Int(t.Results)), bold(phrase.Int(t.Chars)),
-			plain(phrase.Int(t.PrunedChars)), dim(phrase.Percent(t.PrunedShare)),
+func fillingSection(r *stats.Report) doc.Block {
+	bars := doc.Bars{Full: 1, Brief: 3, Noun: "part"}
+	for _, part := range r.Composition.Shares() {
+		bars.Rows = append(bars.Rows, doc.Bar{
+			Label: partName(part), Value: part.Share, Figures: []string{phrase.Share(part.Share), phrase.Int(part.Chars)},
 		})
 	}
-	p.table([]column{{"tool", text}, {"results", right}, {"chars", right}, {"not sent", right}, {"", right}}, rows)
-	p.more(len(r.Tools)-len(rows), "tool", "")
+	if bars.Rows == nil {
+		return nil
+	}
+	var tools []string
+	for _, tool := range r.Tools {
+		tools = append(tools, tool.Name+" "+phrase.Share(report.ShareOf(tool.Chars, r.Totals.BeforeChars)))
+	}
+	var byTool doc.Block
+	if tools != nil {
+		byTool = doc.Brief(doc.Note("By tool: " + phrase.Few(tools, 3)))
+	}
+	return doc.Group(doc.Heading{Title: "What fills the context", Aside: "in chars, before pruning"}, bars, byTool)
 }
 
-func (p *Page) largest(r *stats.Report) {
-	p.heading("Largest messages", "")
-	var rows [][]Span
+// mostBars keeps a picture readable, and a job summary within the size that a forge accepts.
+const mostBars = 25
+
+func toolsSection(r *stats.Report) doc.Block {
+	if len(r.Tools) == 0 {
+		return nil
+	}
+	table := doc.Table{Columns: []doc.Column{
+		{Title: "tool", Fit: doc.ClipEnd}, {Title: "results", Fit: doc.Right}, {Title: "chars", Fit: doc.Right},
+		{Title: "not sent", Fit: doc.Right}, {Title: "share", Fit: doc.Right},
+	}}
+	bars := doc.Bars{Keys: []doc.Key{{Name: "sent", Style: doc.Accent}, {Name: "pruned or cut", Style: doc.Warn}}}
+	tools, more := phrase.First(r.Tools, mostBars)
+	for _, t := range tools {
+		table.Rows = append(table.Rows, []doc.Span{
+			doc.Plain.Span(t.Name), doc.Plain.Span(phrase.Int(t.Results)), doc.Bold.Span(phrase.Int(t.Chars)),
+			doc.Plain.Span(phrase.Int(t.PrunedChars)), doc.Dim.Span(phrase.Percent(report.ShareOf(t.PrunedChars, t.Chars))),
+		})
+		bars.Rows = append(bars.Rows, doc.Bar{
+			Label: t.Name, Parts: []float64{float64(t.Chars - t.PrunedChars), float64(t.PrunedChars)},
+			Figures: []string{phrase.Int(t.Chars), phrase.Count(t.Results, "result")},
+		})
+	}
+	return doc.Group(
+		doc.Heading{Title: "Tools", Aside: "by the chars of their results"},
+		doc.TextOnly(table), doc.PageOnly(bars), moreInJSON(more, "tool"),
+	)
+}
+
+func moreInJSON(more int, noun string) doc.Block {
+	if more == 0 {
+		return nil
+	}
+	return doc.Note("and " + phrase.Count(more, "more "+noun) + "; --format json lists them all")
+}
+
+func largestSection(r *stats.Report) doc.Block {
+	if r.Totals.BeforeChars == 0 {
+		return nil
+	}
+	table := doc.Table{Columns: []doc.Column{
+		{Title: "chars", Fit: doc.Right}, {Title: "from", Fit: doc.ClipEnd}, {Title: "line", Fit: doc.Right},
+		{Title: "id"}, {Title: "session", Fit: doc.ClipEnd},
+	}}
 	for _, m := range r.Largest {
-		rows = append(rows, []Span{bold(phrase.Int(m.Chars)), plain(speaker(m.Role, m.Tool)), plain(strconv.Itoa(m.Line)), plain(store.ShortID(m.ID)), plain(m.Name)})
+		table.Rows = append(table.Rows, []doc.Span{
+			doc.Bold.Span(phrase.Int(m.Chars)), doc.Plain.Span(speaker(m.Role, m.Tool)), doc.Plain.Span(strconv.Itoa(m.Line)),
+			doc.Plain.Span(store.ShortID(m.ID)), doc.Plain.Span(m.Session.Title()),
+		})
 	}
-	p.table([]column{{"chars", right}, {"from", text}, {"line", right}, {"id", left}, {"session", path}}, rows)
+	return doc.Group(doc.Heading{Title: "Largest messages"}, table)
 }
 
-// skipCounts says how many paths were skipped for each reason.
-func skipCounts(skipped []store.Skip) (counts []string) {
-	var reasons []string
-	byReason := map[string]int{}
-	for _, skip := range skipped {
-		reason := skip.Reason
-		if skip.Unreadable {
-			reason = "unreadable"
-		}
-		if byReason[reason]++; byReason[reason] == 1 {
-			reasons = append(reasons, reason)
-		}
+func verdictsSection(r *stats.Report) doc.Block {
+	if len(r.Sessions) < 2 {
+		return nil
 	}
-	for _, reason := range reasons {
-		counts = append(counts, phrase.Int(byReason[reason])+" skipped: "+reason)
+	var bars doc.Bars
+	for _, v := range r.Verdicts {
+		bars.Rows = append(bars.Rows, doc.Bar{
+			Label: shortVerdicts[v.Verdict], Value: float64(v.Sessions), Figures: []string{phrase.Int(v.Sessions)},
+		})
 	}
-	return counts
+	return doc.Group(doc.Heading{Title: "Pruning on the next request", Aside: "in sessions"}, bars)
 }
 
-func (p *Page) skipped(skipped []store.Skip) {
-	if len(skipped) > 0 {
-		p.Line()
+// statsNextSteps is left out after a failure, where each session has its own command.
+func statsNextSteps(r *stats.Report) doc.Block {
+	if r.Failed() || r.Fullest == nil {
+		return nil
 	}
-	for _, count := range skipCounts(skipped) {
-		p.Paragraph(dim(count))
-	}
+	return doc.Group(
+		doc.Gap{},
+		doc.Command{Why: "To see why a session overflowed", Line: r.OverflowCommand},
+		doc.Command{Why: "To see what fills " + phrase.Agree(len(r.Sessions), "it", "the fullest"), Line: r.FullestCommand},
+	)
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -96,6 +97,16 @@ var BudgetOptions = []Option{
 			}
 			l.Budgets.MeasureAfter = Sourced[bool]{text == "after", source}
 			return nil
+		},
+	},
+	{
+		Key: "budgets.allowUnfinished", Flag: "allow-unfinished", Type: SwitchType,
+		Help: "measure runs that failed or got no reply as they are",
+		Set: func(l *Layer, text, source string) error {
+			var isAllowed settings.Switch
+			err := isAllowed.Set(cmp.Or(yamlSwitches[strings.ToLower(text)], text))
+			l.Budgets.AllowUnfinished = Sourced[bool]{bool(isAllowed), source}
+			return err
 		},
 	},
 }

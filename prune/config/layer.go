@@ -36,6 +36,7 @@ const (
 	SourceAssumed    = "assumed"
 	SourceTranscript = "the transcript"
 	SourceRecord     = "session record"
+	SourceOverflow   = "stated by an overflow"
 	SourceModel      = "model default"
 	SourceBills      = "from the bills"
 )

@@ -111,7 +111,8 @@ func (r *Resolved) fixedSource() string { return "fixed in " + r.Release.Value.N
 
 // inferredSources are those that are no file, flag or variable.
 var inferredSources = []string{
-	"", SourceDefault, SourceSmart, SourceAssumed, SourceTranscript, SourceRecord, SourceModel, SourceBills, sourceOthersBeat,
+	"", SourceDefault, SourceSmart, SourceAssumed, SourceTranscript, SourceRecord, SourceModel, SourceBills,
+	SourceOverflow, sourceOthersBeat,
 }
 
 func newRow(name string, value settings.Value, source string) Row {

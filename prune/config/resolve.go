@@ -39,16 +39,17 @@ type Resolved struct {
 	// Flaws are those of the Warnings which mean that some of the settings could not be read.
 	Warnings, Flaws []string
 
-	config         *Config
-	agent          *agent
-	agentName      string // as the session has it, since the config's id may come from a ${NAME}
-	sessionKey     string
-	uses           []Use
-	primaryModel   prune.Model
-	recordedModel  prune.Model
-	agentPrices    priceList
-	recordedWindow int
-	toolsBehind    map[string][]string
+	config          *Config
+	agent           *agent
+	agentName       string // as the session has it, since the config's id may come from a ${NAME}
+	sessionKey      string
+	uses            []Use
+	overflowWindows []ModelWindow
+	primaryModel    prune.Model
+	recordedModel   prune.Model
+	agentPrices     priceList
+	recordedWindow  int
+	toolsBehind     map[string][]string
 }
 
 // Resolve returns the settings for a session.
@@ -56,7 +57,7 @@ func (c *Config) Resolve(release Sourced[*prune.Release], s Session) (*Resolved,
 	r := &Resolved{
 		Release: release, Known: c.known, Runtime: s.runtime(), HistoryLimit: c.gateway.historyLimit(s.Key), CacheLife: c.cacheLife.Value,
 		config: c, agent: c.gateway.agents.byID(s.agentID()), agentName: s.agentID(), sessionKey: s.Key,
-		uses: s.Uses, recordedWindow: s.RecordedWindow, RecordedOnly: c.recordedOnly,
+		uses: s.Uses, overflowWindows: s.OverflowWindows, recordedWindow: s.RecordedWindow, RecordedOnly: c.recordedOnly,
 	}
 	retired, err := r.retiredKeys()
 	if err != nil {

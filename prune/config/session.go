@@ -20,6 +20,8 @@ type Session struct {
 	Last prune.Model
 	// Uses has the models that were asked, the latest last.
 	Uses []Use
+	// OverflowWindows has the windows that overflows have stated, and no later bill has disproved.
+	OverflowWindows []ModelWindow
 	// Turns yields the completed turns, newest first, and Tools the tool of each result. Few sessions need either.
 	Turns iter.Seq[Turn]
 	Tools iter.Seq[string]
@@ -29,6 +31,12 @@ type Session struct {
 type Use struct {
 	Model               prune.Model
 	LargestPromptTokens int
+}
+
+// ModelWindow is a model's window.
+type ModelWindow struct {
+	Model  prune.Model
+	Tokens int
 }
 
 // Turn is a user message and the requests that answered it.

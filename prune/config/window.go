@@ -38,6 +38,11 @@ func (r *Resolved) window(model prune.Model, largestPrompt int) Sourced[int] {
 	if r.recordedWindow > 0 && model.Is(r.recordedModel) {
 		window = Sourced[int]{r.recordedWindow, SourceRecord}
 	}
+	for _, stated := range r.overflowWindows {
+		if stated.Model.Is(model) {
+			window = Sourced[int]{stated.Tokens, SourceOverflow}
+		}
+	}
 	_, row := r.config.gateway.route(model)
 	window.overrideWith(row.window)
 	if limit := r.config.gateway.contextTokens; r.Release.Value.CapsWindow && limit.IsSet() && limit.Value < window.Value {

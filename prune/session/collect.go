@@ -43,16 +43,16 @@ type Collected[T any] struct {
 	// Filtered are the sessions that the filter left out.
 	Filtered []*store.Session
 	// Excluded counts the sessions that --exclude left out.
-	Excluded        int
-	Skipped         []store.Skip
-	Warnings, Flaws []string
+	Excluded int
+	Skipped  []store.Skip
+	Warnings []string
 }
 
 type outcome[T any] struct {
-	result          T
-	isLeftOut       bool
-	err             error
-	warnings, flaws []string
+	result    T
+	isLeftOut bool
+	err       error
+	warnings  []string
 }
 
 // Collect loads the sessions on all cores and has visit sum each one up. One that cannot be read is
@@ -98,7 +98,7 @@ func visitOne[T any](found *store.Session, many *Many, selection *Selection, opt
 		return outcome[T]{isLeftOut: true}
 	}
 	result := visit(s)
-	return outcome[T]{result: result, err: s.Err(), warnings: s.Warnings, flaws: s.Flaws}
+	return outcome[T]{result: result, err: s.Err(), warnings: s.Warnings}
 }
 
 func skim(found *store.Session, options transcript.Options, holding func(string) bool) (bool, error) {
@@ -119,7 +119,7 @@ func skim(found *store.Session, options transcript.Options, holding func(string)
 func gather[T any](listing *store.Listing, outcomes []outcome[T]) (*Collected[T], error) {
 	c := &Collected[T]{Filtered: slices.Clone(listing.Filtered), Skipped: append([]store.Skip{}, listing.Skipped...)}
 	c.Excluded = len(listing.Excluded)
-	var warnings, flaws []string
+	var warnings []string
 	for i, o := range outcomes {
 		switch {
 		case o.err != nil:
@@ -134,11 +134,12 @@ func gather[T any](listing *store.Listing, outcomes []outcome[T]) (*Collected[T]
 		case o.isLeftOut:
 			c.Filtered = append(c.Filtered, listing.Sessions[i])
 		default:
-			c.Results, warnings, flaws = append(c.Results, o.result), append(warnings, o.warnings...), append(flaws, o.flaws...)
+			c.Results = append(c.Results, o.result)
+			warnings = append(warnings, o.warnings...)
 		}
 		c.Read++
 	}
-	c.Warnings, c.Flaws = Distinct(warnings), Distinct(flaws)
+	c.Warnings = Distinct(warnings)
 	return c, nil
 }
 
@@ -151,10 +152,14 @@ func skipFor(err error) (skip store.Skip, concernsAll bool) {
 	if !ok {
 		return store.Skip{}, true
 	}
-	if other, ok := errors.AsType[*transcript.NotASessionError](err); ok && !failure.Found.Named {
-		return store.Skip{Path: failure.Found.Location(), Reason: other.Kind}, false
+	other, isOther := errors.AsType[*transcript.NotASessionError](err)
+	skip = store.Skip{Path: failure.Found.Location(), IsEmpty: isOther && other.Kind == transcript.Empty}
+	if isOther && !failure.Found.Named {
+		skip.Reason = other.Kind
+	} else {
+		skip.Reason, skip.Unreadable = failure.Err.Error(), true
 	}
-	return store.Skip{Path: failure.Found.Location(), Reason: failure.Err.Error(), Unreadable: true}, false
+	return skip, false
 }
 
 // Problem says what could not be read, or that nothing was, or returns nil. A session of which only the record is left is no problem.

@@ -1,7 +1,10 @@
 package session
 
 import (
+	"slices"
+
 	"prunectl/prune"
+	"prunectl/prune/config"
 	"prunectl/prune/history"
 )
 
@@ -9,28 +12,34 @@ import (
 type Overflow struct {
 	First *history.Request
 	Count int
+	// PromptTokens and WindowTokens are the largest that their errors state, or 0.
+	PromptTokens, WindowTokens int
 }
 
-// Overflows lists the overflows on the active branch. A compaction or a reply that succeeds ends one.
+// Overflows lists the overflows on the active branch. A compaction or any other reply ends one.
 func (s *Session) Overflows() (overflows []Overflow) {
-	isOpen := false
+	var open *Overflow
 	for i := range s.Conversation.Requests {
 		r := &s.Conversation.Requests[i]
-		switch last := len(overflows) - 1; {
-		case !isOverflow(r.Reply.Reply):
-			isOpen = false
-		case isOpen && overflows[last].First.Epoch == r.Epoch:
-			overflows[last].Count++
-		default:
-			overflows, isOpen = append(overflows, Overflow{r, 1}), true
+		failure := r.Reply.Reply.Failure()
+		if failure.Kind != prune.FailureOverflow {
+			open = nil
+			continue
 		}
+		if open == nil || open.First.Epoch != r.Epoch {
+			overflows = append(overflows, Overflow{First: r})
+			open = &overflows[len(overflows)-1]
+		}
+		open.Count++
+		open.PromptTokens = max(open.PromptTokens, failure.PromptTokens)
+		open.WindowTokens = max(open.WindowTokens, failure.WindowTokens)
 	}
 	return overflows
 }
 
-// AbandonedOverflows returns the lines of the overflows that are off the active branch.
-// OpenClaw may recover from one by copying the branch with shorter results.
-func (s *Session) AbandonedOverflows() (lines []int) {
+// AbandonedOverflows returns the replies that overflowed off the active branch.
+// OpenClaw may recover from an overflow by copying the branch with shorter results.
+func (s *Session) AbandonedOverflows() (replies []*prune.Message) {
 	branch := s.Conversation.Branch.Entries
 	if len(branch) == len(s.Transcript.Entries) {
 		return nil
@@ -40,11 +49,31 @@ func (s *Session) AbandonedOverflows() (lines []int) {
 		isOnBranch[e] = true
 	}
 	for _, e := range s.Transcript.Entries {
-		if m := e.Message; m != nil && m.Reply != nil && isOverflow(m.Reply) && !isOnBranch[e] {
-			lines = append(lines, m.Line)
+		if isReply(e) && !isOnBranch[e] && e.Message.Reply.Failure().Kind == prune.FailureOverflow {
+			replies = append(replies, e.Message)
 		}
 	}
-	return lines
+	return replies
 }
 
-func isOverflow(reply *prune.Reply) bool { return reply.Failure().Kind == prune.FailureOverflow }
+// overflowWindows returns the window that each model's latest overflow states, on any branch.
+// One that a later prompt exceeded is left out, since the window has grown since.
+func overflowWindows(entries []*prune.Entry) (windows []config.ModelWindow) {
+	// A smaller number in an error is some code or count, as no model has such a window.
+	const leastWindowTokens = 1024
+	for _, e := range entries {
+		if !isReply(e) {
+			continue
+		}
+		reply := e.Message.Reply
+		stated := reply.Failure().WindowTokens
+		isStated := stated >= leastWindowTokens
+		windows = slices.DeleteFunc(windows, func(known config.ModelWindow) bool {
+			return (isStated || int(reply.PromptTokens()) > known.Tokens) && known.Model.Is(*reply.Model)
+		})
+		if isStated {
+			windows = append(windows, config.ModelWindow{Model: *reply.Model, Tokens: stated})
+		}
+	}
+	return windows
+}

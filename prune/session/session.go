@@ -30,7 +30,8 @@ type Session struct {
 	// Routes has the route to each of the conversation's models.
 	Routes []prune.Route
 	// Warnings are about the session and its settings. Flaws are those which mean that it cannot be measured whole.
-	Warnings, Flaws []string
+	Warnings []string
+	Flaws    []prune.Flaw
 
 	statedWindows bool
 	askedAgain    func() []int32
@@ -70,7 +71,7 @@ func open(found *store.Session, configs *config.Loader, options transcript.Optio
 	}
 	release := releaseOf(installed, found, t)
 	conversation := newConversation(t, release.Value)
-	resolved, err := resolve(installed, release, found, conversation)
+	resolved, err := resolve(installed, release, found, t, conversation)
 	if err != nil {
 		t.Close()
 	}

@@ -17,11 +17,15 @@ func releaseOf(c *config.Config, found *store.Session, t *transcript.Transcript)
 }
 
 // resolve gives the config what the session's record and transcript can settle.
-func resolve(c *config.Config, release config.Sourced[*prune.Release], found *store.Session, conversation *history.Conversation) (*config.Resolved, error) {
+func resolve(
+	c *config.Config, release config.Sourced[*prune.Release],
+	found *store.Session, t *transcript.Transcript, conversation *history.Conversation,
+) (*config.Resolved, error) {
 	return c.Resolve(release, config.Session{
 		Agent: found.Agent, Key: found.Key,
 		Recorded: prune.Model{Provider: found.Provider, ID: found.Model}, RecordedWindow: found.ContextTokens, Harness: found.Harness,
 		Last: conversation.Model, Uses: modelUses(conversation), Turns: completedTurns(conversation), Tools: resultTools(conversation),
+		OverflowWindows: overflowWindows(t.Entries),
 	})
 }
 

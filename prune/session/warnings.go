@@ -14,22 +14,37 @@ func (s *Session) Warning(format string, args ...any) string {
 	return s.Found.Location() + ": " + fmt.Sprintf(format, args...)
 }
 
-func (s *Session) warnings() (all, flaws []string) {
-	named := func(texts []string) (named []string) {
-		for _, text := range texts {
-			named = append(named, s.Warning("%s", text))
-		}
-		return named
+func (s *Session) flaws() (flaws []prune.Flaw) {
+	add := func(kind prune.FlawKind, warning string) {
+		flaws = append(flaws, prune.Flaw{Kind: kind, Warning: warning})
 	}
-	flaws = slices.Concat(s.Config.Flaws, s.Found.Flaws, named(s.Transcript.Flaws))
+	for _, warning := range slices.Concat(s.Config.Flaws, s.Found.Flaws) {
+		add(prune.LostSettings, warning)
+	}
+	for _, flaw := range s.Transcript.Flaws {
+		add(flaw.Kind, s.Warning("%s", flaw.Warning))
+	}
 	if branch := s.Conversation.Branch; branch.BrokenAt > 0 {
-		flaws = append(flaws, s.Warning("the branch breaks off at line %d, whose parent is unknown; as in OpenClaw, %s %s out of the context",
+		add(prune.BrokenHistory, s.Warning(
+			"the branch breaks off at line %d, whose parent is unknown; as in OpenClaw, %s %s out of the context",
 			branch.BrokenAt, phrase.Int(branch.FellOut), phrase.Agree(branch.FellOut, "entry falls", "entries fall")))
 	}
 	if s.Found.HasReplied && !slices.ContainsFunc(s.Transcript.Entries, isReply) {
-		flaws = append(flaws, s.Warning("its record shows replies, but its transcript has none; restore it, or have OpenClaw delete the session"))
+		add(prune.LostLines, s.Warning(
+			"its record shows replies, but its transcript has none; restore it, or have OpenClaw delete the session"))
 	}
-	all = Distinct(s.Config.Warnings, s.Found.Warnings, named(s.Transcript.Warnings), flaws)
+	return flaws
+}
+
+func (s *Session) warnings() (all []string, flaws []prune.Flaw) {
+	all, flaws = slices.Concat(s.Config.Warnings, s.Found.Warnings), s.flaws()
+	for _, warning := range s.Transcript.Warnings {
+		all = append(all, s.Warning("%s", warning))
+	}
+	for _, flaw := range flaws {
+		all = append(all, flaw.Warning)
+	}
+	all = Distinct(all)
 	if len(s.Conversation.Kept(&s.Conversation.Pending)) == 0 {
 		all = append(all, s.Warning("the context is empty: no message on the active branch would be sent"))
 	}

@@ -51,7 +51,7 @@ func (patterns Exclusions) Apply(l *Listing, roots []string) {
 	}
 	l.Sessions = slices.DeleteFunc(l.Sessions, exclude)
 	l.Skipped = slices.DeleteFunc(l.Skipped, func(skip Skip) bool {
-		return (skip.Unreadable || skip.IsEmpty()) && exclude(skip.standIn(roots))
+		return (skip.Unreadable || skip.IsEmpty) && exclude(skip.standIn(roots))
 	})
 }
 

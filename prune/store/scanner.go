@@ -231,7 +231,9 @@ func (s *scanner) scanEntry(path, base string) {
 	case reason != "":
 		s.skip(path, reason)
 	case info.Size() == 0:
-		s.skip(path, "empty")
+		s.listing.Skipped = append(s.listing.Skipped, Skip{
+			Path: path, Reason: "empty", IsEmpty: true, agent: s.agent, hidesUntil: info.ModTime().UnixMilli(),
+		})
 	default:
 		s.addFile(path, base, info)
 	}

@@ -160,6 +160,8 @@ type Skip struct {
 	Unreadable bool `json:"unreadable"`
 	// IsLost: only a trace is left, such as the record of a transcript that was cleared away by hand. That stops only a budget.
 	IsLost bool `json:"-"`
+	// IsEmpty: it is named like a transcript and holds nothing, as when a run dies at its start.
+	IsEmpty bool `json:"-"`
 
 	// agent is the one that it belongs to, if that is known.
 	agent string
@@ -168,9 +170,6 @@ type Skip struct {
 	// hidesUntil is the latest update that a session behind it can have, in Unix milliseconds, or 0 if it hides none.
 	hidesUntil int64
 }
-
-// IsEmpty reports whether the path is named like a transcript and holds nothing, as when a run dies at its start.
-func (skip Skip) IsEmpty() bool { return skip.Reason == "empty" }
 
 // Unreadable returns an error that names each unreadable path, or nil.
 func Unreadable(skipped []Skip) error {

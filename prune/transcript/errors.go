@@ -35,6 +35,9 @@ type NotASessionError struct {
 	advice string
 }
 
+// Empty is the Kind of a file that holds nothing.
+const Empty = "empty"
+
 func (e *NotASessionError) Error() string { return "it is " + e.Kind + "; " + e.advice }
 
 const whereToLook = "leave out the path to use your OpenClaw installation, or give a file from agents/<agent>/sessions/ inside it"
@@ -94,7 +97,7 @@ func notATranscript(start []byte, objects int) error {
 	case objects > 0:
 		return &NotASessionError{"some other JSON log, with no session header and no messages", whereToLook}
 	case len(bytes.TrimSpace(start)) == 0:
-		return &NotASessionError{"empty", whereToLook}
+		return &NotASessionError{Empty, whereToLook}
 	case bytes.Contains(start, []byte("}\r{")):
 		return errors.New(`its lines end in a bare carriage return; convert it with: tr '\r' '\n' < FILE | prunectl simulate -`)
 	case bytes.IndexByte(start, 0) >= 0:

@@ -80,8 +80,11 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 			c.err = fmt.Errorf("line %d %w", p.line, errTooDeep)
 			return
 		default:
+			c.damaged = append(c.damaged, p.line)
 			// No writer leaves NUL bytes: they are what a crash or a bad disk put in place of entries.
-			c.damaged, c.endsTorn = append(c.damaged, p.line), !isEnded && bytes.IndexByte(line, 0) < 0
+			if !isEnded && bytes.IndexByte(line, 0) < 0 {
+				c.tornBytes = len(line)
+			}
 		}
 	}
 }

@@ -32,9 +32,9 @@ type chunk struct {
 	keptIndexes []keptIndex
 	// damaged lines are skipped, and misshapen ones read as far as they go.
 	damaged, misshapen []int32
-	// endsTorn: the last damaged line has no line break after it.
-	endsTorn bool
-	err      error
+	// tornBytes is the length of the last damaged line, if that has no line break after it.
+	tornBytes int
+	err       error
 }
 
 type header struct {

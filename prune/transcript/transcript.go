@@ -26,7 +26,10 @@ type Transcript struct {
 	// HasMarks reports whether any entry is a record of pruned or sent results.
 	HasMarks bool
 	// Warnings name lines, and never quote them. Flaws are those of them which mean that part of the session is missing.
-	Warnings, Flaws []string
+	Warnings []string
+	Flaws    []prune.Flaw
+	// TornBytes is the length of a last line that may still be being written, or 0.
+	TornBytes int
 
 	source   Source
 	turn     turn
@@ -129,7 +132,10 @@ func (t *Transcript) read(options Options) error {
 		t.chain(keptIndexes, min(len(headers), 1))
 	}
 	t.checkHeaders(headers)
-	t.checkLines(damaged, misshapen, len(chunks) > 0 && chunks[len(chunks)-1].endsTorn && !options.IsFinished)
+	if len(chunks) > 0 && !options.IsFinished {
+		t.TornBytes = chunks[len(chunks)-1].tornBytes
+	}
+	t.checkLines(damaged, misshapen)
 	return nil
 }
 

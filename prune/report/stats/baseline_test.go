@@ -27,7 +27,7 @@ func baselineOf(t *testing.T, files fixture.Files) []string {
 	return against(t, `{"schemaVersion":1,`+string(text[1:]))
 }
 
-const tooLong = "prompt is too long"
+const tooLong, statedOverflow = "prompt is too long", "prompt is too long: 90000 tokens > 80000 maximum"
 
 func overflowed(b *sessiontest.Builder) *sessiontest.Builder {
 	return b.User("More").Fail(tooLong).Compact().Say("Done")
@@ -64,14 +64,13 @@ func TestABaselineWhosePeakIsOfRequestsAloneStillHolds(t *testing.T) {
 	check.Same(t, "a new overflow", exitCode(run(t, fixture.Transcripts(overflowed(lean())), flags...)), 2)
 }
 
-func TestASessionThatTakesOverAKeyIsHeldToItsLatest(t *testing.T) {
-	baseline := []baselineSession{
-		{ID: "oldest", Key: "k", Updated: new(time.UnixMilli(1))}, {ID: "old", Key: "k", Updated: new(time.UnixMilli(2))},
-	}
-	sessions := []*Session{{ID: "oldest", Key: "k"}, {ID: "old", Key: "k"}, {ID: "new", Key: "k"}, {ID: "other"}}
-	matches, left := matchBaseline(baseline, sessions)
-	check.Same(t, "match", matches[sessions[2]].ID, "old")
-	check.Same(t, "one without a key, and those left", [2]bool{matches[sessions[3]] == nil, left == nil}, [2]bool{true, true})
+func TestAnOverflowThatTheBaselineHadIsNoGrowth(t *testing.T) {
+	files := fixture.Transcripts(sized("s", 1000, 7000).User("More").Fail(statedOverflow).Say("Done").Bill(0, 0, 7000, 1))
+	check.Same(t, "with its size", exitCode(run(t, files, baselineOf(t, files)...)), 0)
+	const size = `{"chars":1100,"promptTokens":7000,"unbilled":1}`
+	flags := against(t, `{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","overflows":1,
+		"before":`+size+`,"after":`+size+`,"peak":`+size+`}]}`)
+	check.Same(t, "in a baseline that has no such sizes", exitCode(run(t, files, flags...)), 0)
 }
 
 func TestGrowth(t *testing.T) {
@@ -87,9 +86,10 @@ func TestGrowth(t *testing.T) {
 		"tokens by more":     {sized("s", 10_000, 22_001), 1},
 		"and then compacted": {bloated(), 1},
 		"usage is gone":      {fixture.Chat(unbilled, 1, 0), 2},
-		"no request yet":     {sessiontest.New("s").User("Hello"), 0},
+		"no request yet":     {sessiontest.New("s").User("Hello"), 2},
 		"usage stops":        {fixture.Chat(sized("s", 10_000, 20_000), 1, 0).Set("message.usage", nil), 2},
 		"all requests fail":  {sessiontest.New("s").User("Hello").Fail(tooLong), 2},
+		"a larger one":       {sized("s", 10_000, 20_000).User("").Fail(statedOverflow).Say("Done"), 1},
 		"a new overflow":     {overflowed(sized("s", 10_000, 20_000)), 2},
 	} {
 		check.Same(t, name, exitCode(run(t, fixture.Transcripts(c.b), flags...)), c.want)
@@ -117,16 +117,17 @@ func TestSessionsThatComeAndGo(t *testing.T) {
 	two := fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": small, "agents/other/sessions/b.jsonl": small}
 	lacking := run(t, one, baselineOf(t, two)...)
 	check.Same(t, "one went", exitCode(lacking), 2)
-	check.Shows(t, fmt.Sprint(lacking.Problems), "1 session that this run lacks", "b.jsonl")
+	check.Same(t, "which", lacking.Problems, []Gap{{Kind: MissingFromRun, Places: []Place{{Name: "agents/other/sessions/b.jsonl"}}}})
 
 	filtered := fixture.OpenFolder(t, one.Write(t), store.Filter{Agents: []string{"main"}}, baselineOf(t, two)...)
 	check.Same(t, "its agent is filtered out", exitCode(runOn(t, filtered)), 0)
 
 	added := run(t, two, baselineOf(t, one)...)
 	check.Same(t, "one came", exitCode(added), 0)
-	check.Shows(t, fmt.Sprint(added.Warnings), "1 session is not in the baseline")
+	check.Same(t, "doubts", kinds(added.Doubts), []GapKind{NewToBaseline})
 
-	check.Shows(t, fmt.Sprint(run(t, fixture.Files{"c.jsonl": small}, baselineOf(t, one)...).Problems), "matches none")
+	other := run(t, fixture.Files{"c.jsonl": small}, baselineOf(t, one)...)
+	check.Same(t, "none match", kinds(other.Problems), []GapKind{BaselineMatchesNone})
 }
 
 func TestASessionOutsideTheTimesIsNotMissing(t *testing.T) {
@@ -171,12 +172,6 @@ func TestOneChosenSessionMissesNoOthers(t *testing.T) {
 	r, err := Run(t.Context(), Options{Many: many, Gate: gate, OnlyOne: true})
 	check.Must(t, err)
 	check.Same(t, "exit", exitCode(r), 0)
-}
-
-func TestTheIDDecidesBetweenSessionsOfOneKey(t *testing.T) {
-	baseline, second := []baselineSession{{Key: "k", ID: "first"}, {Key: "k", ID: "second"}}, &Session{Key: "k", ID: "second"}
-	matches, left := matchBaseline(baseline, []*Session{second})
-	check.Same(t, "matched and left", matches[second].ID+" "+left[0].ID, "second first")
 }
 
 func TestABaselineThatAFileNamesMustBeARegularFile(t *testing.T) {

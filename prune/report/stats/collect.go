@@ -3,11 +3,9 @@ package stats
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"prunectl/prune"
-	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 )
@@ -30,6 +28,8 @@ type Options struct {
 	Commands report.Commands
 	Order    Order
 	Top      int
+	// ListIsAskedFor: the user chose the order or the length of the list, so even a short view shows all of it.
+	ListIsAskedFor bool
 	// OnlyOne: --session picked one session, so those that a baseline has beside it are not missing.
 	OnlyOne bool
 }
@@ -41,19 +41,37 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Sessions: append([]*Session{}, all.Results...), Skipped: all.Skipped, Warnings: all.Warnings, Order: options.Order}
-	r.total()
+	r := &Report{
+		Sessions: append([]*Session{}, all.Results...), Skipped: all.Skipped, Warnings: all.Warnings,
+		Order: options.Order, ListIsAskedFor: options.ListIsAskedFor,
+	}
 	r.Listed = sorted(r.Sessions, options.Order)[:min(options.Top, len(r.Sessions))]
-	r.Summary = r.summary(len(all.Filtered))
+	r.Totals.Excluded, r.Totals.Filtered = all.Excluded, len(all.Filtered)
 	options.Gate.check(r, all, &options)
+	r.total()
+	r.pointFurther(options.Commands)
 	return r, nil
+}
+
+// pointFurther picks the sessions that are most worth a closer look.
+func (r *Report) pointFurther(commands report.Commands) {
+	if len(r.Sessions) == 0 {
+		return
+	}
+	r.Fullest = sorted(r.Sessions, ByRatio)[0]
+	r.FullestCommand = (&Reading{Session: r.Fullest}).command(commands)
+	latestFirst := sorted(r.Sessions, ByUpdated)
+	r.Release = latestFirst[0].Release
+	if i := slices.IndexFunc(latestFirst, (*Session).HasOverflowed); i >= 0 {
+		r.OverflowCommand = (&Reading{Session: latestFirst[i], Overflowed: true}).command(commands)
+	}
 }
 
 func sorted(sessions []*Session, order Order) []*Session {
 	key := func(s *Session) float64 {
 		switch {
 		case order == ByPeak:
-			return s.Peak.Ratio
+			return s.PeakRatio()
 		case order == ByBytes:
 			return float64(s.Bytes)
 		case order != ByUpdated:
@@ -63,7 +81,8 @@ func sorted(sessions []*Session, order Order) []*Session {
 		}
 		return 0
 	}
-	return slices.SortedStableFunc(slices.Values(sessions), func(a, b *Session) int { return cmp.Compare(key(b), key(a)) })
+	largestFirst := func(a, b *Session) int { return cmp.Compare(key(b), key(a)) }
+	return slices.SortedStableFunc(slices.Values(sessions), largestFirst)
 }
 
 func (r *Report) total() {
@@ -76,6 +95,15 @@ func (r *Report) total() {
 		if row.IsHypothetical() {
 			r.Totals.Hypothetical++
 		}
+		if len(row.Over) > 0 {
+			r.Totals.Over++
+		}
+		if row.HasOverflowed() {
+			r.Totals.Overflowed++
+		}
+		if row.Unfinished != "" {
+			r.Totals.Unfinished++
+		}
 		verdicts[row.Verdict]++
 		r.Composition.Add(row.composition)
 		messages = append(messages, row.largest...)
@@ -85,9 +113,6 @@ func (r *Report) total() {
 			}
 			tools[tool.Name].add(tool)
 		}
-	}
-	if len(r.Sessions) > 0 {
-		r.Release = sorted(r.Sessions, ByUpdated)[0].Release
 	}
 	for _, skip := range r.Skipped {
 		if skip.Unreadable {
@@ -106,30 +131,7 @@ func (r *Report) total() {
 	}
 	for _, tool := range tools {
 		tool.PrunedChars = max(0, tool.PrunedChars)
-		tool.PrunedShare = report.ShareOf(tool.PrunedChars, tool.Chars)
 		r.Tools = append(r.Tools, *tool)
 	}
 	slices.SortFunc(r.Tools, func(a, b Tool) int { return cmp.Or(b.Chars-a.Chars, cmp.Compare(a.Name, b.Name)) })
-}
-
-func (r *Report) summary(filtered int) string {
-	shares := r.Composition.Shares()
-	switch {
-	case len(r.Sessions) == 0 && filtered > 0:
-		return "No session is within these filters, which leave out " + phrase.Int(filtered) + "."
-	case len(shares) == 0:
-		return ""
-	}
-	summary := fmt.Sprintf("The largest part of the messages is %s, at %s", shares[0].Name, phrase.Share(shares[0].Share))
-	if shares[0].Chars == r.Composition.ToolResults && len(r.Tools) > 0 {
-		summary += ", most of all from " + r.Tools[0].Name
-	}
-	overflowed := 0
-	for _, s := range r.Sessions {
-		overflowed += min(1, s.Overflows)
-	}
-	if overflowed > 0 {
-		return summary + ". " + phrase.Count(overflowed, "session") + " overflowed, marked !; prunectl replay ID tells why."
-	}
-	return summary + "."
 }

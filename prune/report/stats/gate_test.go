@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"strings"
@@ -14,6 +13,8 @@ import (
 	"prunectl/prune/sessiontest/fixture"
 	"prunectl/prune/store"
 )
+
+const allow = "allow-unfinished=true"
 
 func TestWhatIsNotMeasuredWholeFailsTheGate(t *testing.T) {
 	sound := fixture.Text(fixture.Chat(sessiontest.New("s"), 3, 0))
@@ -59,11 +60,7 @@ func TestWhatIsNotMeasuredWholeFailsTheGate(t *testing.T) {
 		maps.Copy(files, c.files)
 		r := run(t, files, "max-ratio=50%")
 		check.Same(t, name, exitCode(r), 2)
-		text, err := json.Marshal(r)
-		check.Must(t, err)
-		var written struct{ Problems []string }
-		check.Must(t, json.Unmarshal(text, &written))
-		check.Shows(t, fmt.Sprint(written.Problems), c.problem)
+		check.Shows(t, fmt.Sprint(r.Problems), c.problem)
 	}
 }
 
@@ -76,7 +73,7 @@ func TestWhatTakesNothingFromTheFiguresPasses(t *testing.T) {
 		"files beside the agents": {"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound, "agents/README": "Hello", "agents/.DS_Store": "x"},
 		"other files":             {"a.jsonl": sound, "notes.txt": "Hello", "log.jsonl": `{"level":"info"}`},
 	} {
-		check.Same(t, name, run(t, files, "max-ratio=50%").Problems, []string{})
+		check.Same(t, name, exitCode(run(t, files, "max-ratio=50%")), 0)
 	}
 }
 
@@ -118,7 +115,9 @@ func TestTokensMustBeOnRecordWhereTheyMayBeHighest(t *testing.T) {
 		"no request yet":              {sessiontest.New("s").User("Hello"), 0},
 		"no usage at all":             {unbilled(sessiontest.New("s")), 2},
 		"none on the last request":    {unbilled(billed(7000)), 2},
-		"every request failed":        {sessiontest.New("s").User("Hello").Fail("invalid key"), 2},
+		"every request failed":        {sessiontest.New("s").User("Hello").Fail("invalid key"), 0},
+		"a reply stored twice":        {billed(7000).Say("Done").Set("message.usage", nil), 0},
+		"none on a retry":             {billed(7000).User("More").Fail("overloaded").Say("Done").Set("message.usage", nil), 2},
 		"none before a compaction":    {fixture.Chat(unbilled(billed(7000)).Compact(), 1, 0), 2},
 		"none before a later request": {fixture.Chat(unbilled(billed(7000)), 1, 0), 0},
 		"a failure of another kind":   {billed(7000).User("More").Fail("overloaded"), 0},
@@ -126,8 +125,8 @@ func TestTokensMustBeOnRecordWhereTheyMayBeHighest(t *testing.T) {
 		"an overflow over the limit":  {billed(90_000).User("More").Fail(tooLong), 1},
 	} {
 		files := fixture.Transcripts(c.b)
-		check.Same(t, name, exitCode(run(t, files, "max-prompt-tokens=80000")), c.want)
-		check.Same(t, name+", under another budget", exitCode(run(t, files, "max-ratio=50%")), 0)
+		check.Same(t, name, exitCode(run(t, files, "max-prompt-tokens=80000", allow)), c.want)
+		check.Same(t, name+", under another budget", exitCode(run(t, files, "max-result-chars=9", allow)), 0)
 	}
 }
 
@@ -144,18 +143,135 @@ func TestAnAbsurdCountPassesNoLimitOnTokens(t *testing.T) {
 	check.Same(t, "exit", exitCode(run(t, fixture.Transcripts(b), "max-prompt-tokens=80000")), 2)
 }
 
-func TestASessionThatOnlyFailedPassesBesideOneThatWasBilled(t *testing.T) {
-	files := fixture.Transcripts(sessiontest.New("failed").User("Hello").Fail("invalid key"), sized("s", 100, 7000))
-	check.Same(t, "exit", exitCode(run(t, files, "max-prompt-tokens=80000")), 0)
-}
-
 func TestAnOverflowOnARewrittenBranchIsNoPass(t *testing.T) {
 	b := sized("s", 100, 7000).User(sessiontest.Filler(900_000)).Fail(tooLong)
 	files := fixture.Transcripts(b.User("Shorter").From(3).Say("Done").Bill(0, 0, 7000, 1))
-	for _, budget := range []string{"max-ratio=50%", "max-prompt-tokens=80000"} {
-		r := run(t, files, budget)
-		check.Same(t, budget, exitCode(r), 2)
-		check.Shows(t, fmt.Sprint(r.Problems), "a.jsonl (line 5)")
+	check.Same(t, "a ratio", run(t, files, "max-ratio=100%").Budgets[0].Sessions[0].Line, 5)
+	for budget, kind := range map[string]GapKind{
+		"max-ratio=150%": AbandonedOverflow, "max-prompt-tokens=80000": UnknownTokens,
+	} {
+		want := []Gap{{Kind: kind, Places: []Place{{Name: "a.jsonl", Line: 5}}}}
+		check.Same(t, budget, run(t, files, budget).Problems, want)
 	}
-	check.Same(t, "the next request alone", exitCode(run(t, files, "max-ratio=50%", "measure=after")), 0)
+}
+
+func TestAnOverflowIsAFullWindowAndAPromptOfTheStatedSize(t *testing.T) {
+	const both, window = "prompt is too long: 90000 tokens > 80000 maximum", "maximum context length is 80000 tokens"
+	for _, c := range []struct {
+		why   string
+		flags []string
+		want  int
+	}{
+		{tooLong, []string{"max-ratio=100%"}, 1},
+		{tooLong, []string{"max-ratio=101%"}, 0},
+		{tooLong, []string{"max-ratio=50%", "window=1000000"}, 1},
+		{tooLong, []string{"max-ratio=50%", "measure=after"}, 1},
+		{both, []string{"max-prompt-tokens=89999"}, 1},
+		{both, []string{"max-prompt-tokens=90000"}, 0},
+		{window, []string{"max-prompt-tokens=80000"}, 1},
+		{window, []string{"max-prompt-tokens=90000"}, 2},
+	} {
+		b := sized("s", 100, 7000).User("More").Fail(c.why).Fail("Context overflow").Compact().Say("Done")
+		r := run(t, fixture.Transcripts(b), c.flags...)
+		check.Same(t, fmt.Sprint(c.why, c.flags), exitCode(r), c.want)
+		if c.want == 1 {
+			check.Shows(t, r.Budgets[0].Sessions[0].Command, "prunectl replay")
+		}
+	}
+}
+
+func TestARunThatDidNotFinish(t *testing.T) {
+	started := func() *sessiontest.Builder { return sized("s", 100, 7000).User("More") }
+	for name, c := range map[string]struct {
+		text string
+		want Ending
+	}{
+		"an expired key":        {fixture.Text(sessiontest.New("s").User("Hello").Fail("401")), "auth"},
+		"a limit at the end":    {fixture.Text(started().Fail("429")), "limit"},
+		"a failure of no model": {fixture.Text(sessiontest.New("s").User("Hello").Fail("?").Set("message.model", "")), "other"},
+		"no reply":              {fixture.Text(sessiontest.New("s").User("Hello")), NoReply},
+		"an empty file":         {"", EmptyFile},
+		"a blank file":          {"\n", EmptyFile},
+		"a retry that worked":   {fixture.Text(started().Fail("429").Say("Done")), ""},
+		"an aborted request":    {fixture.Text(started().Fail("").Set("message.stopReason", "aborted")), ""},
+		"a message that waits":  {fixture.Text(started()), ""},
+		"only a header":         {fixture.Text(sessiontest.New("s")), ""},
+		"a reply of OpenClaw's": {
+			fixture.Text(sessiontest.New("s").User("/status").Say("Up").Set("message.model", "gateway-injected")), "",
+		},
+	} {
+		files := fixture.Files{"a.jsonl": c.text, "z.jsonl": fixture.Text(sized("z", 100, 7000))}
+		var got Ending
+		if problems := run(t, files, "max-ratio=50%").Problems; len(problems) > 0 {
+			check.Same(t, name, kinds(problems), []GapKind{Unfinished})
+			got = problems[0].Places[0].Ending
+		}
+		check.Same(t, name, got, c.want)
+		check.Same(t, name+", allowed", exitCode(run(t, files, "max-ratio=50%", "max-prompt-tokens=80000", allow)), 0)
+		check.Same(t, name+", without a budget", exitCode(run(t, files)), 0)
+	}
+}
+
+func TestAnAssumedWindowPassesNothing(t *testing.T) {
+	unknown := func() *sessiontest.Builder { return sized("s", 100, 7000).Set("message.model", "unknown") }
+	for name, c := range map[string]struct {
+		b     *sessiontest.Builder
+		flags []string
+		want  int
+	}{
+		"within":           {unknown(), []string{"max-ratio=50%"}, 2},
+		"over":             {unknown(), []string{"max-ratio=0"}, 1},
+		"given":            {unknown(), []string{"max-ratio=50%", "window=200000"}, 0},
+		"another budget":   {unknown(), []string{"max-prompt-tokens=80000"}, 0},
+		"an earlier model": {fixture.Chat(unknown(), 1, 0), []string{"max-ratio=50%"}, 2},
+		"not of the next":  {fixture.Chat(unknown(), 1, 0), []string{"max-ratio=50%", "measure=after"}, 0},
+		"only of the next": {sized("s", 100, 7000), []string{"max-ratio=50%", "model=house/unknown"}, 2},
+	} {
+		check.Same(t, name, exitCode(run(t, fixture.Transcripts(c.b), c.flags...)), c.want)
+	}
+}
+
+func TestATornLastLineCountsIfItCouldBreakABudget(t *testing.T) {
+	whole := fixture.Text(sized("s", 10_000, 7000))
+	torn := fixture.Files{"a.jsonl": whole + `{"text":"` + strings.Repeat("x", 30_000-len(`{"text":"`))}
+	// With the line, there are 40,000 chars, and 7,500 more tokens.
+	for budget, want := range map[string]int{
+		"max-result-chars=29999": 2, "max-result-chars=30000": 0, "max-ratio=49%": 2, "max-ratio=50%": 0,
+		"max-prompt-tokens=14499": 2, "max-prompt-tokens=14500": 0, "max-ratio=1%": 1,
+	} {
+		check.Same(t, budget, exitCode(run(t, torn, "window=20000", budget)), want)
+	}
+	check.Same(t, "growth", kinds(run(t, torn, baselineOf(t, fixture.Files{"a.jsonl": whole})...).Problems), []GapKind{TornEnd})
+}
+
+func TestAFlawStopsOnlyTheBudgetsThatItCouldHideSomethingFrom(t *testing.T) {
+	sound := fixture.Text(fixture.Chat(sessiontest.New("s"), 3, 0))
+	const path, index = fixture.Sessions + "a.jsonl", fixture.Sessions + "sessions.json"
+	budgets := [][]string{
+		{"max-ratio=50%"}, {"max-ratio=50%", "window=200000"}, {"max-prompt-tokens=80000"},
+		{"max-result-chars=9"}, {"max-result-chars=9", "measure=after"},
+	}
+	for name, c := range map[string]struct {
+		files fixture.Files
+		want  []int
+	}{
+		"a damaged line":  {fixture.Files{path: sound + "{\n"}, []int{2, 2, 2, 2, 2}},
+		"a broken branch": {fixture.Files{path: fixture.Text(sized("s", 100, 7000).From(99))}, []int{2, 2, 2, 0, 2}},
+		"joined files":    {fixture.Files{path: sound + sound}, []int{2, 2, 2, 0, 2}},
+		"a torn index":    {fixture.Files{path: sound, index: `{"k": {"sess`}, []int{2, 0, 0, 0, 2}},
+	} {
+		for i, flags := range budgets {
+			r := run(t, c.files, flags...)
+			check.Same(t, fmt.Sprint(name, flags), exitCode(r), c.want[i])
+			check.Same(t, fmt.Sprint(name, flags, " warns"), len(r.Warnings) > 0, c.want[i] == 0)
+		}
+	}
+}
+
+func TestARatioWellAboveTheBillsComesWithThem(t *testing.T) {
+	// 60,000 chars are 75% of a window of 20,000 tokens.
+	for tokens, want := range map[float64]*Billed{8000: {8000, 0.4}, 14_000: nil} {
+		r := run(t, fixture.Transcripts(sized("s", 60_000, tokens)), "window=20000", "max-ratio=50%")
+		check.Same(t, fmt.Sprint(tokens), r.Budgets[0].Sessions[0].Billed, want)
+	}
 }

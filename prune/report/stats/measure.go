@@ -1,11 +1,12 @@
 package stats
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"prunectl/prune"
+	"prunectl/prune/config"
 	"prunectl/prune/report"
 	"prunectl/prune/request"
 	"prunectl/prune/session"
@@ -21,47 +22,58 @@ func measure(s *session.Session) *Session {
 	sent, unsent := pastPeaks(s, walk)
 	made := walk.Next(nil)
 	header, items := report.HeaderOf(s, made.Model), made.Engine.Items()
-	overflows := s.Overflows()
 	row := &Session{
-		ID: s.ID(), Key: store.PrivateKey(s.Found.Key), Agent: s.Found.Agent, Model: made.Model.String(), Updated: report.Time(s.Updated()),
+		ID: s.ID(), Key: store.PrivateKey(s.Found.Key), KeyPattern: keyPattern(s.Found.Key), Agent: s.Found.Agent,
+		Name: report.PrivateName(s.Found), Model: made.Model.String(), Updated: report.Time(s.Updated()),
 		Path: s.Found.Path, RelativePath: s.Found.RelativePath, Bytes: s.Found.Bytes(),
-		Release: header.Release, Window: header.Window, Preview: header.Preview, ProviderEligible: header.ProviderEligible,
-		Verdict: made.Verdict, Overflows: len(overflows),
-		Name: report.PrivateName(s.Found), SoftTrimRatio: made.Settings.SoftTrimRatio, HardClearRatio: made.Settings.HardClearRatio,
-		found: s.Found, composition: report.CompositionOf(s.Conversation.Release, items),
+		Release: header.Release, Window: header.Window, Preview: header.Preview,
+		ProviderEligible: header.ProviderEligible, Verdict: made.Verdict, Unfinished: endingOf(s),
+		SoftTrimRatio: made.Settings.SoftTrimRatio, HardClearRatio: made.Settings.HardClearRatio,
+		ShrunkBy: shrunkBy(items), composition: report.CompositionOf(s.Conversation.Release, items),
+		found: s.Found, flaws: s.Flaws, tornBytes: s.Transcript.TornBytes, windowlessModel: windowlessModel(s),
 	}
 	if row.Window.Tokens != s.Config.Window(made.Model).Value {
 		row.pinnedFlags = []string{"--window=" + strconv.Itoa(row.Window.Tokens)}
 	}
+	// Other labels may be a person's name, or taken from what was said.
+	if strings.Contains(s.Found.Key, ":cron:") {
+		row.Job = s.Found.Label
+	}
 	row.Before, row.After = report.SizesOf(made)
-	row.addItems(items)
-	row.ShrunkBy = shrunkBy(items)
-	row.addEntries(s)
-	abandoned := s.AbandonedOverflows()
-	unbilled := append(unbilledPeaks(s, overflows), abandoned...)
-	row.abandonedOverflowAt, row.unbilledAt = cmp.Or(abandoned...), cmp.Or(unbilled...)
 	sent.add(row.Before, moment{})
-	sent.Unbilled = len(unbilled)
 	row.Peak, row.peakOfRequests = sent.with(unsent), sent
+	row.addItems(items)
+	row.addEntries(s)
+	row.addUnbilled(s)
 	return row
 }
 
-func shrunkBy(items []request.Item) string {
-	taken := map[string]int{}
+// windowlessModel returns a model whose window is only assumed. Until a model has been asked, there is none to know.
+func windowlessModel(s *session.Session) string {
+	if len(s.Conversation.Requests) == 0 {
+		return ""
+	}
+	for _, model := range append([]prune.Model{s.Config.Model}, s.Conversation.Models...) {
+		if s.Window(model).Source == config.SourceAssumed {
+			return model.String()
+		}
+	}
+	return ""
+}
+
+func shrunkBy(items []request.Item) Shrinkage {
+	var taken [ByImageCleanup + 1]int
 	for i := range items {
 		switch item := &items[i]; {
 		case item.Actions.Prunes():
-			taken["pruned-earlier"] += item.BeforeChars - item.AfterChars
+			taken[ByPruning] += item.BeforeChars - item.AfterChars
 		case item.Actions&prune.Cap != 0:
-			taken["capped"] += item.BeforeChars - item.AfterChars
+			taken[ByCaps] += item.BeforeChars - item.AfterChars
 		case item.Actions != 0:
-			taken["images-replaced"] += item.BeforeChars - item.AfterChars
+			taken[ByImageCleanup] += item.BeforeChars - item.AfterChars
 		}
 	}
-	if stages := report.Rank(taken); len(stages) > 0 && stages[0].Count > 0 {
-		return stages[0].Tool
-	}
-	return ""
+	return Shrinkage(slices.Index(taken[:], slices.Max(taken[:])))
 }
 
 func (row *Session) addItems(items []request.Item) {
@@ -80,12 +92,15 @@ func (row *Session) addItems(items []request.Item) {
 		}
 	}
 	for _, item := range report.Largest(items, largestKept, func(item *request.Item) int { return item.BeforeChars }) {
-		row.largest = append(row.largest, Message{row.Path, row.ID, item.Message.Line, item.Message.Role, item.Message.Tool, item.BeforeChars, row.Name})
+		m := item.Message
+		row.largest = append(row.largest, Message{row.Path, row.ID, m.Line, m.Role, m.Tool, item.BeforeChars, row})
 	}
 }
 
 func (t *Tool) add(other Tool) {
-	t.Results, t.Chars, t.PrunedChars = t.Results+other.Results, t.Chars+other.Chars, t.PrunedChars+other.PrunedChars
+	t.Results += other.Results
+	t.Chars += other.Chars
+	t.PrunedChars += other.PrunedChars
 }
 
 func (row *Session) addEntries(s *session.Session) {
@@ -102,5 +117,4 @@ func (row *Session) addEntries(s *session.Session) {
 			row.Compactions++
 		}
 	}
-	row.wasAsked = len(c.Requests) > 0
 }

@@ -6,6 +6,8 @@
 package stats
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"prunectl/prune"
@@ -25,15 +27,21 @@ type Report struct {
 	Largest     []Message          `json:"largest"`
 	Sessions    []*Session         `json:"sessions"`
 	Skipped     []store.Skip       `json:"skipped"`
-	// Problems say why the report cannot be trusted as a gate.
-	Problems []string `json:"problems"`
+	// Problems are why the report cannot be trusted as a gate, and Doubts what a reader should know beside it.
+	// JSON has them in words, as problems and among the warnings.
+	Problems []Gap    `json:"-"`
+	Doubts   []Gap    `json:"-"`
 	Warnings []string `json:"warnings"`
 
-	// Summary is the answer in a sentence or two.
-	Summary string `json:"-"`
 	// Listed are the sessions to show, in the Order asked for.
 	Listed []*Session `json:"-"`
 	Order  Order      `json:"-"`
+	// ListIsAskedFor is that of the [Options].
+	ListIsAskedFor bool `json:"-"`
+	// Fullest is the session whose context now fills the most of its window, or nil.
+	Fullest *Session `json:"-"`
+	// FullestCommand shows that session, and OverflowCommand one that overflowed, if there is one.
+	FullestCommand, OverflowCommand string `json:"-"`
 }
 
 // Totals sum up the sessions.
@@ -43,18 +51,27 @@ type Totals struct {
 	AfterChars  int `json:"afterChars"`
 	// Unreadable counts what could not be measured.
 	Unreadable int `json:"unreadable"`
+	// Excluded counts what --exclude left out, and Filtered what --agent, --since and --until did.
+	Excluded int `json:"excluded"`
+	Filtered int `json:"filtered"`
+	// These count sessions: those over any budget, those that overflowed, and those that did not finish.
+	Over       int `json:"over"`
+	Overflowed int `json:"overflowed"`
+	Unfinished int `json:"unfinished"`
 	// Hypothetical counts the sessions whose provider OpenClaw never prunes, shown as if it did.
 	Hypothetical int `json:"hypothetical"`
 }
 
 // Session is one session's figures.
 type Session struct {
-	ID      string     `json:"id"`
-	Key     string     `json:"key"`
-	Agent   string     `json:"agent"`
-	Model   string     `json:"model"`
-	Updated *time.Time `json:"updated"`
-	Path    string     `json:"path"`
+	ID  string `json:"id"`
+	Key string `json:"key"`
+	// KeyPattern is the key with * for each UUID, by which a baseline knows it in a later run.
+	KeyPattern string     `json:"keyPattern"`
+	Agent      string     `json:"agent"`
+	Model      string     `json:"model"`
+	Updated    *time.Time `json:"updated"`
+	Path       string     `json:"path"`
 	// RelativePath is the path within the argument, by which a baseline knows the session.
 	RelativePath string `json:"relativePath"`
 	// Bytes is its size on disk.
@@ -70,12 +87,19 @@ type Session struct {
 	Peak        Peak          `json:"peak"`
 	Compactions int           `json:"compactions"`
 	Overflows   int           `json:"overflows"`
+	// AbandonedOverflows counts the requests that overflowed off the active branch, whose contexts are in no figure.
+	AbandonedOverflows int    `json:"abandonedOverflows"`
+	Unfinished         Ending `json:"unfinished,omitempty"`
+	// Name is its key if it is current, and else its path. Job is the label of a cron run.
+	Name string `json:"name"`
+	Job  string `json:"job,omitempty"`
 
-	Name string `json:"-"`
-	// ShrunkBy names the stage that takes the most where there is no round, or is "".
-	ShrunkBy       string  `json:"-"`
-	SoftTrimRatio  float64 `json:"-"`
-	HardClearRatio float64 `json:"-"`
+	// Over are the rules whose budgets it is over.
+	Over []Rule `json:"-"`
+	// ShrunkBy is the kind of change that takes the most from the next request.
+	ShrunkBy       Shrinkage `json:"-"`
+	SoftTrimRatio  float64   `json:"-"`
+	HardClearRatio float64   `json:"-"`
 
 	found *store.Session
 	// pinnedFlags make a command on the session use the same window.
@@ -84,12 +108,16 @@ type Session struct {
 	storedResult, sentResult result
 	// peakOfRequests leaves out the contexts that no request held.
 	peakOfRequests Peak
-	// wasAsked: it has a request to a model, answered or not.
-	wasAsked bool
-	// unbilledAt is the line of a request without usage that may be the largest, or 0.
-	unbilledAt int
-	// abandonedOverflowAt is the line of an overflow off the active branch, whose context is in no figure, or 0.
-	abandonedOverflowAt int
+	// unsizedAt is the line of a request that may be the largest and whose size nothing states, or 0.
+	unsizedAt int
+	// overflowAt is the line of an overflow, and abandonedOverflowAt of one off the active branch, or 0.
+	overflowAt, abandonedOverflowAt int
+	// windowlessModel is a model of the session whose window is only assumed, or "".
+	windowlessModel string
+	flaws           []prune.Flaw
+	tornBytes       int
+	// earlier is what the baseline holds the session to, or nil.
+	earlier *baselineSession
 
 	composition report.Composition
 	tools       []Tool
@@ -97,6 +125,47 @@ type Session struct {
 }
 
 type result struct{ line, chars int }
+
+// Shrinkage is a reason for a request to be smaller than its context.
+type Shrinkage uint8
+
+// The reasons.
+const (
+	NotShrunk Shrinkage = iota
+	ByPruning
+	ByCaps
+	ByImageCleanup
+)
+
+// Title is the shortest name that a person would know the session by: its job, else its key, else its file.
+func (s *Session) Title() string {
+	title := strings.TrimPrefix(s.Name, "agents/main/sessions/")
+	if s.Key != "" {
+		title = strings.TrimPrefix(s.Key, "agent:main:")
+	}
+	return cmp.Or(s.Job, uuid().ReplaceAllStringFunc(title, store.ShortID))
+}
+
+// HasOverflowed reports whether a request overflowed, on any branch.
+func (s *Session) HasOverflowed() bool { return s.overflowAt > 0 }
+
+// PeakRatio is the most of its window that the session has filled, by its chars or by an overflow.
+func (s *Session) PeakRatio() float64 {
+	if s.HasOverflowed() {
+		return max(s.Peak.Ratio, overflowRatio)
+	}
+	return s.Peak.Ratio
+}
+
+// plus returns a size of the next request with more chars.
+func (s *Session) plus(size report.Size, chars int) report.Size {
+	size.Chars += chars
+	size.Ratio = prune.Ratio(size.Chars, s.Window.Tokens)
+	if size.PromptTokens != nil {
+		size.PromptTokens = new(*size.PromptTokens + chars/prune.CharsPerToken)
+	}
+	return size
+}
 
 // IsHypothetical reports whether the session is shown with a prune that OpenClaw would never make.
 func (s *Session) IsHypothetical() bool { return !s.ProviderEligible && s.Verdict.Pruned() }
@@ -107,8 +176,7 @@ type Tool struct {
 	Results int    `json:"results"`
 	Chars   int    `json:"chars"`
 	// PrunedChars is what all stages together take from them.
-	PrunedChars int     `json:"prunedChars"`
-	PrunedShare float64 `json:"-"`
+	PrunedChars int `json:"prunedChars"`
 }
 
 // Message is where a large message lies.
@@ -119,8 +187,8 @@ type Message struct {
 	Role  prune.Role `json:"role"`
 	Tool  string     `json:"tool,omitempty"`
 	Chars int        `json:"chars"`
-	// Name is the session's, which tells apart those that share an id.
-	Name string `json:"-"`
+	// Session tells apart those that share an id.
+	Session *Session `json:"-"`
 }
 
 // VerdictCount is how many sessions got a verdict.

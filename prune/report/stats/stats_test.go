@@ -3,7 +3,6 @@ package stats
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -38,6 +37,14 @@ func exitCode(r *Report) int {
 	return 0
 }
 
+func kinds(gaps []Gap) []GapKind {
+	all := []GapKind{}
+	for _, gap := range gaps {
+		all = append(all, gap.Kind)
+	}
+	return all
+}
+
 // sized has a context of that many chars, which is also its peak, and one prompt of that many tokens.
 func sized(id string, chars int, tokens float64) *sessiontest.Builder {
 	return sessiontest.New(id).User(sessiontest.Filler(chars-4)).Say("Done").Bill(0, 0, tokens, 1)
@@ -66,7 +73,8 @@ func TestAContextThatNoRequestHeldIsAPeakToo(t *testing.T) {
 	for name, b := range map[string]*sessiontest.Builder{"at the end": grown(), "before a request": grown().Say("Done")} {
 		r := run(t, fixture.Transcripts(b), "window=20000", "max-ratio=49%")
 		check.Same(t, name, r.Sessions[0].Peak.Chars, 40_000)
-		check.Shows(t, fmt.Sprint(r.Budgets[0].Sessions), "--line=4", "before it was cut on line 6")
+		check.Shows(t, r.Budgets[0].Sessions[0].Command, "--line=4")
+		check.Same(t, "cut", r.Budgets[0].Sessions[0].CutAt, 6)
 	}
 	littleMore := sized("s", 39_996, 7000).User("More").Compact().Say("Done")
 	check.Shows(t, fmt.Sprint(run(t, fixture.Transcripts(littleMore), "window=20000", "max-ratio=49%").Budgets[0].Sessions), "--at=3")
@@ -110,7 +118,7 @@ func TestOrdersAndFaults(t *testing.T) {
 	}
 	faults := r.Budgets[0].Sessions
 	check.Same(t, "worst first", faults[0].ID+" "+faults[1].ID, "bloated fullest")
-	check.Same(t, "outcome", r.Budgets[0].Outcome(), "2 of 3 sessions over")
+	check.Same(t, "over, and checked", [2]int{r.Totals.Over, r.Budgets[0].Checked}, [2]int{2, 3})
 }
 
 func TestABudgetTakesNoWindowFromTheBills(t *testing.T) {
@@ -119,7 +127,7 @@ func TestABudgetTakesNoWindowFromTheBills(t *testing.T) {
 	check.Near(t, "without a budget", run(t, files).Sessions[0].Peak.Ratio, 0.3125)
 	r := run(t, files, "max-ratio=50%")
 	check.Same(t, "exit", exitCode(r), 1)
-	check.Shows(t, strings.Join(r.Warnings, "\n"), "the window is assumed")
+	check.Same(t, "doubts", kinds(r.Doubts), []GapKind{AssumedWindow})
 	check.Shows(t, r.Budgets[0].Sessions[0].Command, "--window=200000")
 }
 
@@ -137,13 +145,13 @@ func TestAPeerIsHashed(t *testing.T) {
 	text, err := json.Marshal(r)
 	check.Must(t, err)
 	check.Shows(t, r.Sessions[0].Key, "agent:main:whatsapp:direct:#")
-	check.Hides(t, string(text)+r.Sessions[0].Name+r.Budgets[0].Sessions[0].Name, "5551234")
+	check.Hides(t, string(text)+r.Sessions[0].Title(), "5551234")
 }
 
 func TestTotals(t *testing.T) {
 	r := run(t, fixture.Transcripts(fixture.Prunable(sessiontest.New("pruned")), sized("s", 1000, 7000)), "window=30000")
 	const pruned = 3 * (15_000 - fixture.TrimmedChars)
 	check.Same(t, "not sent", r.Totals.BeforeChars-r.Totals.AfterChars, pruned)
-	check.Same(t, "tools", r.Tools, []Tool{{"read", 3, 45_000, pruned, float64(pruned) / 45_000}})
-	check.Shows(t, r.Summary, "tool results", "most of all from read")
+	check.Same(t, "tools", r.Tools, []Tool{{"read", 3, 45_000, pruned}})
+	check.Same(t, "fullest", r.Fullest.ID, "pruned")
 }
