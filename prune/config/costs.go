@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/paths"
 )
 
 // costs are the prices in the rows of a providers section. The section holds keys too, so no mistake quotes a value.
@@ -113,7 +114,7 @@ func (a *agentCosts) of(agent string) (costs, error) {
 	found := costs{prices: priceList{}}
 	// The agent's id may come from a session's key, and must not lead out of the installation.
 	path := filepath.Join(a.installation, "agents", agent, "agent", "models.json")
-	if filepath.IsLocal(agent) && exists(path) {
+	if filepath.IsLocal(agent) && paths.Exists(path) {
 		root, err := readWithIncludes(path, regularFile, a.env)
 		if err != nil {
 			return costs{}, &Error{a.installation, err.Error() + "\nto go on without its prices, add --recorded-only"}

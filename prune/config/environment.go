@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/joho/godotenv"
+
+	"prunectl/prune/internal/paths"
 )
 
 var dotEnvLimit = sizeLimit{256 << 10, "256 KiB for a .env"}
@@ -31,7 +33,7 @@ type environment struct {
 
 // readDotEnv only warns of a file that cannot be read, as the gateway may have variables out of sight in any case.
 func (e *environment) readDotEnv(path string) {
-	if !exists(path) {
+	if !paths.Exists(path) {
 		return
 	}
 	text, err := readText(path, regularFile, dotEnvLimit)

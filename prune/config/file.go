@@ -1,14 +1,10 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
-	"syscall"
 
 	"prunectl/prune/transcript"
 )
@@ -26,12 +22,6 @@ const (
 	regularFile fileKind = false
 	fileOrPipe  fileKind = true
 )
-
-// exists counts a broken link and a file out of reach too: passing over those would drop their settings in silence.
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
-}
 
 func readText(path string, allowed fileKind, limit sizeLimit) ([]byte, error) {
 	unreadable := func(err error) error {
@@ -56,17 +46,4 @@ func readText(path string, allowed fileKind, limit sizeLimit) ([]byte, error) {
 		return nil, fileError(path, "it is larger than the limit of %s; check that this is the right file", limit.text)
 	}
 	return text, nil
-}
-
-// expandHome replaces a leading ~ with OpenClaw's home folder.
-func expandHome(path string, getenv func(string) string) string {
-	under := func(home, path string) string {
-		rest, found := strings.CutPrefix(path, "~")
-		if !found || home == "" || rest != "" && !os.IsPathSeparator(rest[0]) {
-			return path
-		}
-		return filepath.Join(home, rest)
-	}
-	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
-	return under(cmp.Or(under(home, getenv("OPENCLAW_HOME")), home), path)
 }

@@ -2,9 +2,12 @@ package config
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"prunectl/prune/internal/paths"
 )
 
 const (
@@ -30,9 +33,9 @@ type includer struct {
 func readWithIncludes(path string, allowed fileKind, env *environment) (*tree, error) {
 	in := &includer{folder: filepath.Dir(path)}
 	for _, root := range append(filepath.SplitList(env.lookup(includeRootsName)), in.folder) {
-		root = expandHome(strings.TrimSpace(root), env.own)
-		if resolved, err := realPath(root); err == nil && root != "" {
-			in.roots = append(in.roots, resolved)
+		root = paths.ExpandHome(strings.TrimSpace(root), paths.Home(env.own))
+		if root != "" {
+			in.roots = append(in.roots, paths.Real(root))
 		}
 	}
 	return in.read(path, allowed, 0)
@@ -101,8 +104,8 @@ func (in *includer) include(from string, name *tree, depth int) (*tree, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(from), path)
 	}
-	target, err := realPath(path)
-	if err != nil {
+	target := paths.Real(path)
+	if _, err := os.Stat(target); err != nil {
 		return nil, fileError(from, "$include names a file that cannot be found; give its path relative to this file")
 	}
 	holdsTarget := func(root string) bool {
@@ -127,12 +130,4 @@ func join(earlier, later *tree) *tree {
 		earlier.fields[key] = join(earlier.fields[key], field)
 	}
 	return earlier
-}
-
-func realPath(path string) (string, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(absolute)
 }

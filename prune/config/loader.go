@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"prunectl/prune/internal/paths"
 )
 
 // ProjectFile is read from the working folder.
@@ -45,13 +47,13 @@ func NewLoader(options Options) (*Loader, error) {
 		options.Getenv = func(string) string { return "" }
 	}
 	l := &Loader{options: options, configs: map[string]func() (*Config, error){}}
-	if exists(ProjectFile) {
+	if paths.Exists(ProjectFile) {
 		project, err := readProject(ProjectFile, regularFile)
 		if err != nil {
 			return nil, err
 		}
 		l.shared = append(l.shared, project)
-	} else if exists(".prunectl.yml") {
+	} else if paths.Exists(".prunectl.yml") {
 		return nil, fileError(".prunectl.yml", "it is not read under that name; rename it to %s", ProjectFile)
 	}
 	if options.ConfigFile != "" {
@@ -168,11 +170,11 @@ func (l *Loader) locate(installation string) (folder, file string) {
 	case l.options.Flags.openClawFile == noFile, folder == "" && l.options.Flags.openClawFile == "":
 		return folder, ""
 	case named != "":
-		return folder, expandHome(named, l.options.Getenv)
+		return folder, paths.ExpandHome(named, paths.Home(l.options.Getenv))
 	}
 	for _, candidate := range []string{installation, l.options.StateDir} {
 		for _, name := range []string{"openclaw.json", "clawdbot.json"} {
-			if path := filepath.Join(candidate, name); candidate != "" && exists(path) {
+			if path := filepath.Join(candidate, name); candidate != "" && paths.Exists(path) {
 				return candidate, path
 			}
 		}

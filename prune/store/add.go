@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"prunectl/prune/internal/paths"
 	"prunectl/prune/transcript"
 )
 
@@ -113,8 +114,8 @@ func (s *scanner) isDatabase(path string, info fs.FileInfo) bool {
 // isOneOfMany allows for a shell pattern, which takes in the files that OpenClaw keeps beside transcripts.
 func (s *scanner) addNamedFile(path string, info fs.FileInfo, isOneOfMany bool) error {
 	name, base := filepath.Base(path), filepath.Dir(path)
-	if database, isSidecar := databaseOf(path); isSidecar && (exists(database) || !fileSession(path).isTranscript()) {
-		if !isOneOfMany || !exists(database) {
+	if database, isSidecar := databaseOf(path); isSidecar && (paths.Exists(database) || !fileSession(path).isTranscript()) {
+		if !isOneOfMany || !paths.Exists(database) {
 			return fmt.Errorf("it is part of a database; give the %s beside it", filepath.Base(database))
 		}
 		s.skip(path, "part of a database")

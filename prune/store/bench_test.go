@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"prunectl/prune/internal/paths"
 	"prunectl/prune/transcript"
 )
 
@@ -14,7 +15,7 @@ import (
 func BenchmarkRows(b *testing.B) {
 	cache, _ := os.UserCacheDir()
 	path := filepath.Join(cache, "prunectl-benchmarks", "flat-100.sqlite")
-	if !exists(path) {
+	if !paths.Exists(path) {
 		b.Skip("run go run ./cmd/tools/bench inputs first")
 	}
 	d := openDatabase(b, path)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-faster/jx"
 
+	"prunectl/prune/internal/paths"
 	"prunectl/prune/transcript"
 )
 
@@ -111,7 +112,7 @@ func (r *rowReader) readArchive(storage string, archive coldArchive) (err error)
 
 func (d *database) coldFile(name string) (path string) {
 	for _, folder := range d.coldFolders {
-		if path = filepath.Join(folder, filepath.Base(name)); exists(path) {
+		if path = filepath.Join(folder, filepath.Base(name)); paths.Exists(path) {
 			break
 		}
 	}

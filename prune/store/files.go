@@ -22,12 +22,6 @@ func withFile(path string, read func(*os.File) error) error {
 	return read(file)
 }
 
-// exists is true of a broken link too, which is something to report.
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"prunectl/prune/internal/paths"
 	"prunectl/prune/transcript"
 )
 
@@ -91,7 +92,7 @@ func (f *Finder) search(args []string) (*Listing, error) {
 }
 
 func (f *Finder) listInstallation() (*Listing, error) {
-	if !exists(f.Installation) {
+	if !paths.Exists(f.Installation) {
 		return nil, fmt.Errorf("%w: there is no OpenClaw installation at %s; %s", ErrNoSessions, f.Installation, f.advice())
 	}
 	s := newScanner(f)
@@ -108,7 +109,7 @@ func (f *Finder) add(s *scanner, arg string, installation func() (*Listing, erro
 	}
 	info, err := os.Stat(arg)
 	switch {
-	case err != nil && !strings.HasPrefix(arg, "agent:") && (!errors.Is(err, fs.ErrNotExist) || looksLikePath(arg) || exists(arg)):
+	case err != nil && !strings.HasPrefix(arg, "agent:") && (!errors.Is(err, fs.ErrNotExist) || looksLikePath(arg) || paths.Exists(arg)):
 		return Explain(err)
 	case err != nil:
 		listing, err := installation()

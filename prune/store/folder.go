@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+
+	"prunectl/prune/internal/paths"
 )
 
 // folder is what the folder of a transcript or database tells about it.
@@ -52,7 +54,7 @@ func (s *scanner) folderAt(dir string) *folder {
 	f := &folder{indexes: []string{filepath.Join(dir, indexName)}}
 	if f.agent = agentOf(dir); f.agent != "" {
 		f.installation = filepath.Join(dir, "..", "..", "..")
-		f.realInstallation = realPath(f.installation)
+		f.realInstallation = paths.Real(f.installation)
 	}
 	if f.installation == "" || !hasConfig(f.installation) {
 		f = cmp.Or(s.movedTo(dir), f)
@@ -72,15 +74,6 @@ func agentOf(dir string) string {
 	return ""
 }
 
-// realPath returns the same text for every path to a folder.
-func realPath(path string) string {
-	absolute, _ := filepath.Abs(path) // As in agentOf.
-	if target, err := filepath.EvalSymlinks(absolute); err == nil {
-		return target
-	}
-	return absolute
-}
-
 func (f *folder) load() {
 	if f.isLoaded {
 		return
@@ -88,7 +81,7 @@ func (f *folder) load() {
 	f.isLoaded, f.byStem = true, map[string]record{}
 	for _, path := range f.indexes {
 		records, err := readIndex(path)
-		isDamaged := err != nil && (!errors.Is(err, fs.ErrNotExist) || exists(path))
+		isDamaged := err != nil && (!errors.Is(err, fs.ErrNotExist) || paths.Exists(path))
 		for _, r := range records {
 			isDamaged = isDamaged || r.damaged && r.id == ""
 			f.add(r)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"prunectl/prune/internal/paths"
 	"prunectl/prune/phrase"
 )
 
@@ -20,10 +21,9 @@ const (
 // Locate sets the finder's installation from --state-dir, --profile and the environment.
 // It returns an error if a flag names one that is not there.
 func (f *Finder) Locate(stateDir, profile string, getenv func(string) string) error {
-	userHome := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
-	f.home = cmp.Or(expandHome(getenv("OPENCLAW_HOME"), userHome), userHome)
+	f.home = paths.Home(getenv)
 	f.hasStateDir = stateDir != ""
-	f.Installation = expandHome(cmp.Or(stateDir, getenv("OPENCLAW_STATE_DIR")), f.home)
+	f.Installation = paths.ExpandHome(cmp.Or(stateDir, getenv("OPENCLAW_STATE_DIR")), f.home)
 	switch {
 	case f.hasStateDir && !isFolder(f.Installation):
 		return fmt.Errorf("--state-dir %s is not a folder that can be read; give the one that holds openclaw.json and agents/", stateDir)
@@ -48,22 +48,15 @@ func (f *Finder) usualInstallation(profile string) string {
 		names = append([]string{profilePrefix + profile}, names...)
 	}
 	for _, name := range names {
-		if path := filepath.Join(f.home, name); exists(path) {
+		if path := filepath.Join(f.home, name); paths.Exists(path) {
 			return path
 		}
 	}
 	return filepath.Join(f.home, usualFolder)
 }
 
-func expandHome(path, home string) string {
-	if home != "" && (path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`)) {
-		return home + path[1:]
-	}
-	return path
-}
-
 func hasConfig(installation string) bool {
-	return exists(filepath.Join(installation, "openclaw.json")) || exists(filepath.Join(installation, "clawdbot.json"))
+	return paths.Exists(filepath.Join(installation, "openclaw.json")) || paths.Exists(filepath.Join(installation, "clawdbot.json"))
 }
 
 // advice says what to do when the installation has no sessions.

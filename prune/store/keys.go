@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"prunectl/prune/internal/paths"
 )
 
 // splitKey cuts agent:ID:REST.
@@ -89,7 +91,7 @@ func hashed(peer string) string {
 
 // privateName is for an argument in a message, which may be a path, an id or a key.
 func privateName(name string) string {
-	if strings.HasPrefix(name, "agent:") || !looksLikePath(name) && !exists(name) && strings.ContainsAny(name, ":+@") {
+	if strings.HasPrefix(name, "agent:") || !looksLikePath(name) && !paths.Exists(name) && strings.ContainsAny(name, ":+@") {
 		return PrivateKey(name)
 	}
 	return name

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"prunectl/prune/internal/paths"
 )
 
 const (
@@ -25,7 +27,7 @@ func (f *Finder) movedStores(installation string) (stores []movedStore, isSet bo
 	if f.StorePath == nil || installation == "" {
 		return nil, false
 	}
-	pattern := expandHome(strings.TrimSpace(f.StorePath(installation)), f.home)
+	pattern := paths.ExpandHome(strings.TrimSpace(f.StorePath(installation)), f.home)
 	if pattern == "" {
 		return nil, false
 	}
@@ -35,7 +37,7 @@ func (f *Finder) movedStores(installation string) (stores []movedStore, isSet bo
 	// Many configs spell out the usual place. In a copy of the installation, that leads back to the original.
 	if dir := filepath.Dir(pattern); agentOf(dir) == agentPlaceholder && filepath.Base(pattern) == indexName {
 		root := filepath.Join(dir, "..", "..", "..")
-		if realPath(root) == realPath(installation) || (hasConfig(root) || !exists(root)) && exists(filepath.Join(installation, "agents")) {
+		if paths.Real(root) == paths.Real(installation) || (hasConfig(root) || !paths.Exists(root)) && paths.Exists(filepath.Join(installation, "agents")) {
 			return nil, false
 		}
 	}
@@ -107,8 +109,8 @@ func (s *scanner) adopt(installation string, stores []movedStore) {
 		for _, dir := range slices.Compact([]string{m.dir(), filepath.Dir(m.database()), m.imports()}) {
 			home := homes[dir]
 			if home == nil {
-				home = &folder{installation: installation, realInstallation: realPath(installation), agent: agent}
-				homes[dir], s.moved[realPath(dir)], s.folders[dir] = home, home, home
+				home = &folder{installation: installation, realInstallation: paths.Real(installation), agent: agent}
+				homes[dir], s.moved[paths.Real(dir)], s.folders[dir] = home, home, home
 			}
 			home.isShared = home.isShared || m.agent != home.agent
 			if dir == m.dir() && m.path != m.database() {
@@ -128,7 +130,7 @@ func (s *scanner) movedTo(dir string) *folder {
 	if len(s.moved) == 0 {
 		return nil
 	}
-	return s.moved[realPath(dir)]
+	return s.moved[paths.Real(dir)]
 }
 
 // scanMoved stays out of subfolders and other databases, as a store may lie among anything.
@@ -174,7 +176,7 @@ func (s *scanner) scanMoved(installation string, stores []movedStore) {
 
 // hasBrokenParent reports the nearest folder above a missing one, if it is a broken link.
 func (s *scanner) hasBrokenParent(dir string) bool {
-	for !exists(dir) && dir != filepath.Dir(dir) {
+	for !paths.Exists(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
 	_, err := os.Stat(dir)

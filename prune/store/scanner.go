@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"prunectl/prune/internal/paths"
 )
 
 // A scanner gathers the sessions of one search. This file walks folders; add.go takes what they hold.
@@ -72,7 +74,7 @@ var errBrokenLink = errors.New("it is a broken link, and may stand for sessions;
 // isBroken reports a path that failed to open as unreadable, unless nothing is there.
 func (s *scanner) isBroken(path string, err error) bool {
 	if errors.Is(err, fs.ErrNotExist) {
-		if !exists(path) {
+		if !paths.Exists(path) {
 			return false
 		}
 		err = errBrokenLink
@@ -95,7 +97,7 @@ func (s *scanner) hasFolder(path string) bool {
 
 // list returns nothing for a folder that was listed before.
 func (s *scanner) list(path string) []fs.DirEntry {
-	target := realPath(path)
+	target := paths.Real(path)
 	if s.isVisited[target] {
 		return nil
 	}
@@ -138,7 +140,7 @@ func (s *scanner) scanAgent(path, base string) {
 	if !s.hasFolder(path) {
 		return
 	}
-	if own := filepath.Join(path, "agent"); s.hasFolder(own) || !exists(own) {
+	if own := filepath.Join(path, "agent"); s.hasFolder(own) || !paths.Exists(own) {
 		s.scanDatabase(filepath.Join(own, databaseName), base)
 	}
 	for _, name := range []string{"sessions", importFolder} {
@@ -157,7 +159,7 @@ func (s *scanner) scanDatabase(path, base string) bool {
 	case err == nil:
 		s.unreadable(path, errNotAFile)
 	case s.isBroken(path, err):
-	case exists(path+walSuffix) || hasEntries(coldFolder(path)):
+	case paths.Exists(path+walSuffix) || hasEntries(coldFolder(path)):
 		s.unreadable(path, errors.New("the database is missing, though its -wal file or cold archives are there; put it back, or remove those"))
 	default:
 		return false
@@ -186,14 +188,14 @@ func (s *scanner) isInstallation(path string) bool {
 		return false
 	}
 	_, isMoved := s.finder.movedStores(path)
-	return isMoved || exists(filepath.Join(path, "agents"))
+	return isMoved || paths.Exists(filepath.Join(path, "agents"))
 }
 
 // scanEntry takes one name in a folder.
 func (s *scanner) scanEntry(path, base string) {
 	name := filepath.Base(path)
 	if database, isSidecar := databaseOf(path); isSidecar {
-		if filepath.Base(database) == databaseName && !exists(database) {
+		if filepath.Base(database) == databaseName && !paths.Exists(database) {
 			s.scanDatabase(database, base)
 		}
 		return

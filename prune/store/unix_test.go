@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"prunectl/prune/internal/paths"
 )
 
 func TestPipesAndBrokenLinksAreUnreadable(t *testing.T) {
@@ -63,5 +65,5 @@ func TestLogThatWentAwayIsNotCreated(t *testing.T) {
 	c := &connection{way: shared, cleanUp: guardLog(d.path + walSuffix)}
 	defer c.close()
 	same(t, errors.Is(c.judge(c.open(d.path, "mode=ro&readonly_shm=1")), errChanging), true)
-	same(t, exists(d.path+walSuffix), false)
+	same(t, paths.Exists(d.path+walSuffix), false)
 }
