@@ -34,6 +34,8 @@ func explainJSON5(text []byte, err error) string {
 	switch {
 	case bytes.HasSuffix(before, []byte(`\`)):
 		return "prunectl cannot read the escape " + where + `; write a backslash as \\, and a character such as \x41 as \u0041`
+	case text[at] == '`':
+		return "it has a backtick " + where + "; leave out code fences, and put text in straight quotes"
 	case text[at] >= utf8.RuneSelf || text[at] == '\\':
 		return "prunectl cannot read the character " + where + "; put a key that is not plain ASCII in quotes, and use plain spaces and straight quotes"
 	}

@@ -154,3 +154,12 @@ func TestAnIdleLimitThatDoesNotActIsNotStated(t *testing.T) {
 		same(t, session, setup{config: "session: {" + session + "}"}.resolve(t).Stated(opus).IdleReset, want)
 	}
 }
+
+func TestAMistypedResetGetsAWarning(t *testing.T) {
+	r := setup{config: `session: {reset: {mode: "idle.", idleMinutes: "1h"}}`}.resolve(t)
+	shows(t, warningsOf(r), "session.reset.mode must be", "session.reset.idleMinutes must be")
+}
+
+func TestACodeFenceIsNamed(t *testing.T) {
+	shows(t, setup{files: texts{"home/openclaw.json": "```json\n{}\n```"}}.failure(t), "code fences")
+}

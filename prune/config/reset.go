@@ -30,8 +30,16 @@ func (r *gatewayReader) resets(session *tree) resets {
 		idleMinutes: r.count(cmp.Or(reset.at("idleMinutes"), legacyIdle)),
 		hasOwnRules: session.at("resetByType") != nil || session.at("resetByChannel") != nil,
 	}
-	switch mode := r.name(reset.at("mode")); {
-	case mode == resetNone, mode == resetDaily, mode == resetIdle:
+	mode := r.name(reset.at("mode"))
+	isValid := mode == resetNone || mode == resetDaily || mode == resetIdle
+	if !isValid && reset.at("mode") != nil {
+		r.warn(reset.at("mode"), "session.reset.mode", "must be daily, idle or none")
+	}
+	if idle := reset.at("idleMinutes"); idle != nil && !found.idleMinutes.IsSet() {
+		r.warn(idle, "session.reset.idleMinutes", "must be a whole number of minutes")
+	}
+	switch {
+	case isValid:
 		found.mode = Sourced[string]{mode, reset.at("mode").file}
 	case reset != nil:
 		found.mode = Sourced[string]{resetDaily, reset.file}
