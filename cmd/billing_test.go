@@ -196,7 +196,7 @@ func TestCostsAreNeverInvented(t *testing.T) {
 	}
 
 	unpriced := strings.ReplaceAll(string(paying()), `"cost"`, `"other"`)
-	r = runJSON[replayed](t, "replay", save(t, []byte(unpriced)))
+	r = runJSON[replayed](t, "replay", save(t, []byte(unpriced)), "--recorded-only")
 	if near(t, "saving", *r.Totals.OffCost-*r.Totals.Cost, 3*savedTokens*1.25); r.Totals.CostUnit != "input-tokens" {
 		t.Errorf("unit %s", r.Totals.CostUnit)
 	}

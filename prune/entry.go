@@ -18,6 +18,8 @@ const (
 	PromptRestartEntry
 	// PlacementEntry places the results of background jobs.
 	PlacementEntry
+	// ThinkingLevelEntry sets how much the model thinks.
+	ThinkingLevelEntry
 )
 
 // Entry is one line of a transcript, other than the header.
@@ -53,6 +55,11 @@ type Control struct {
 	Placed []string
 	// TokensBefore is the size that a compaction gives for what it replaced.
 	TokensBefore int
+	// SummaryChars is the length of a compaction's summary. SummaryFailed: it says that none could be made.
+	SummaryChars  int
+	SummaryFailed bool
+	// ThinkingLevel is the one that a change of it sets.
+	ThinkingLevel string
 
 	// Of a record: whether it is a delta, and how many soft marks, hard marks and sent results it lists or sets.
 	IsDelta          bool

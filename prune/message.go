@@ -42,25 +42,39 @@ type Reply struct {
 	Unbilled bool
 	Tokens   Usage
 	Charge   Charge
-	// TotalTokens is usage.totalTokens, or 0.
-	TotalTokens float64
+	// TotalTokens is usage.totalTokens, and ContextTokens the prompt by usage.contextUsage. Either may be 0.
+	TotalTokens, ContextTokens float64
 }
 
 // Charge is what a reply records about its cost.
 type Charge struct {
+	// Dollars are the parts. Total is read only where it tells more than they do.
 	Dollars Usage
-	// Charged is what the provider itself billed, where the record says so; else 0.
-	Charged float64
-	// ShortWrites and LongWrites are the tokens written to the 5-minute and the 1-hour cache, where the usage tells them apart.
-	ShortWrites, LongWrites float64
+	Total   float64
+	// LongWrites are the tokens written to the one-hour cache. StatesLongWrites: the usage says so, even of none.
+	LongWrites       float64
+	StatesLongWrites bool
+	// IsProviderBilled: Total is what the provider itself charged.
+	IsProviderBilled bool
 }
 
-// PromptTokens is the size of the prompt. Some replies sum the usage of a whole turn, and only their total tells it.
+// PromptTokens is the size of the prompt. Some replies sum the usage of a whole turn, or of a compaction on the
+// server, and only their other fields tell it.
 func (r *Reply) PromptTokens() float64 {
-	if own := r.TotalTokens - r.Tokens.Output; own > 0 && own < r.Tokens.Prompt()/2 {
+	sum := r.Tokens.Prompt()
+	if r.ContextTokens > 0 {
+		return min(r.ContextTokens, sum)
+	}
+	if own := r.TotalTokens - r.Tokens.Output; own > 0 && own < sum/2 {
 		return own
 	}
-	return r.Tokens.Prompt()
+	return sum
+}
+
+// IsSameReply reports whether two messages are rows of one reply, which was paid for once.
+func (m *Message) IsSameReply(other *Message) bool {
+	return m.Time != 0 && m.Time == other.Time && m.Reply.Tokens == other.Reply.Tokens &&
+		m.Reply.Model.Is(*other.Reply.Model)
 }
 
 // Origin is a message's provenance. Any part may be blank.

@@ -75,6 +75,12 @@ type Release struct {
 	// Forgets: history cleanup drops what memory holds on results that have changed or gone.
 	Forgets bool
 
+	// Compaction.
+	// FlushesOffRecord: the memory flush before a compaction leaves no turn in the transcript.
+	FlushesOffRecord bool
+	// CompactsAtShare: compaction starts at 85% of the window, and not a fixed reserve short of it.
+	CompactsAtShare bool
+
 	// Models.
 	prunesOpenAI bool
 	// stripsRouterPrefix: an id on OpenRouter may start with openrouter/ or ~.
@@ -151,6 +157,9 @@ func ReleaseOf(v Version) *Release {
 	if from(8, 1) {
 		r = august
 	}
+	if from(9, 1) {
+		r.FlushesOffRecord = true
+	}
 	if from(9, 2) {
 		r.Name, r.RemembersPrunes, r.ClearsServerSide = "2026.9", true, true
 	}
@@ -167,6 +176,9 @@ func ReleaseOf(v Version) *Release {
 		r.Name = "2026.11"
 		r.CleansImages = false
 		r.prunesOptedIn = true
+	}
+	if from(12, 1) {
+		r.CompactsAtShare = true
 	}
 	r.Version = v
 	return &r

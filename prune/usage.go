@@ -1,7 +1,12 @@
 package prune
 
 // Usage splits tokens, their prices or their cost by how they are billed.
-type Usage struct{ Input, CacheRead, CacheWrite, Output float64 }
+type Usage struct {
+	Input      float64 `json:"input"`
+	CacheRead  float64 `json:"cacheRead"`
+	CacheWrite float64 `json:"cacheWrite"`
+	Output     float64 `json:"output"`
+}
 
 // Prompt is the part that was sent to the model.
 func (u Usage) Prompt() float64 { return u.Input + u.CacheRead + u.CacheWrite }

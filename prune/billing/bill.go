@@ -15,11 +15,13 @@ type Bill struct {
 	Usage prune.Usage
 	// Prices are those of one token of each kind, in the book's unit.
 	Prices prune.Usage
-	// Life is how long the cache keeps what this request leaves in it.
-	Life       time.Duration
-	Correction Correction
-	// HasDollars: a price is known. IsRepeat: it was billed once, and elsewhere.
-	HasDollars, IsRepeat bool
+	// Life is how long the cache keeps what this request leaves in it. shownLife is what the bills say of that, or 0.
+	Life, shownLife time.Duration
+	Correction      Correction
+	LifeSource      LifeSource
+	Source          PriceSource
+	// IsRepeat: it was billed once, and elsewhere.
+	IsRepeat bool
 	// Counts: it is no repeat, and within the period that was asked for.
 	Counts bool
 }
@@ -49,12 +51,14 @@ func (b *Bill) Cost() float64 { return b.ByKind().Sum() }
 // is written if the request recorded a write, and is plain input otherwise.
 func (b Bill) WithPrompt(prompt, read float64) Bill {
 	u := &b.Usage
-	switch {
-	case prompt == u.Prompt() && read == u.CacheRead:
-	case u.CacheWrite == 0:
+	if prompt == u.Prompt() && read == u.CacheRead {
+		return b
+	}
+	b.Prices = b.Model.inTier(b.Prices, u.Prompt(), prompt)
+	if u.CacheWrite == 0 {
 		u.CacheRead = min(read, prompt)
 		u.Input = prompt - u.CacheRead
-	default:
+	} else {
 		u.Input = min(u.Input, prompt)
 		u.CacheRead = min(read, prompt-u.Input)
 		u.CacheWrite = prompt - u.Input - u.CacheRead

@@ -3,10 +3,12 @@ package billing
 import (
 	"cmp"
 	"hash/maphash"
+	"maps"
 	"slices"
 
 	"prunectl/prune"
 	"prunectl/prune/internal/parallel"
+	"prunectl/prune/marker"
 )
 
 // Book is the judgement on all the statements of a run: which requests count, and what each cost.
@@ -15,6 +17,12 @@ type Book struct {
 	Accounts []*Account
 	// Totals are those of the bills that count.
 	Totals
+	// UnrecordedCost estimates what the compactions among them cost. It is not in the totals.
+	UnrecordedCost float64
+
+	evidence map[string]*evidence
+	// cronJobs has the latest job of each cron id.
+	cronJobs map[string]namedJob
 }
 
 // Account is one statement in a book.
@@ -28,30 +36,91 @@ type Account struct {
 
 // NewBook prices some statements. isInPeriod selects requests by their start, in Unix milliseconds.
 func NewBook(statements []*Statement, isInPeriod func(start int64) bool) *Book {
-	b := &Book{Accounts: make([]*Account, len(statements))}
-	parallel.Each(len(statements), func(i int) { b.Accounts[i] = newAccount(statements[i]) })
+	b := &Book{evidence: map[string]*evidence{}, cronJobs: map[string]namedJob{}}
+	for _, s := range statements {
+		a := &Account{Statement: s}
+		for _, terms := range s.Terms {
+			a.Models = append(a.Models, b.modelOf(terms))
+		}
+		b.Accounts = append(b.Accounts, a)
+	}
+	parallel.Each(len(b.Accounts), func(i int) { b.Accounts[i].openBills() })
 	b.markRepeats(isInPeriod)
-	parallel.Each(len(statements), func(i int) { b.Accounts[i].settle() })
+	b.gatherEvidence()
+
+	models := slices.Collect(maps.Values(b.evidence))
+	parallel.Each(len(models), func(i int) { models[i].settleLife() })
+	parallel.Each(len(b.Accounts), func(i int) { b.Accounts[i].settleLives() })
+	parallel.Each(len(models), func(i int) { models[i].settlePrices() })
 
 	b.Totals = Total(b.Counted, Dollars)
 	if !b.areDollarsTelling() {
-		for _, a := range b.Accounts {
-			for bill := range a.All {
-				bill.Prices = unitPrices(bill.Life)
-			}
-		}
-		dollars := b.Cost
-		b.Totals = Total(b.Counted, InputTokens)
-		b.KnownDollars = dollars
+		b.priceInUnits()
+	}
+	for _, a := range b.Accounts {
+		b.UnrecordedCost += a.UnrecordedCost()
 	}
 	return b
 }
 
-func newAccount(s *Statement) *Account {
-	a := &Account{Statement: s, Models: make([]Model, len(s.Terms))}
-	for i, terms := range s.Terms {
-		a.Models[i] = newModel(terms)
+func (b *Book) gatherEvidence() {
+	for _, a := range b.Accounts {
+		a.addProbes()
+		for bill := range a.All {
+			bill.Model.observe(bill)
+			b.noteJob(bill)
+		}
 	}
+}
+
+// priceInUnits is for a book that has too few dollars to tell anything.
+func (b *Book) priceInUnits() {
+	for _, a := range b.Accounts {
+		for i := range a.Models {
+			a.Models[i].isInUnits = true
+		}
+		for bill := range a.All {
+			bill.Prices = bill.Model.unitPrices(bill.Life)
+		}
+	}
+	inDollars := b.Totals
+	b.Totals = Total(b.Counted, InputTokens)
+	b.KnownDollars, b.Unpriced = inDollars.Cost, inDollars.Unpriced
+}
+
+type namedJob struct {
+	job string
+	at  int64
+}
+
+func (b *Book) noteJob(bill *Bill) {
+	if bill.Turn == nil || bill.Turn.CronID == "" || bill.Turn.Job == string(marker.Cron) {
+		return
+	}
+	if latest, known := b.cronJobs[bill.Turn.CronID]; !known || bill.Start >= latest.at {
+		b.cronJobs[bill.Turn.CronID] = namedJob{bill.Turn.Job, bill.Start}
+	}
+}
+
+// JobOf returns the job that a turn belongs to. All the runs of a cron job go by its latest name.
+func (b *Book) JobOf(turn *Turn) string {
+	if turn.CronID == "" {
+		return turn.Job
+	}
+	return cmp.Or(b.cronJobs[turn.CronID].job, turn.Job)
+}
+
+// UnrecordedCost estimates what the account's compactions cost, of those that follow a bill which counts.
+func (a *Account) UnrecordedCost() (cost float64) {
+	for i := range a.Compactions {
+		if before := &a.Bills[a.Compactions[i].After]; before.Counts {
+			cost += a.Compactions[i].Cost(before)
+		}
+	}
+	return cost
+}
+
+func (a *Account) openBills() {
 	billsOf := func(requests []Request) []Bill {
 		bills := make([]Bill, len(requests))
 		for i := range requests {
@@ -60,11 +129,10 @@ func newAccount(s *Statement) *Account {
 		}
 		return bills
 	}
-	a.Bills, a.AbandonedBills = billsOf(s.Requests), billsOf(s.Abandoned)
+	a.Bills, a.AbandonedBills = billsOf(a.Requests), billsOf(a.Abandoned)
 	for i := range a.Bills {
-		a.Bills[i].Turn = &s.Turns[a.Bills[i].TurnIndex]
+		a.Bills[i].Turn = &a.Turns[a.Bills[i].TurnIndex]
 	}
-	return a
 }
 
 // markRepeats finds the copies of one reply that forks, checkpoints and rewritten branches hold.

@@ -1,13 +1,8 @@
 package billing
 
-import "slices"
-
 // Splitter splits the cost of prompts by what they held. It follows the contexts of one outline.
 type Splitter struct {
-	outline *Outline
-	// edits and taken count what has been followed so far.
-	edits, taken int
-	pieces       []Piece
+	cursor *Cursor
 	// tokens sums the pieces by part, and total sums them all.
 	tokens []float64
 	total  float64
@@ -23,24 +18,18 @@ type Content struct {
 // NewSplitter returns a splitter that stands before the first request, and a sum for it to add to.
 func NewSplitter(outline *Outline) (*Splitter, *Content) {
 	parts := int(FirstToolPart) + len(outline.Tools)
-	return &Splitter{outline: outline, tokens: make([]float64, parts)}, &Content{ByPart: make([]float64, parts)}
+	return &Splitter{cursor: outline.NewCursor(), tokens: make([]float64, parts)}, &Content{ByPart: make([]float64, parts)}
 }
 
 // Next moves on to the context of the next request.
 func (s *Splitter) Next() Edit {
-	edit := s.outline.Edits[s.edits]
-	first := AfterSummary(s.pieces)
-	s.count(s.pieces[first:first+int(edit.DropsFirst)], -1)
-	s.pieces = slices.Delete(s.pieces, first, first+int(edit.DropsFirst))
-
-	kept := len(s.pieces) - int(edit.DropsLast)
-	added := s.outline.Pieces[s.taken : s.taken+int(edit.Adds)]
-	s.count(s.pieces[kept:], -1)
-	s.count(added, +1)
-	s.pieces = append(s.pieces[:kept], added...)
-	s.edits++
-	s.taken += len(added)
-	return edit
+	change := s.cursor.Peek()
+	s.count(change.DroppedHead, -1)
+	s.count(change.DroppedTail, -1)
+	s.count(change.AddedHead, +1)
+	s.count(change.AddedTail, +1)
+	s.cursor.Apply(&change)
+	return change.Edit
 }
 
 func (s *Splitter) count(pieces []Piece, sign float64) {
@@ -77,10 +66,11 @@ func (s *Splitter) Add(sum *Content, b *Bill, systemTokens float64) {
 	for part, tokens := range s.tokens {
 		sum.ByPart[part] += basePrice * max(0, tokens) * scale
 	}
+	pieces := s.cursor.Pieces()
 	fresh := s.total - (read-system)/scale
-	for i := len(s.pieces) - 1; read > system && fresh > 0 && i >= 0; i-- {
-		tokens := min(fresh, float64(s.pieces[i].Tokens))
-		sum.ByPart[s.pieces[i].Part] += (freshPrice - readPrice) * scale * tokens
+	for i := len(pieces) - 1; read > system && fresh > 0 && i >= 0; i-- {
+		tokens := min(fresh, float64(pieces[i].Tokens))
+		sum.ByPart[pieces[i].Part] += (freshPrice - readPrice) * scale * tokens
 		fresh -= tokens
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"prunectl/prune"
+
+	"prunectl/prune/marker"
 )
 
 // IdleReset starts the conversation afresh when the user comes back after longer than idle.
@@ -15,7 +17,7 @@ func IdleReset(idle time.Duration) Option {
 			if lastVisit == nil {
 				lastVisit = r
 			}
-			if r.Turn.Trigger != User || !r.OpensTurn {
+			if r.Turn.Trigger != marker.User || !r.OpensTurn {
 				return math.Inf(1)
 			}
 			away := time.Duration(r.Start-lastVisit.Start) * time.Millisecond

@@ -1,6 +1,10 @@
 package billing
 
-import "time"
+import (
+	"time"
+
+	"prunectl/prune/marker"
+)
 
 // A fate is what an option does with a turn.
 type fate uint8
@@ -41,7 +45,7 @@ func withHeartbeats(s *Account, fateOf func(first *Bill) fate) WhatIf {
 	whatIf, run := newWhatIf(s), heartbeatRun{Account: s, fates: make([]fate, len(s.Turns))}
 	for i := range s.Bills {
 		r := &s.Bills[i]
-		if r.Turn.Trigger == Heartbeat && r.OpensTurn {
+		if r.Turn.Trigger == marker.Heartbeat && r.OpensTurn {
 			run.fates[r.TurnIndex] = fateOf(r)
 			whatIf.Affected[i] = run.fates[r.TurnIndex] != stays
 		}
@@ -70,7 +74,7 @@ func (h *heartbeatRun) runApart(i int) Bill {
 	switch last := h.lastApart; {
 	case r.OpensTurn:
 		h.history, read = max(0, prompt-system-h.turnSoFar(r)), min(read, system)
-		if isWarm := last != nil && last.Model == r.Model && r.Since(last.Request) <= r.Model.Life; i > 0 && !isWarm {
+		if isWarm := last != nil && last.Model == r.Model && r.Since(last.Request) <= r.Life; i > 0 && !isWarm {
 			read = 0
 		}
 	case read > system:
@@ -97,7 +101,7 @@ func (h *heartbeatRun) staying(i int) Bill {
 	}
 
 	switch {
-	case last == nil || r.Since(last.Request) > r.Model.Life:
+	case last == nil || r.Since(last.Request) > r.Life:
 		read = 0
 	case read > system:
 		read = max(system, min(read, last.Usage.Prompt())-h.gone)

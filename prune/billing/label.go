@@ -1,41 +1,50 @@
 package billing
 
+import (
+	"cmp"
+	"time"
+
+	"prunectl/prune/marker"
+)
+
 // CacheState says whether a request found its prompt in the cache, and if not, why.
 type CacheState string
 
 // The states. A request gets the first that applies.
 const (
-	NoCaching     CacheState = "none"
-	Pruned        CacheState = "pruned"
-	Restored      CacheState = "restored"
-	First         CacheState = "first"
-	Hit           CacheState = "hit"
-	ModelSwitch   CacheState = "model-switch"
-	Compaction    CacheState = "compaction"
-	Expired       CacheState = "expired"
-	Images        CacheState = "images"
-	TriggerChange CacheState = "trigger-change"
-	WorkspaceEdit CacheState = "workspace-edit"
-	HistoryShrank CacheState = "history-shrank"
-	PrefixOnly    CacheState = "prefix-only"
-	Unexplained   CacheState = "unexplained"
+	NoCaching      CacheState = "none"
+	Pruned         CacheState = "pruned"
+	Restored       CacheState = "restored"
+	First          CacheState = "first"
+	Hit            CacheState = "hit"
+	ModelSwitch    CacheState = "model-switch"
+	Compacted      CacheState = "compaction"
+	Expired        CacheState = "expired"
+	Images         CacheState = "images"
+	TriggerChange  CacheState = "trigger-change"
+	ThinkingChange CacheState = "thinking-change"
+	WorkspaceEdit  CacheState = "workspace-edit"
+	HistoryShrank  CacheState = "history-shrank"
+	PrefixOnly     CacheState = "prefix-only"
+	Unexplained    CacheState = "unexplained"
 )
 
 // IsMiss reports whether the request could have read more.
 func (s CacheState) IsMiss() bool { return s != NoCaching && s != First && s != Hit }
 
 var missCauses = map[CacheState]string{
-	Pruned:        "a round of pruning changed the prompt",
-	Restored:      "full text came back after a prune",
-	ModelSwitch:   "another model has another cache",
-	Compaction:    "history was rewritten",
-	Expired:       "idle for longer than the cache lives",
-	Images:        "image cleanup moved on",
-	TriggerChange: "another trigger has another system prompt",
-	WorkspaceEdit: "a file in the system prompt was edited",
-	HistoryShrank: "earlier messages were dropped",
-	PrefixOnly:    "the provider caches only the start",
-	Unexplained:   "the transcript does not say why",
+	Pruned:         "a round of pruning changed the prompt",
+	Restored:       "full text came back after a prune",
+	ModelSwitch:    "another model has another cache",
+	Compacted:      "history was rewritten",
+	Expired:        "idle for longer than the cache lives",
+	Images:         "image cleanup moved on",
+	TriggerChange:  "another trigger has another system prompt",
+	ThinkingChange: "the level of thinking was changed",
+	WorkspaceEdit:  "a file in the system prompt was edited",
+	HistoryShrank:  "earlier messages were dropped",
+	PrefixOnly:     "the provider caches only the start",
+	Unexplained:    "the transcript does not say why",
 }
 
 // Cause says in a few words why a request missed.
@@ -46,6 +55,8 @@ type Labeller struct {
 	// PrunesLast says that a pruned result stays pruned.
 	PrunesLast bool
 	previous   CacheObservation
+	// heartbeats and others have the latest entry of each side.
+	heartbeats, others cacheEntry
 }
 
 // CacheObservation is a bill, and what happened to its context.
@@ -58,7 +69,7 @@ type CacheObservation struct {
 
 // Label returns a bill's state. For a miss it also returns what reading the cache would have saved.
 func (l *Labeller) Label(now CacheObservation) (state CacheState, missed float64) {
-	state = l.state(&now)
+	state = l.state(&now, l.entryFor(&now.Bill))
 	if state.IsMiss() && l.previous.Request != nil {
 		prompt := now.Usage.Prompt()
 		hit := now.WithPrompt(prompt, max(now.Usage.CacheRead, min(prompt, l.previous.Usage.Prompt())))
@@ -68,9 +79,27 @@ func (l *Labeller) Label(now CacheObservation) (state CacheState, missed float64
 	return state, missed
 }
 
+// A cacheEntry is what a request left in the cache.
+type cacheEntry struct {
+	*Request
+	Life time.Duration
+}
+
+// entryFor returns the entry that a bill could have read, and notes the one that it leaves. Heartbeats have other
+// tools than the other turns, so that is the last on its own side.
+func (l *Labeller) entryFor(b *Bill) cacheEntry {
+	side := &l.others
+	if b.Turn.Trigger == marker.Heartbeat {
+		side = &l.heartbeats
+	}
+	entry := cmp.Or(*side, cacheEntry{l.previous.Request, l.previous.Life})
+	*side = cacheEntry{b.Request, b.Life}
+	return entry
+}
+
 func isHit(read, previousPrompt float64) bool { return read >= 0.9*previousPrompt }
 
-func (l *Labeller) state(now *CacheObservation) CacheState {
+func (l *Labeller) state(now *CacheObservation, entry cacheEntry) CacheState {
 	before := &l.previous
 	switch {
 	case !now.Model.Caches:
@@ -80,7 +109,8 @@ func (l *Labeller) state(now *CacheObservation) CacheState {
 	case before.Request == nil:
 		return First
 	}
-	hit, alive := isHit(now.Usage.CacheRead, before.Usage.Prompt()), now.Since(before.Request) <= now.Life
+	hit := isHit(now.Usage.CacheRead, before.Usage.Prompt())
+	alive := now.Since(entry.Request) <= entry.Life
 	continues := now.Model == before.Model && now.Epoch == before.Epoch
 	switch {
 	case now.HadRound && !hit:
@@ -92,13 +122,15 @@ func (l *Labeller) state(now *CacheObservation) CacheState {
 	case now.Model != before.Model:
 		return ModelSwitch
 	case now.Epoch != before.Epoch:
-		return Compaction
+		return Compacted
 	case !alive:
 		return Expired
 	case now.CleanupChars != before.CleanupChars:
 		return Images
 	case now.Turn.Trigger != before.Turn.Trigger:
 		return TriggerChange
+	case now.FollowsThinkingChange:
+		return ThinkingChange
 	case now.FollowsWorkspaceEdit:
 		return WorkspaceEdit
 	case now.Usage.Prompt() < before.Usage.Prompt():

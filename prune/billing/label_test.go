@@ -28,7 +28,7 @@ func lastLabel(t *testing.T, b *sessiontest.Builder, watch billing.Labeller, ame
 
 // opened has one request, of 10,000 tokens.
 func opened() *sessiontest.Builder {
-	return sessiontest.New("s").User("Hello").Say("Hi").Bill(0, 0, 10_000, 0)
+	return fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(0, 0, 10_000, 0)
 }
 
 // turn adds a request of 11,000 tokens.
@@ -36,8 +36,12 @@ func turn(b *sessiontest.Builder, read float64) *sessiontest.Builder {
 	return b.User("More").Say("Yes").Bill(0, read, 11_000-read, 0)
 }
 
+func thinking(b *sessiontest.Builder, level string) *sessiontest.Builder {
+	return b.Reset().Set("type", "thinking_level_change").Set("thinkingLevel", level)
+}
+
 func editing(tool, path string) *sessiontest.Builder {
-	return sessiontest.New("s").User("Hello").Ask(tool, path).Bill(0, 0, 10_000, 0).Result(tool, "Done")
+	return fixture.Unlisted(sessiontest.New("s")).User("Hello").Ask(tool, path).Bill(0, 0, 10_000, 0).Result(tool, "Done")
 }
 
 func TestCacheStates(t *testing.T) {
@@ -59,22 +63,25 @@ func TestCacheStates(t *testing.T) {
 		"90% read":                 {turn(opened(), 9000), billing.Hit, 0},
 		"just under":               {turn(opened(), 8999), billing.Unexplained, 1001 * 1.15},
 		"a hit after a long pause": {turn(opened().Wait(2*time.Hour), 10_000), billing.Hit, 0},
-		"another model":            {turn(opened().Wait(2*time.Hour), 0).Set("message.model", "claude-haiku-4-5"), billing.ModelSwitch, whole},
-		"a compaction":             {turn(opened().Compact().Wait(2*time.Hour), 0), billing.Compaction, whole},
-		// The user's message takes two seconds.
-		"idle for five minutes":    {turn(opened().Wait(5*time.Minute-2*time.Second), 0), billing.Unexplained, whole},
-		"and a second":             {turn(opened().Wait(5*time.Minute-time.Second), 0), billing.Expired, whole},
-		"a heartbeat":              {opened().Heartbeat().Bill(0, 0, 11_000, 0), billing.TriggerChange, whole},
-		"an edited workspace file": {turn(edited("edit", "/w/SOUL.md"), 0), billing.WorkspaceEdit, whole},
-		"a written one":            {turn(edited("write", `C:\w\MEMORY.md`), 0), billing.WorkspaceEdit, whole},
-		"one that was only read":   {turn(edited("read", "SOUL.md"), 0), billing.Unexplained, whole},
-		"another file":             {turn(edited("edit", "MY-SOUL.md"), 0), billing.Unexplained, whole},
-		"an edit in the same turn": {editing("edit", "SOUL.md").Say("Done").Bill(0, 0, 11_000, 0), billing.Unexplained, whole},
-		"an edit two turns ago":    {turn(turn(edited("edit", "SOUL.md"), 10_000), 0), billing.Unexplained, 11_000 * 1.15},
-		"a smaller prompt":         {turn(opened(), 0).Bill(0, 0, 8000, 0), billing.HistoryShrank, 8000 * 1.15},
-		"the same read in a turn":  {looping().Say("Done").Bill(0, 2000, 9000, 0), billing.PrefixOnly, 8000 * 1.15},
-		"the same in another turn": {turn(looping(), 2000), billing.Unexplained, 8000 * 1.15},
-		"plain input loses less":   {turn(opened(), 0).Bill(11_000, 0, 0, 0), billing.Unexplained, 10_000 * 0.9},
+		"another model":            {turn(opened().Wait(2*time.Hour), 0).Set("message.model", "claude-other"), billing.ModelSwitch, whole},
+		"a compaction":             {turn(opened().Compact().Wait(2*time.Hour), 0), billing.Compacted, whole},
+		// The entry's life counts from the start of its request, which takes two seconds, as the user's message does.
+		"idle for five minutes":                  {turn(opened().Wait(5*time.Minute-4*time.Second), 0), billing.Unexplained, whole},
+		"and a second":                           {turn(opened().Wait(5*time.Minute-3*time.Second), 0), billing.Expired, whole},
+		"a heartbeat":                            {opened().Heartbeat().Bill(0, 0, 11_000, 0), billing.TriggerChange, whole},
+		"an edited workspace file":               {turn(edited("edit", "/w/SOUL.md"), 0), billing.WorkspaceEdit, whole},
+		"a written one":                          {turn(edited("write", `C:\w\MEMORY.md`), 0), billing.WorkspaceEdit, whole},
+		"one that was only read":                 {turn(edited("read", "SOUL.md"), 0), billing.Unexplained, whole},
+		"another file":                           {turn(edited("edit", "MY-SOUL.md"), 0), billing.Unexplained, whole},
+		"an edit in the same turn":               {editing("edit", "SOUL.md").Say("Done").Bill(0, 0, 11_000, 0), billing.Unexplained, whole},
+		"an edit two turns ago":                  {turn(turn(edited("edit", "SOUL.md"), 10_000), 0), billing.Unexplained, 11_000 * 1.15},
+		"the last on the user's side is too old": {turn(opened().Wait(4*time.Minute).Heartbeat().Bill(0, 0, 10_000, 0).Wait(2*time.Minute), 0), billing.Expired, whole},
+		"another level of thinking":              {turn(thinking(opened(), "high"), 0), billing.ThinkingChange, whole},
+		"the same level again":                   {turn(thinking(opened(), "off"), 0), billing.Unexplained, whole},
+		"a smaller prompt":                       {turn(opened(), 0).Bill(0, 0, 8000, 0), billing.HistoryShrank, 8000 * 1.15},
+		"the same read in a turn":                {looping().Say("Done").Bill(0, 2000, 9000, 0), billing.PrefixOnly, 8000 * 1.15},
+		"the same in another turn":               {turn(looping(), 2000), billing.Unexplained, 8000 * 1.15},
+		"plain input loses less":                 {turn(opened(), 0).Bill(11_000, 0, 0, 0), billing.Unexplained, 10_000 * 0.9},
 	} {
 		state, missed := lastLabel(t, c.b, billing.Labeller{}, nil)
 		check.Same(t, name, state, c.state)

@@ -53,7 +53,7 @@ func NewLedger(c *history.Conversation, rates *Rates, options LedgerOptions) *Le
 	for i := range c.Requests {
 		asked := &c.Requests[i]
 		reply := asked.Reply.Reply
-		if reply.Tokens.Prompt() == 0 {
+		if reply.Tokens.Prompt() == 0 || l.last >= 0 && asked.Reply.IsSameReply(c.Requests[l.last].Reply) {
 			continue
 		}
 		r := &l.rows[i]

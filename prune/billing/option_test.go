@@ -39,7 +39,7 @@ func TestHeartbeatsOffAndIsolated(t *testing.T) {
 }
 
 func TestWithoutHeartbeatsTheCacheThatTheyKeptWarmExpires(t *testing.T) {
-	b := sessiontest.New("s").User(fixture.Tokens(1000)).Say(fixture.Tokens(100)).Bill(0, 0, 11_000, 100)
+	b := fixture.Unlisted(sessiontest.New("s")).User(fixture.Tokens(1000)).Say(fixture.Tokens(100)).Bill(0, 0, 11_000, 100)
 	b.Wait(4*time.Minute).Heartbeat().Bill(0, 11_000, 110, 0)
 	b.Wait(4*time.Minute).User(fixture.Tokens(100)).Say("Yes").Bill(0, 11_100, 100, 0)
 	check.Near(t, "cost", costUnder(billing.HeartbeatsOff, accountOf(t, b)), 11_000*1.25+500+11_200*1.25)
@@ -79,7 +79,7 @@ func TestAHeartbeatNeitherResetsNorPutsOffAReset(t *testing.T) {
 }
 
 func TestWindow(t *testing.T) {
-	b := sessiontest.New("s").User(fixture.Tokens(50_000)).Say("").Bill(0, 0, 60_000, 0)
+	b := fixture.Unlisted(sessiontest.New("s")).User(fixture.Tokens(50_000)).Say("").Bill(0, 0, 60_000, 0)
 	b.User(fixture.Tokens(30_000)).Say("").Bill(0, 60_000, 30_000, 0)
 	s := accountOf(t, b.User(fixture.Tokens(1000)).Say("").Bill(0, 90_000, 1000, 0))
 	const (
@@ -122,11 +122,11 @@ func TestRetentionLeavesOtherModelsAlone(t *testing.T) {
 }
 
 func TestShortRetention(t *testing.T) {
-	b := sessiontest.New("s").User(fixture.Tokens(1000)).Say("").Bill(0, 0, 11_000, 0).Set("message.usage.cacheWrite1h", 11_000)
+	b := fixture.Unlisted(sessiontest.New("s")).User(fixture.Tokens(1000)).Say("").Bill(0, 0, 11_000, 0).Set("message.usage.cacheWrite1h", 11_000)
 	s := accountOf(t, fixture.Chat(b, 1, 20*time.Minute).Bill(0, 11_000, 200, 0))
 	check.Near(t, "alone", costUnder(billing.NewRetention([]*billing.Account{s}).ToShort(), s), (11_000+11_200)*1.25)
 
-	other := accountOf(t, fixture.Chat(sessiontest.New("other"), 1, 18*time.Minute))
+	other := accountOf(t, fixture.Chat(fixture.Unlisted(sessiontest.New("other")), 1, 18*time.Minute))
 	check.Near(t, "where another session kept the system prompt warm",
 		costUnder(billing.NewRetention([]*billing.Account{s, other}).ToShort(), s), 11_000*1.25+10_000*0.1+1200*1.25)
 }
@@ -151,7 +151,7 @@ func TestLongRetentionAfterAChange(t *testing.T) {
 }
 
 func TestAWindowSparesTheCompactionOnRecord(t *testing.T) {
-	b := sessiontest.New("s").User(fixture.Tokens(50_000)).Say("").Bill(0, 0, 60_000, 0)
+	b := fixture.Unlisted(sessiontest.New("s")).User(fixture.Tokens(50_000)).Say("").Bill(0, 0, 60_000, 0)
 	b.User(fixture.Tokens(30_000)).Say("").Bill(0, 60_000, 30_000, 0)
 	s := accountOf(t, fixture.Chat(b.Compact(), 1, 0).Bill(0, 0, 20_000, 0))
 	const (
@@ -164,7 +164,7 @@ func TestAWindowSparesTheCompactionOnRecord(t *testing.T) {
 
 func TestWithinATurnOnlyAFullWindowCuts(t *testing.T) {
 	for prompt, want := range map[float64]bool{100_000: false, 100_001: true} {
-		b := sessiontest.New("s").User(fixture.Tokens(50_000)).Ask("read", "a").Bill(0, 0, 60_000, 0)
+		b := fixture.Unlisted(sessiontest.New("s")).User(fixture.Tokens(50_000)).Ask("read", "a").Bill(0, 0, 60_000, 0)
 		s := accountOf(t, b.Result("read", "Long").Say("").Bill(0, 0, prompt, 0))
 		check.Same(t, fmt.Sprint(prompt), billing.Window(100_000)(s).Affected[1], want)
 	}
@@ -172,7 +172,7 @@ func TestWithinATurnOnlyAFullWindowCuts(t *testing.T) {
 
 func TestAnIsolatedHeartbeatReadsOnlyWhatAnotherLeft(t *testing.T) {
 	poll := sessiontest.HeartbeatPoll + sessiontest.Filler(400-len(sessiontest.HeartbeatPoll))
-	b := sessiontest.New("s").User(fixture.Tokens(1000)).Say("").Bill(0, 0, 11_000, 0)
+	b := fixture.Unlisted(sessiontest.New("s")).User(fixture.Tokens(1000)).Say("").Bill(0, 0, 11_000, 0)
 	b.User(poll).Say("").Bill(0, 11_000, 100, 0).User(poll).Say("").Bill(0, 11_100, 100, 0)
 	check.Near(t, "cost", costUnder(billing.HeartbeatsIsolated, accountOf(t, b)), 11_000*1.25+10_100*1.25+(10_000*0.1+100*1.25))
 }

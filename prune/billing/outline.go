@@ -1,10 +1,9 @@
 package billing
 
 import (
-	"slices"
-
 	"prunectl/prune"
 	"prunectl/prune/history"
+	"prunectl/prune/internal/sliding"
 )
 
 // Outline is what the context of each billed request held, as sizes. Like a statement, it has no text.
@@ -18,6 +17,7 @@ type Outline struct {
 
 // Piece is one message, as history cleanup left it.
 type Piece struct {
+	// Line is that of its last block, as cleanup may have merged several messages into it. It is 0 if made up.
 	Line, Chars int32
 	Tokens      float32
 	Part        Part
@@ -36,22 +36,52 @@ const (
 	FirstToolPart
 )
 
-// Edit makes a request's context out of the one before.
+// Edit makes a request's context out of the one before. Its Head and its Tail count the pieces that it adds.
+//
+//	previous context:  | OldHead | Kept | ...
+//	this context:        | Head  | Kept | Tail |
 type Edit struct {
-	// DropsFirst counts the pieces that a limit on history takes from the start, after any summary.
-	DropsFirst int32
-	// DropsLast counts the pieces that go from the end, and Adds those that then follow.
-	DropsLast, Adds int32
+	OldHead, Head, Kept, Tail int32
 	// CleanupChars is what image cleanup takes from the context.
 	CleanupChars int32
 }
 
-// AfterSummary is where the pieces that a limit can drop begin.
-func AfterSummary(pieces []Piece) int {
-	if len(pieces) > 0 && pieces[0].Part == SummaryPart {
-		return 1
-	}
-	return 0
+// Cursor goes through the contexts of an outline.
+type Cursor struct {
+	outline *Outline
+	// edits and taken count what has been followed so far.
+	edits, taken int
+	pieces       sliding.List[Piece]
+}
+
+// Change is an edit with its pieces.
+type Change struct {
+	Edit
+	// These are valid until the cursor moves again.
+	DroppedHead, DroppedTail, AddedHead, AddedTail []Piece
+}
+
+// NewCursor returns a cursor that stands before the first request.
+func (o *Outline) NewCursor() *Cursor { return &Cursor{outline: o} }
+
+// Pieces returns the context that the cursor stands on.
+func (c *Cursor) Pieces() []Piece { return c.pieces.All() }
+
+// Peek returns the change that leads to the next context.
+func (c *Cursor) Peek() Change {
+	edit, pieces := c.outline.Edits[c.edits], c.pieces.All()
+	added := c.outline.Pieces[c.taken : c.taken+int(edit.Head+edit.Tail)]
+	return Change{edit, pieces[:edit.OldHead], pieces[edit.OldHead+edit.Kept:], added[:edit.Head], added[edit.Head:]}
+}
+
+// Apply makes the change that Peek returned.
+func (c *Cursor) Apply(change *Change) {
+	keptFrom := c.pieces.First() + int(change.OldHead)
+	c.pieces.Truncate(keptFrom + int(change.Kept))
+	c.pieces.ReplaceHead(keptFrom, change.AddedHead)
+	c.pieces.Push(change.AddedTail...)
+	c.edits++
+	c.taken += int(change.Head + change.Tail)
 }
 
 // Outliner follows the contexts of a conversation's billed requests.
@@ -59,49 +89,47 @@ type Outliner struct {
 	*Outline
 	rates  *Rates
 	partOf map[string]Part
-	// pieces are those of the latest context, and firstLine is where its history began.
-	pieces    []Piece
-	firstLine int
+	// summaries has the tokens of each compaction's summary, by line.
+	summaries map[int]float64
 }
 
 // NewOutliner returns an outliner that has seen no context.
 func NewOutliner(l *Ledger) *Outliner {
 	outline := &Outline{Edits: make([]Edit, 0, l.Billed), Pieces: make([]Piece, 0, len(l.conversation.Messages))}
-	return &Outliner{Outline: outline, rates: l.rates, partOf: map[string]Part{}}
+	o := &Outliner{Outline: outline, rates: l.rates, partOf: map[string]Part{}, summaries: map[int]float64{}}
+	for _, compaction := range l.conversation.Compactions() {
+		o.summaries[int(compaction.Entry.Line)] = l.rates.summaryTokens(compaction.Entry)
+	}
+	return o
 }
 
 // Follow takes in the next context.
 func (o *Outliner) Follow(context *history.Context, cleanupChars int) {
-	kept, start := min(context.Shared, len(o.pieces)), len(o.Pieces)
-	for _, m := range context.Messages[kept:] {
-		o.Pieces = append(o.Pieces, o.pieceOf(m))
-	}
-	edit := Edit{CleanupChars: int32(cleanupChars)}
-	if context.FirstLine > o.firstLine && kept <= AfterSummary(o.pieces) && start < len(o.Pieces) {
-		// Only what is new is stored again, or a start that moves on every turn would repeat the whole context.
-		added := o.Pieces[start:]
-		dropped := max(0, slices.Index(o.pieces[kept:], added[0]))
-		o.pieces = slices.Delete(o.pieces, kept, kept+dropped)
-		same := 0
-		for same < len(added) && kept+same < len(o.pieces) && added[same] == o.pieces[kept+same] {
-			same++
+	head, tail := context.Head(), context.Tail()
+	for _, messages := range [...][]*prune.Message{head, tail} {
+		for _, m := range messages {
+			o.Pieces = append(o.Pieces, o.pieceOf(m))
 		}
-		edit.DropsFirst = int32(dropped)
-		o.Pieces = slices.Delete(o.Pieces, start, start+same)
-		kept += same
 	}
-	edit.DropsLast, edit.Adds = int32(len(o.pieces)-kept), int32(len(o.Pieces)-start)
-	o.Edits = append(o.Edits, edit)
-	o.pieces = append(o.pieces[:kept], o.Pieces[start:]...)
-	o.firstLine = context.FirstLine
+	o.Edits = append(o.Edits, Edit{
+		OldHead: int32(context.Overlap.OldHead), Head: int32(len(head)), Kept: int32(context.Overlap.Kept),
+		Tail: int32(len(tail)), CleanupChars: int32(cleanupChars),
+	})
 }
 
 func (o *Outliner) pieceOf(m *prune.Message) Piece {
 	size := o.rates.release.Size(m)
-	return Piece{
+	p := Piece{
 		Line: int32(m.Line), Chars: int32(size.Chars), Images: int32(size.Images),
 		Tokens: float32(o.rates.Of(m.Line).Amount(size).Tokens), Part: o.part(m),
 	}
+	if last := len(m.Blocks) - 1; last > 0 {
+		p.Line = max(p.Line, m.Blocks[last].Line)
+	}
+	if p.Part == SummaryPart {
+		p.Tokens = float32(o.summaries[m.Line])
+	}
+	return p
 }
 
 func (o *Outliner) part(m *prune.Message) Part {

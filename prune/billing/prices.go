@@ -2,17 +2,35 @@ package billing
 
 import (
 	"cmp"
-	"strings"
+	"math"
+	"slices"
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/catalog"
 )
 
-// The two lives that a provider's cache can have.
+// PriceSource is where a bill's prices come from.
+type PriceSource uint8
+
+// The sources. A bill takes the first of those from Recorded on that has any prices.
 const (
-	ShortLife = 5 * time.Minute
-	LongLife  = time.Hour
+	NoPrice PriceSource = iota
+	// Free: the model runs locally, or is offered for nothing.
+	Free
+	Recorded
+	// Given prices are those of a flag or a config.
+	Given
+	// Borrowed prices are those of the model's nearest bill that has some.
+	Borrowed
+	Catalogue
 )
+
+// HasDollars reports whether a bill adds to a total in dollars.
+func (s PriceSource) HasDollars() bool { return s >= Recorded }
+
+// IsListPrice reports whether the dollars are what the tokens would cost, and not what a record says they did.
+func (s PriceSource) IsListPrice() bool { return s > Recorded }
 
 // What each kind of token costs, in input tokens.
 const (
@@ -22,212 +40,188 @@ const (
 	outputFactor     = 5
 )
 
-// lowestInputPrice is $0.001 a million tokens. Some releases recorded dollars a million times too small.
-const lowestInputPrice = 1e-9
+var usualRatios = prune.Usage{Input: 1, CacheRead: readFactor, CacheWrite: shortWriteFactor, Output: outputFactor}
 
-// noDollars is too little to scale: dividing by it could overflow.
-const noDollars = 1e-30
-
-func writeFactor(life time.Duration) float64 {
-	if life >= LongLife {
-		return longWriteFactor
-	}
-	return shortWriteFactor
+func (m *Model) unitPrices(life time.Duration) prune.Usage {
+	prices := usualRatios
+	prices.CacheWrite = m.Cache.writeFactor(life)
+	return prices
 }
 
-// Model is what a session's bills tell about one model.
-type Model struct {
-	prune.Model
-	// Name is provider/id.
-	Name string
-	// Life is how long its cache lives.
-	Life       time.Duration
-	LifeSource string
-	// Caches: some request to it read or wrote the cache. Writes: some request recorded a write.
-	Caches, Writes bool
-
-	// billedLife is the life that the bills themselves show, or 0.
-	billedLife time.Duration
-	// After a gap that only a long life survives, alive requests found the cache and dead ones did not.
-	alive, dead int
-	// tokens and dollars are summed over the requests that have prices.
-	tokens, dollars prune.Usage
+// arePlausible reports whether some dollars give an input price of at least $0.001 a million tokens.
+// Some releases recorded dollars a million times too small.
+func arePlausible(dollars, tokens prune.Usage) bool {
+	const lowestInputPrice = 1e-9
+	prompt := prune.Usage{Input: dollars.Input, CacheRead: dollars.CacheRead, CacheWrite: dollars.CacheWrite}
+	return pricesOf(prompt, tokens, usualRatios).Input >= lowestInputPrice
 }
 
-func newModel(terms Terms) Model { return Model{Model: terms.Model, Name: terms.Model.String()} }
-
-func unitPrices(life time.Duration) prune.Usage {
-	return prune.Usage{Input: 1, CacheRead: readFactor, CacheWrite: writeFactor(life), Output: outputFactor}
-}
-
-// settle gives the models their caches, and the bills their dollars.
-func (a *Account) settle() {
-	var lastWhole *Bill
-	for i := range a.Bills {
-		b := &a.Bills[i]
-		b.Model.observe(b)
-		readsMostOf := func(earlier *Bill) bool { return b.Usage.CacheRead > 0.8*earlier.Usage.Prompt() }
-		// A round may miss a live cache, so it can show only that the cache was alive.
-		if !b.WasPruned && lastWhole != nil && lastWhole.Model == b.Model && lastWhole.Epoch == b.Epoch {
-			b.Model.observeGap(b.Since(lastWhole.Request), readsMostOf(lastWhole))
-		} else if b.WasPruned && readsMostOf(&a.Bills[i-1]) {
-			b.Model.observeGap(b.Since(a.Bills[i-1].Request), true)
-		}
-		if !b.WasPruned || a.RemembersPrunes {
-			lastWhole = b
-		}
-	}
-	for i := range a.AbandonedBills {
-		if b := &a.AbandonedBills[i]; b.Model.tokens.Prompt() == 0 {
-			b.Model.observe(b)
-		}
-	}
-	for i, terms := range a.Terms {
-		a.Models[i].settleLife(life(terms.Life, "flag"), life(terms.Retention, "cacheRetention in the config"))
-	}
-	for b := range a.All {
-		b.Life = b.Model.Life
-		b.price()
-	}
-}
-
-func life(duration time.Duration, source string) Life {
-	if duration == 0 {
-		return Life{}
-	}
-	return Life{duration, source}
-}
-
-// IsExplicit reports whether the model's cache is written on request, and has a life that can be chosen.
-func (m *Model) IsExplicit() bool {
-	return m.Writes && strings.Contains(strings.ToLower(m.ID), "claude")
-}
-
-func (m *Model) observe(b *Bill) {
-	m.Caches = m.Caches || b.Tokens().CacheRead+b.Tokens().CacheWrite > 0
-	m.Writes = m.Writes || b.Tokens().CacheWrite > 0
-	if b.Charge.LongWrites > 0 {
-		m.billedLife = LongLife
-	} else if b.Charge.ShortWrites > 0 {
-		m.billedLife = ShortLife
-	}
-	if dollars := chargedDollars(b); hasPrices(dollars, b.Tokens()) {
-		m.tokens, m.dollars = m.tokens.Plus(b.Tokens()), m.dollars.Plus(dollars)
-	}
-}
-
-func (m *Model) observeGap(gap time.Duration, wasAlive bool) {
-	const margin = 30 * time.Second
-	switch {
-	case gap < ShortLife+margin || gap > LongLife:
-	case wasAlive:
-		m.alive++
-	default:
-		m.dead++
-	}
-}
-
-// Life is a cache's life and what says so. The zero value says nothing.
-type Life struct {
-	Duration time.Duration
-	Source   string
-}
-
-// settleLife takes the first that tells: the user, the usage, the gaps, the config.
-func (m *Model) settleLife(given, configured Life) {
-	const fewestAlive = 3
-	switch {
-	case m.billedLife != 0:
-	case m.alive > m.dead && m.alive >= fewestAlive:
-		m.billedLife = LongLife
-	case m.dead > m.alive && m.Caches:
-		m.billedLife = ShortLife
-	}
-	billed, assumed := Life{}, Life{ShortLife, "assumed"}
-	if m.billedLife != 0 {
-		billed = Life{m.billedLife, "read from the bills"}
-	}
-	if !m.Caches {
-		assumed.Source = "assumed; no caching on record"
-	}
-	life := cmp.Or(given, billed, configured, assumed)
-	m.Life, m.LifeSource = life.Duration, life.Source
-}
-
-// chargedDollars returns the recorded dollars, scaled to what the provider itself charged where that is on record.
-func chargedDollars(b *Bill) prune.Usage {
-	parts := b.Charge.Dollars
-	if b.Charge.Charged == 0 {
-		return parts
-	}
-	if parts.Sum() < noDollars {
-		t := b.Tokens()
-		parts = prune.Usage{Input: t.Input, CacheRead: t.CacheRead * readFactor, CacheWrite: t.CacheWrite * shortWriteFactor, Output: t.Output * outputFactor}
-	}
-	scale := b.Charge.Charged / parts.Sum()
-	return prune.Usage{Input: parts.Input * scale, CacheRead: parts.CacheRead * scale, CacheWrite: parts.CacheWrite * scale, Output: parts.Output * scale}
-}
-
-// inputPrice is the price of an input token, or where there was none, what the other prices suggest.
-func inputPrice(dollars, tokens prune.Usage) float64 {
-	p := pricesOf(dollars, tokens, prune.Usage{})
-	return cmp.Or(p.Input, p.CacheRead/readFactor, p.CacheWrite/shortWriteFactor)
-}
-
-func hasPrices(dollars, tokens prune.Usage) bool {
-	return inputPrice(dollars, tokens) >= lowestInputPrice
-}
-
-// pricesOf divides dollars by tokens, key by key, and falls back where there were no tokens.
-func pricesOf(dollars, tokens, fallback prune.Usage) prune.Usage {
-	price := func(dollars, tokens, fallback float64) float64 {
+// pricesOf divides dollars by tokens, kind by kind. A kind with no tokens is in proportion to some other prices.
+func pricesOf(dollars, tokens, like prune.Usage) prune.Usage {
+	price := func(dollars, tokens, otherwise float64) float64 {
 		if tokens == 0 {
-			return fallback
+			return otherwise
 		}
 		return dollars / tokens
 	}
+	// The write comes last, as its price also depends on the cache's life.
+	scale := cmp.Or(
+		price(dollars.Input, tokens.Input*like.Input, 0),
+		price(dollars.CacheRead, tokens.CacheRead*like.CacheRead, 0),
+		price(dollars.Output, tokens.Output*like.Output, 0),
+		price(dollars.CacheWrite, tokens.CacheWrite*like.CacheWrite, 0),
+	)
 	return prune.Usage{
-		Input:      price(dollars.Input, tokens.Input, fallback.Input),
-		CacheRead:  price(dollars.CacheRead, tokens.CacheRead, fallback.CacheRead),
-		CacheWrite: price(dollars.CacheWrite, tokens.CacheWrite, fallback.CacheWrite),
-		Output:     price(dollars.Output, tokens.Output, fallback.Output),
+		Input:      price(dollars.Input, tokens.Input, scale*like.Input),
+		CacheRead:  price(dollars.CacheRead, tokens.CacheRead, scale*like.CacheRead),
+		CacheWrite: price(dollars.CacheWrite, tokens.CacheWrite, scale*like.CacheWrite),
+		Output:     price(dollars.Output, tokens.Output, scale*like.Output),
 	}
 }
 
-// usualPrices are the model's own, and the usual ratios for what it never billed.
-func (m *Model) usualPrices() prune.Usage {
-	input := inputPrice(m.dollars, m.tokens)
-	return pricesOf(m.dollars, m.tokens, prune.Usage{
-		Input: input, CacheRead: input * readFactor, CacheWrite: input * writeFactor(m.Life), Output: input * outputFactor,
+// proportions are prices that show how a model's kinds of token stand to each other.
+func (m *Model) proportions() prune.Usage {
+	like := usualRatios
+	if m.terms.HasPrices && m.terms.Prices.Base.Input > 0 {
+		like = stated(m.terms.Prices.Base)
+	} else if listed, isListed := m.listed(); isListed && !m.terms.RecordedOnly {
+		like = stated(listed.Base)
+	}
+	if m.tokens.Prompt() > 0 {
+		like = pricesOf(m.dollars, m.tokens, like)
+	}
+	if m.Cache.HasBreakpoints {
+		// The mean may be of writes with either life.
+		like.CacheWrite = shortWriteFactor * like.Input
+	}
+	return like
+}
+
+// stated fills in a price list: a read or a write with no price of its own costs as input.
+func stated(p prune.Usage) prune.Usage {
+	p.CacheRead, p.CacheWrite = cmp.Or(p.CacheRead, p.Input), cmp.Or(p.CacheWrite, p.Input)
+	return p
+}
+
+// priceFromRecord gives a bill the prices that it records, if any. like are its model's proportions.
+func (b *Bill) priceFromRecord(like prune.Usage) {
+	tokens, charge := b.Tokens(), &b.Charge
+	dollars := charge.Dollars
+	hasParts := arePlausible(dollars, tokens)
+	if !hasParts {
+		dollars = tokens.At(like)
+		dollars = dollars.Times(charge.Total / max(dollars.Sum(), math.SmallestNonzeroFloat32))
+		if !charge.IsProviderBilled && !arePlausible(dollars, tokens) {
+			return
+		}
+	}
+	b.Source, b.Prices = Recorded, pricesOf(dollars, tokens, like)
+	if tokens.CacheWrite == 0 {
+		b.Prices.CacheWrite = b.withLongWrites(b.Prices)
+	}
+	switch {
+	case charge.IsProviderBilled:
+		b.correctToCharge(dollars.Sum(), hasParts)
+	case hasParts && !charge.StatesLongWrites:
+		b.correctLongWrites()
+	}
+}
+
+// correctToCharge scales the prices to what the provider itself billed.
+func (b *Bill) correctToCharge(parts float64, areRecorded bool) {
+	// With a key of the user's own, OpenRouter bills only its fee, and the model's maker bills the parts.
+	const fee, tolerance = 0.05, 0.1
+	charged := b.Charge.Total
+	if areRecorded {
+		if math.Abs(charged-fee*parts) <= tolerance*fee*parts {
+			charged += parts
+		}
+		b.Prices = b.Prices.Times(charged / parts)
+	}
+	b.Correction.Charged = charged - b.Charge.Dollars.Sum()
+}
+
+// correctLongWrites mends a write to the one-hour cache that was recorded at the five-minute price.
+func (b *Bill) correctLongWrites() {
+	const halfway = (shortWriteFactor + longWriteFactor) / 2
+	if due := b.withLongWrites(b.Prices); b.Prices.CacheWrite < halfway*b.Prices.Input {
+		b.Correction.LongWrites = (due - b.Prices.CacheWrite) * b.Tokens().CacheWrite
+		b.Prices.CacheWrite = due
+	}
+}
+
+// withLongWrites returns a bill's mean price of a write, given the prices of the five-minute cache.
+// It goes by the bills alone, since today's config may not be the one that they ran under.
+func (b *Bill) withLongWrites(short prune.Usage) float64 {
+	if !b.Model.Cache.HasBreakpoints || b.shownLife != LongLife {
+		return short.CacheWrite
+	}
+	longShare := 1.0
+	if written := b.Tokens().CacheWrite; b.Charge.StatesLongWrites && written > 0 {
+		longShare = min(1, b.Charge.LongWrites/written)
+	}
+	return short.CacheWrite + longShare*(longWriteFactor*short.Input-short.CacheWrite)
+}
+
+// priceFromList gives a bill the first list price that there is for its model.
+func (b *Bill) priceFromList() {
+	b.Prices, b.Source = b.Model.listPrices(b.Start, b.Usage.Prompt())
+	b.Prices.CacheWrite = b.withLongWrites(b.Prices)
+}
+
+// listPrices returns what a prompt of some size would have cost at some moment, with writes for five minutes.
+func (m *Model) listPrices(moment int64, prompt float64) (prune.Usage, PriceSource) {
+	switch given := m.terms.Prices; {
+	case m.terms.RecordedOnly:
+		return prune.Usage{}, NoPrice
+	case m.terms.HasPrices && given.Base.Sum() > 0:
+		return stated(tierFor(given, prompt)), Given
+	case m.terms.HasPrices:
+		return prune.Usage{}, Free
+	case len(m.lenders) > 0:
+		lender := m.nearestLender(moment)
+		prices := m.inTier(lender.Prices, lender.Usage.Prompt(), prompt)
+		if m.Cache.HasBreakpoints && lender.shownLife == LongLife {
+			prices.CacheWrite = shortWriteFactor * prices.Input
+		}
+		return prices, Borrowed
+	case catalog.IsFree(m.Model):
+		return prune.Usage{}, Free
+	}
+	if listed, isListed := m.listed(); isListed {
+		return stated(listed.Base), Catalogue
+	}
+	return prune.Usage{}, NoPrice
+}
+
+func (e *evidence) nearestLender(moment int64) *Bill {
+	after, _ := slices.BinarySearchFunc(e.lenders, moment, func(b *Bill, moment int64) int {
+		return cmp.Compare(b.Start, moment)
 	})
+	earlier, later := e.lenders[max(0, after-1)], e.lenders[min(after, len(e.lenders)-1)]
+	if moment-earlier.Start <= later.Start-moment {
+		return earlier
+	}
+	return later
 }
 
-// price gives a bill the prices of its own record, corrected.
-func (b *Bill) price() {
-	dollars := chargedDollars(b)
-	if !hasPrices(dollars, b.Tokens()) {
-		return
+// settlePrices prices every bill of one model.
+func (e *evidence) settlePrices() {
+	var model *Model
+	var like prune.Usage
+	for _, b := range e.bills {
+		if b.Model != model {
+			model, like = b.Model, b.Model.proportions()
+		}
+		if b.priceFromRecord(like); b.Prices.Input > 0 {
+			e.lenders = append(e.lenders, b)
+		}
 	}
-	own := pricesOf(dollars, b.Tokens(), b.Model.usualPrices())
-	own.Input = max(own.Input, lowestInputPrice)
-	b.Correction.Charged = dollars.Sum() - b.Charge.Dollars.Sum()
-	if due, isUnderpriced := b.Model.dueForWrites(b, own); isUnderpriced {
-		b.Correction.LongWrites = (due - own.CacheWrite) * b.Tokens().CacheWrite
-		own.CacheWrite = due
+	slices.SortStableFunc(e.lenders, func(a, b *Bill) int { return cmp.Compare(a.Start, b.Start) })
+	e.tiers = tiersShownBy(e.lenders)
+	for _, b := range e.bills {
+		if b.Source != Recorded {
+			b.priceFromList()
+		}
 	}
-	b.Prices, b.HasDollars = own, true
-}
-
-// dueForWrites returns the mean price of a reply's writes, and whether those to Claude's one-hour cache were recorded
-// at the five-minute price. It goes by the bills alone, since today's config may not be the one that they ran under.
-func (m *Model) dueForWrites(b *Bill, prices prune.Usage) (due float64, isUnderpriced bool) {
-	longShare := 0.0
-	if named := b.Charge.ShortWrites + b.Charge.LongWrites; named > 0 {
-		longShare = b.Charge.LongWrites / named
-	} else if m.billedLife == LongLife {
-		longShare = 1
-	}
-	short := shortWriteFactor * prices.Input
-	due = short + longShare*(longWriteFactor*prices.Input-short)
-	return due, longShare > 0 && b.Charge.Charged == 0 && prices.CacheWrite < (short+due)/2 && m.IsExplicit()
 }

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"sort"
+
+	"prunectl/prune/marker"
 )
 
 // A class groups requests by how likely they are to find a live cache entry still valid.
@@ -69,11 +71,11 @@ func (s *Account) owns() iter.Seq2[int, *Bill] {
 		last := map[side]*Bill{}
 		for i := range s.Bills {
 			r := &s.Bills[i]
-			own := last[side{r.Model, r.Turn.Trigger == Heartbeat}]
+			own := last[side{r.Model, r.Turn.Trigger == marker.Heartbeat}]
 			if own != nil && own.Epoch != r.Epoch {
 				own = nil
 			}
-			last[side{r.Model, r.Turn.Trigger == Heartbeat}] = r
+			last[side{r.Model, r.Turn.Trigger == marker.Heartbeat}] = r
 			if !yield(i, own) {
 				return
 			}
@@ -140,7 +142,7 @@ func withRetention(factor float64, read func(s *Account, i int, own *Bill) float
 		whatIf := newWhatIf(s)
 		for i, own := range s.owns() {
 			bill := s.Bills[i]
-			if writeFactor(bill.Model.Life) != factor && bill.Model.IsExplicit() {
+			if bill.Model.Cache.writeFactor(bill.Life) != factor && bill.Model.Writes && bill.Model.Cache.TakesRetention {
 				bill = bill.WithPrompt(bill.Usage.Prompt(), read(s, i, own))
 				bill.Prices.CacheWrite, whatIf.Affected[i] = bill.Prices.Input*factor, true
 			}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/marker"
 )
 
 // Statement is the facts of one session's bills. It follows from the transcript and its settings alone, and holds
@@ -20,6 +21,7 @@ type Statement struct {
 	Turns []Turn
 	// Requests are the billed ones of the active branch, in order. Abandoned are those off it, which were paid for too.
 	Requests, Abandoned []Request
+	Compactions         []Compaction
 }
 
 // Terms are what the settings say of a model.
@@ -27,11 +29,18 @@ type Terms struct {
 	Model prune.Model
 	// Life is what the user says of its cache, and Retention what the config asks for. Either may be 0.
 	Life, Retention time.Duration
+	// Prices are those of a flag or a config, if HasPrices. RecordedOnly: no list price may be used.
+	Prices                  prune.Prices
+	HasPrices, RecordedOnly bool
+	// IsSubscribed: the config reaches it with a subscription's token.
+	IsSubscribed bool
 }
 
 // Turn runs from a user message to the next. The first is what comes before any.
 type Turn struct {
-	Trigger Trigger
+	marker.Start
+	// Line is that of the message which opens it.
+	Line int
 	// TokensBefore estimates the branch's messages before it.
 	TokensBefore float64
 	// FoundWork: it is a heartbeat that did not end in a bare acknowledgement.
@@ -61,12 +70,14 @@ type Request struct {
 	OpensTurn bool
 	// FollowsWorkspaceEdit: an earlier turn has changed the system prompt since the request before.
 	FollowsWorkspaceEdit bool
+	// FollowsThinkingChange: the level of thinking has changed since then.
+	FollowsThinkingChange bool
 	// TokensBefore estimates the branch's messages before the reply, and TokensAfter them with it.
 	TokensBefore, TokensAfter float64
 }
 
-// Since is the time that has passed on the cache entry of an earlier request.
-func (r *Request) Since(earlier *Request) time.Duration { return between(earlier.End, r.Start) }
+// Since is the age of the cache entry of an earlier request, which counts from the start of that.
+func (r *Request) Since(earlier *Request) time.Duration { return between(earlier.Start, r.Start) }
 
 // Inherited reports whether a request is from before its session began, beyond what two clocks may differ by.
 func (s *Statement) Inherited(r *Request) bool {

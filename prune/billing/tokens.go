@@ -64,3 +64,7 @@ func (r *Rates) tokens(messages ...*prune.Message) (tokens float64) {
 	}
 	return tokens
 }
+
+func (r *Rates) summaryTokens(compaction *prune.Entry) float64 {
+	return float64(compaction.SummaryChars) * float64(r.average)
+}

@@ -4,28 +4,39 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"prunectl/prune"
 )
 
 // Totals add up some bills, and say what their cost rests on.
 type Totals struct {
 	Unit     Unit
 	Requests int
-	Cost     float64
+	// Tokens are those of every request, priced or not.
+	Tokens prune.Usage
+	Cost   float64
+	// ListCost is the part of the dollars that is at list prices. FlatPlanCost is the part that a subscription
+	// recorded, which is a list price in all but its source.
+	ListCost, FlatPlanCost float64
 	// Corrections are the dollars that were added to what the records say.
 	Corrections Correction
-	// Unpriced lists the models that the dollars leave out, most tokens first.
+	// Unpriced lists the models that have no dollars, most tokens first.
 	Unpriced []Unpriced
 	// KnownDollars is what the requests that have a price came to, where the unit is not dollars.
 	KnownDollars float64
 
-	promptTokens, pricedPromptTokens float64
+	// unknownTokens are the prompts to models that are neither priced nor free.
+	unknownTokens float64
+	hasDollars    bool
 }
 
-// Unpriced is the requests to one model that have no usable prices.
+// Unpriced is the requests to one model that have no price.
 type Unpriced struct {
 	Model    string `json:"model"`
 	Requests int    `json:"requests"`
 	Tokens   int    `json:"tokens"`
+	// Free: it runs locally, or is offered for nothing.
+	Free bool `json:"free"`
 }
 
 // Total adds up bills whose prices are in some unit.
@@ -34,22 +45,25 @@ func Total(bills iter.Seq[*Bill], unit Unit) Totals {
 	unpricedAt := map[string]int{}
 	for b := range bills {
 		t.Requests++
-		t.Cost += b.Cost()
-		t.promptTokens += b.Usage.Prompt()
-		switch {
-		case unit != Dollars:
-		case b.HasDollars:
-			t.pricedPromptTokens += b.Usage.Prompt()
-			t.Corrections.Charged += b.Correction.Charged
-			t.Corrections.LongWrites += b.Correction.LongWrites
-		default:
-			if _, known := unpricedAt[b.Model.Name]; !known {
-				unpricedAt[b.Model.Name] = len(t.Unpriced)
-				t.Unpriced = append(t.Unpriced, Unpriced{Model: b.Model.Name})
-			}
-			u := &t.Unpriced[unpricedAt[b.Model.Name]]
-			u.Requests++
-			u.Tokens += int(b.Usage.Sum() + 0.5)
+		t.Tokens = t.Tokens.Plus(b.Tokens())
+		cost := b.Cost()
+		t.Cost += cost
+		if unit != Dollars {
+			continue
+		}
+		if b.Source.HasDollars() {
+			t.addDollars(b, cost)
+			continue
+		}
+		if _, known := unpricedAt[b.Model.Name]; !known {
+			unpricedAt[b.Model.Name] = len(t.Unpriced)
+			t.Unpriced = append(t.Unpriced, Unpriced{Model: b.Model.Name, Free: b.Source == Free})
+		}
+		u := &t.Unpriced[unpricedAt[b.Model.Name]]
+		u.Requests++
+		u.Tokens += int(b.Tokens().Sum() + 0.5)
+		if b.Source == NoPrice {
+			t.unknownTokens += b.Tokens().Prompt()
 		}
 	}
 	slices.SortFunc(t.Unpriced, func(a, b Unpriced) int {
@@ -58,7 +72,19 @@ func Total(bills iter.Seq[*Bill], unit Unit) Totals {
 	return t
 }
 
-// areDollarsTelling reports whether the priced bills hold at least half of the tokens.
+func (t *Totals) addDollars(b *Bill, cost float64) {
+	t.hasDollars = true
+	t.Corrections.Charged += b.Correction.Charged
+	t.Corrections.LongWrites += b.Correction.LongWrites
+	if b.Source.IsListPrice() {
+		t.ListCost += cost
+	} else if b.Model.IsFlatPlan {
+		t.FlatPlanCost += cost
+	}
+}
+
+// areDollarsTelling reports whether there are dollars, and the models with no known price hold at most half of the
+// prompt tokens.
 func (t *Totals) areDollarsTelling() bool {
-	return t.pricedPromptTokens > 0 && t.pricedPromptTokens >= t.promptTokens/2
+	return t.hasDollars && t.unknownTokens <= t.Tokens.Prompt()/2
 }

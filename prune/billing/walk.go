@@ -12,8 +12,10 @@ import (
 
 // Session is what a statement needs to know beyond the ledger.
 type Session struct {
-	Key, Agent string
-	Began      int64
+	// Key, Label and Channel are those of its record, where it has one.
+	Key, Label, Channel string
+	Agent               string
+	Began               int64
 	// Entries are all of the transcript's, on the active branch or not.
 	Entries []*prune.Entry
 	TermsOf func(prune.Model) Terms
@@ -26,12 +28,14 @@ func NewStatement(l *Ledger, session Session) *Statement {
 	c := l.conversation
 	s := &Statement{
 		Agent: session.Agent, Began: session.Began, SystemTokens: l.SystemTokens, RemembersPrunes: c.HasRecord,
-		Requests: make([]Request, 0, l.Billed), Turns: []Turn{{Trigger: sessionTrigger(session.Key, User)}},
+		Requests: make([]Request, 0, l.Billed),
 	}
 	for _, model := range c.Models {
 		s.Terms = append(s.Terms, session.TermsOf(model))
 	}
-	w := walk{Statement: s, ledger: l, session: session, usual: s.Turns[0].Trigger}
+	w := walk{Statement: s, ledger: l, session: session, thinkingChanges: thinkingChanges(c.Branch.Entries)}
+	w.kind = w.kindBy(marker.StartOf("", "", ""))
+	s.Turns = []Turn{{Start: w.kind}}
 	taken := 0
 	for i := range c.Requests {
 		asked := &c.Requests[i]
@@ -43,6 +47,7 @@ func NewStatement(l *Ledger, session Session) *Statement {
 	}
 	w.take(c.Messages[taken:])
 	w.endTurn()
+	w.addCompactions()
 	w.addAbandoned()
 	return s
 }
@@ -52,10 +57,12 @@ type walk struct {
 	*Statement
 	ledger  *Ledger
 	session Session
-	// usual is the trigger of turns that have no sign of their own.
-	usual     Trigger
-	tokens    float64
-	lastReply *prune.Message
+	// kind passes to the turns that have no sign of their own.
+	kind marker.Start
+	// thinkingChanges are the lines that change the level of thinking, from the last request on.
+	thinkingChanges []int
+	tokens          float64
+	lastReply       *prune.Message
 	// editedThisTurn and editedEarlier say that a file of the system prompt was written.
 	editedThisTurn, editedEarlier bool
 }
@@ -84,19 +91,21 @@ func (w *walk) textOf(m *prune.Message) string {
 	return strings.Join(texts, "\n")
 }
 
+func (w *walk) kindBy(firstTurn marker.Start) marker.Start {
+	return marker.SessionKind(w.session.Key, w.session.Label, w.session.Channel, firstTurn)
+}
+
 func (w *walk) startTurn(prompt *prune.Message) {
-	trigger := triggerOf(w.textOf(prompt), *cmp.Or(prompt.Origin, &prune.Origin{}))
+	origin := cmp.Or(prompt.Origin, &prune.Origin{})
+	start := marker.StartOf(w.textOf(prompt), origin.Kind, origin.Tool)
 	if len(w.Turns) == 1 {
-		w.usual = sessionTrigger(w.session.Key, trigger)
+		w.kind = w.kindBy(start)
 	}
-	if trigger == User {
-		trigger = w.usual
-	}
-	w.Turns = append(w.Turns, Turn{Trigger: trigger, TokensBefore: w.tokens})
+	w.Turns = append(w.Turns, Turn{Start: start.In(w.kind), Line: prompt.Line, TokensBefore: w.tokens})
 }
 
 func (w *walk) endTurn() {
-	if t := &w.Turns[len(w.Turns)-1]; t.Trigger == Heartbeat && w.lastReply != nil {
+	if t := &w.Turns[len(w.Turns)-1]; t.Trigger == marker.Heartbeat && w.lastReply != nil {
 		text := w.textOf(w.lastReply)
 		notifies := w.lastReply.Holds(func(b *prune.Block) bool { return b.Has(prune.Notifies) })
 		t.FoundWork = notifies || !marker.IsAcknowledgement(text) && !marker.IsSilence(text)
@@ -129,14 +138,42 @@ func newRequest(m *prune.Message, end int64, termsIndex int) Request {
 
 func (w *walk) addRequest(i int) {
 	row, asked := &w.ledger.rows[i], &w.ledger.conversation.Requests[i]
+	if w.hearsFromChild(asked) {
+		w.endTurn()
+		start := marker.StartOf("", marker.InterSession, marker.SubagentTool)
+		w.Turns = append(w.Turns, Turn{Start: start, Line: asked.Reply.Line, TokensBefore: w.tokens})
+	}
 	r := newRequest(asked.Reply, asked.End, asked.ModelIndex)
 	r.Index, r.TurnIndex, r.Epoch = i, len(w.Turns)-1, asked.Epoch
 	r.WasPruned, r.WithheldTokens = row.pruned, row.withheld
 	r.OpensTurn = len(w.Requests) == 0 || w.Requests[len(w.Requests)-1].TurnIndex != r.TurnIndex
 	r.FollowsWorkspaceEdit = w.editedEarlier
+	for len(w.thinkingChanges) > 0 && w.thinkingChanges[0] < r.Line {
+		r.FollowsThinkingChange = true
+		w.thinkingChanges = w.thinkingChanges[1:]
+	}
 	r.TokensBefore, r.TokensAfter = w.tokens, w.tokens+w.ledger.rates.tokens(asked.Reply)
 	w.Requests = append(w.Requests, r)
 	w.editedEarlier = false
+}
+
+// hearsFromChild finds a parent's turn after its sub-agent, for which later releases store no user message.
+// It shows as a reply straight after a finished one.
+func (w *walk) hearsFromChild(asked *history.Request) bool {
+	return w.ledger.conversation.Release.RemembersPrunes && len(asked.Added) == 0 &&
+		w.lastReply != nil && w.lastReply.Reply.Stop == prune.StopDone && len(w.lastReply.Blocks) > 0
+}
+
+// thinkingChanges returns the lines that set another level of thinking than was in force.
+func thinkingChanges(entries []*prune.Entry) (lines []int) {
+	level := "off"
+	for _, e := range entries {
+		if e.Kind == prune.ThinkingLevelEntry && e.ThinkingLevel != level {
+			level = e.ThinkingLevel
+			lines = append(lines, int(e.Line))
+		}
+	}
+	return lines
 }
 
 // addAbandoned adds the billed replies that are not requests of the active branch.

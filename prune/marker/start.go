@@ -39,6 +39,9 @@ const (
 		"Do not infer or repeat old tasks from prior chats. If nothing needs attention, reply HEARTBEAT_OK."
 )
 
+// FlushJob is the job of the turn in which the agent takes notes ahead of a compaction.
+const FlushJob = "flush"
+
 // CronOpening starts the message of a cron run: [cron:ID NAME].
 const CronOpening = "[cron:"
 
@@ -87,7 +90,7 @@ func StartOf(text, provenanceKind, sourceTool string) Start {
 	case strings.Contains(first200, subagentContext):
 		return plain(Subagent)
 	case strings.HasPrefix(text, memoryFlush):
-		return Start{Trigger: System, Job: "flush"}
+		return Start{Trigger: System, Job: FlushJob}
 	case startsWithAny(text, runtimeEvent, ExecDone, SessionEvent), holdsAny(first120, backgroundTask, systemMessage),
 		provenanceKind == InterSession, provenanceKind == InternalSystem:
 		return plain(System)

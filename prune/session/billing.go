@@ -1,6 +1,8 @@
 package session
 
 import (
+	"strings"
+
 	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/config"
@@ -9,7 +11,8 @@ import (
 // Statement returns the facts of the session's bills.
 func (s *Session) Statement() *billing.Statement {
 	return billing.NewStatement(s.Ledger, billing.Session{
-		Key: s.Found.Key, Agent: s.Found.Agent, Began: s.Transcript.Began, Entries: s.Transcript.Entries,
+		Key: s.Found.Key, Label: s.Found.Label, Channel: s.Found.Channel,
+		Agent: s.Found.Agent, Began: s.Transcript.Began, Entries: s.Transcript.Entries,
 		TermsOf: func(model prune.Model) billing.Terms { return TermsOf(s.Config, model) },
 		PathOf:  s.Transcript.TellingArgument,
 	})
@@ -17,7 +20,12 @@ func (s *Session) Statement() *billing.Statement {
 
 // TermsOf returns what some settings say of a model's prices and cache.
 func TermsOf(resolved *config.Resolved, model prune.Model) billing.Terms {
-	terms := billing.Terms{Model: model, Life: resolved.CacheLife}
+	prices, hasPrices := resolved.Price(model)
+	terms := billing.Terms{
+		Model: model, Life: resolved.CacheLife,
+		Prices: prices.Value, HasPrices: hasPrices && !resolved.RecordedOnly, RecordedOnly: resolved.RecordedOnly,
+		IsSubscribed: resolved.Auth.Value == config.OAuth && strings.EqualFold(model.Provider, "anthropic"),
+	}
 	if retention := resolved.CacheRetention(model); retention.Source != config.SourceDefault {
 		terms.Retention = retention.Value
 	}

@@ -4,6 +4,8 @@ import (
 	"github.com/go-faster/jx"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/jstext"
+	"prunectl/prune/marker"
 )
 
 // entryFields gathers an entry's keys, which may come in any order.
@@ -19,7 +21,9 @@ type entryFields struct {
 	version                    int
 	firstKeptIndex             int
 	hasFirstKeptIndex          bool
-	hasSummary                 bool
+	summaryChars               int
+	summaryFailed              bool
+	thinkingLevel              string
 }
 
 func (p *parser) readEntry(f *entryFields) {
@@ -62,8 +66,10 @@ func (p *parser) readEntry(f *entryFields) {
 			f.hasFirstKeptIndex = p.next() == jx.Number
 			f.firstKeptIndex = int(p.number())
 		case "summary":
-			summary, _ := p.escaped()
-			f.hasSummary = len(summary) > 0
+			summary := p.text()
+			f.summaryChars, f.summaryFailed = int(jstext.Measure(summary).Length), marker.SummaryFailed(summary)
+		case "thinkingLevel":
+			f.thinkingLevel = p.name()
 		case "version":
 			f.version = int(p.number())
 		default:
@@ -122,12 +128,15 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 		gives(prune.MessageEntry, prune.RoleCustom)
 		e.Excluded, e.PromptUpdate = f.isExcluded, f.isPromptUpdate && f.customType == "openclaw.system-update"
 	case "branch_summary":
-		if f.hasSummary {
+		if f.summaryChars > 0 {
 			gives(prune.MessageEntry, prune.RoleBranchSummary)
 		}
 	case "compaction":
 		gives(prune.CompactionEntry, prune.RoleCompaction)
-		e.Control = &prune.Control{Target: f.firstKeptID, TokensBefore: f.tokensBefore}
+		e.Control = &prune.Control{
+			Target: f.firstKeptID, TokensBefore: f.tokensBefore,
+			SummaryChars: f.summaryChars, SummaryFailed: f.summaryFailed,
+		}
 		if f.hasFirstKeptIndex {
 			c.keptIndexes = append(c.keptIndexes, keptIndex{e, f.firstKeptIndex})
 		}
@@ -137,6 +146,8 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 		e.Kind, e.Control = prune.LeafEntry, &prune.Control{Target: f.targetID}
 	case "model_change":
 		e.Kind, e.Control = prune.ModelChangeEntry, &prune.Control{Model: &prune.Model{Provider: f.provider, ID: f.modelID}}
+	case "thinking_level_change":
+		e.Kind, e.Control = prune.ThinkingLevelEntry, &prune.Control{ThinkingLevel: f.thinkingLevel}
 	case "custom":
 		describeCustom(e, f.customType, &f.data)
 	}

@@ -24,12 +24,13 @@ func (p *parser) readUsage(reply *prune.Reply) {
 		switch string(key) {
 		case "totalTokens", "total":
 			reply.TotalTokens = count()
-		case "cacheWrite5m":
-			reply.Charge.ShortWrites = plausible(p.number())
+		case "contextUsage":
+			reply.ContextTokens = p.readContextUsage()
 		case "cacheWrite1h":
+			reply.Charge.StatesLongWrites = p.next() == jx.Number
 			reply.Charge.LongWrites = plausible(p.number())
 		case "cost":
-			p.readCost(reply)
+			p.readCost(&reply.Charge)
 		default:
 			p.skip()
 		}
@@ -37,23 +38,44 @@ func (p *parser) readUsage(reply *prune.Reply) {
 	reply.Unbilled = counted && !nonZero
 }
 
-func (p *parser) readCost(reply *prune.Reply) {
-	var total []byte
-	isCharged := false
+// readContextUsage returns the size of the prompt where the record vouches for it, and else 0.
+func (p *parser) readContextUsage() float64 {
+	tokens, isAvailable := 0.0, false
 	for key := range p.object() {
-		switch part := usagePart(key, &reply.Charge.Dollars); {
-		case part != nil:
-			*part = plausible(p.number())
-		case string(key) == "total":
-			total = p.raw()
-		case string(key) == "totalOrigin":
-			isCharged = p.text() == "provider-billed"
+		switch string(key) {
+		case "state":
+			isAvailable = p.text() == "available"
+		case "promptTokens":
+			tokens = math.Round(plausible(p.number()))
 		default:
 			p.skip()
 		}
 	}
-	if isCharged {
-		reply.Charge.Charged = plausible(parseNumber(total))
+	if !isAvailable {
+		return 0
+	}
+	return tokens
+}
+
+func (p *parser) readCost(charge *prune.Charge) {
+	var total []byte
+	isProviderBilled := false
+	for key := range p.object() {
+		switch part := usagePart(key, &charge.Dollars); {
+		case part != nil:
+			*part = plausible(p.number())
+		case string(key) == "total" && p.next() == jx.Number:
+			total = p.raw()
+		case string(key) == "totalOrigin":
+			isProviderBilled = p.text() == "provider-billed"
+		default:
+			p.skip()
+		}
+	}
+	if total != nil && (isProviderBilled || charge.Dollars.Sum() == 0) {
+		dollars := parseNumber(total)
+		charge.Total = plausible(dollars)
+		charge.IsProviderBilled = isProviderBilled && charge.Total == dollars
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
@@ -50,6 +51,10 @@ type Totals struct {
 	Requests int          `json:"requests"`
 	Cost     float64      `json:"cost"`
 	CostUnit billing.Unit `json:"costUnit"`
+	// ListCost is the part of Cost that is at list prices. UnrecordedCost, the estimate for compactions, is not in it.
+	ListCost       float64     `json:"listCost"`
+	UnrecordedCost float64     `json:"unrecordedCost"`
+	Tokens         prune.Usage `json:"tokens"`
 }
 
 // Row is one part of a view.

@@ -25,6 +25,13 @@ func run(t *testing.T, many session.Many) *Report {
 	return r
 }
 
+func hasTotals(t *testing.T, r *Report, requests int, units float64) {
+	t.Helper()
+	check.Same(t, "sessions and requests", [2]int{r.Totals.Sessions, r.Totals.Requests}, [2]int{1, requests})
+	check.Same(t, "unit", r.Totals.CostUnit, billing.InputTokens)
+	check.Near(t, "cost", r.Totals.Cost, units)
+}
+
 func hasRows(t *testing.T, rows []Row, want map[string]float64) {
 	t.Helper()
 	check.Same(t, "rows", len(rows), len(want))
@@ -35,7 +42,7 @@ func hasRows(t *testing.T, rows []Row, want map[string]float64) {
 
 func TestThreeRequestsAreSplit(t *testing.T) {
 	r := run(t, fixture.Transcripts(fixture.ThreeRequests()).Open(t))
-	check.Same(t, "totals", r.Totals, Totals{1, 3, 35_600, billing.InputTokens})
+	hasTotals(t, r, 3, 35_600)
 	hasRows(t, r.ByKind, map[string]float64{"cacheRead": 11_000 * 0.1, "cacheWrite": 26_400 * 1.25, "output": 1500})
 	hasRows(t, r.ByContent, map[string]float64{
 		"system":       10_000 * (1.25 + 0.1 + 1.25),
@@ -104,14 +111,14 @@ func TestEveryViewSumsToTheTotal(t *testing.T) {
 func TestAFreeModelIsNamedAndNoContentIs(t *testing.T) {
 	r := run(t, varied().Open(t))
 	check.Same(t, "unit", r.Totals.CostUnit, billing.Dollars)
-	check.Same(t, "unpriced", r.Unpriced, []billing.Unpriced{{Model: "ollama/qwen3", Requests: 1, Tokens: 7003}})
+	check.Same(t, "unpriced", r.Unpriced, []billing.Unpriced{{Model: "ollama/qwen3", Requests: 1, Tokens: 7003, Free: true}})
 	check.Same(t, "has abandoned", slices.ContainsFunc(r.ByTrigger, func(row Row) bool { return row.Name == abandoned }), true)
 	check.Hides(t, fmt.Sprintf("%+v", *r), "PRIVATE")
 }
 
 func TestACopyAddsNothing(t *testing.T) {
 	r := run(t, fixture.Transcripts(fixture.ThreeRequests(), fixture.ThreeRequests()).Open(t))
-	check.Same(t, "totals", r.Totals, Totals{1, 3, 35_600, billing.InputTokens})
+	hasTotals(t, r, 3, 35_600)
 }
 
 func TestAFilterSelectsRequests(t *testing.T) {
@@ -119,7 +126,7 @@ func TestAFilterSelectsRequests(t *testing.T) {
 	folder := fixture.Transcripts(fixture.ThreeRequests()).Write(t)
 	check.Must(t, os.Chtimes(filepath.Join(folder, "a.jsonl"), filter.Since, filter.Since))
 	r := run(t, fixture.OpenFolder(t, folder, filter))
-	check.Same(t, "totals", r.Totals, Totals{1, 1, 17_125, billing.InputTokens})
+	hasTotals(t, r, 1, 17_125)
 }
 
 func TestAForkAloneSaysWhatItCopied(t *testing.T) {
@@ -132,7 +139,7 @@ func TestAForkAloneSaysWhatItCopied(t *testing.T) {
 
 func TestDollarsAreNamedEvenWhereMostTokensHaveNone(t *testing.T) {
 	priced := sessiontest.New("priced").User("Hello").Say("Hi").Bill(1000, 0, 0, 0).Price(0.25, 0, 0, 0)
-	free := sessiontest.New("free").Wait(time.Hour).User("Hello").Say("Hi").Bill(9000, 0, 0, 0)
+	free := fixture.Unlisted(sessiontest.New("free")).Wait(time.Hour).User("Hello").Say("Hi").Bill(9000, 0, 0, 0)
 	r := run(t, fixture.Transcripts(priced, free).Open(t))
 	check.Shows(t, fmt.Sprint(r.Notes), "Most tokens have no usable prices", "came to $0.25")
 	check.Shows(t, r.Summary, "Prompts to models with no cache on record cost 10.0k units (100%)")

@@ -46,7 +46,10 @@ func newSplits(book *billing.Book, sessions []*facts) *splits {
 }
 
 func (b *splits) fill(r *Report, eachRequest bool) {
-	r.Totals = Totals{Requests: b.book.Requests, Cost: b.book.Cost, CostUnit: b.book.Unit}
+	r.Totals = Totals{
+		Requests: b.book.Requests, Cost: b.book.Cost, CostUnit: b.book.Unit,
+		ListCost: b.book.ListCost, UnrecordedCost: b.book.UnrecordedCost, Tokens: b.book.Tokens,
+	}
 	r.BySession = []Row{}
 	for i, a := range b.sessions {
 		cost, requests := b.addAccount(b.book.Accounts[i], a, r, eachRequest)
@@ -161,7 +164,7 @@ func (b *splits) rowOf(a *facts, r *billing.Bill, trigger, cache string) Request
 		Session: a.id, Agent: a.found.Agent, Line: r.Line, Time: time.UnixMilli(r.Start).UTC(), Model: r.Model.Name, Trigger: trigger, Cache: cache,
 		Input: math.Round(r.Usage.Input), CacheRead: math.Round(r.Usage.CacheRead), CacheWrite: math.Round(r.Usage.CacheWrite), Output: r.Usage.Output,
 	}
-	if r.HasDollars || b.book.Unit != billing.Dollars {
+	if r.Source.HasDollars() || b.book.Unit != billing.Dollars {
 		row.Cost = new(r.Cost())
 	}
 	return row

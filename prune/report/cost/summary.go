@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"prunectl/prune/billing"
+	"prunectl/prune/marker"
 	"prunectl/prune/phrase"
 )
 
@@ -19,8 +20,8 @@ type cause struct {
 }
 
 var triggerSubjects = map[string]string{
-	string(billing.Heartbeat): "Heartbeats", string(billing.Cron): "Scheduled jobs",
-	string(billing.Subagent): "Subagents", string(billing.System): "OpenClaw's own turns", abandoned: "Abandoned branches, with their output,",
+	string(marker.Heartbeat): "Heartbeats", string(marker.Cron): "Scheduled jobs",
+	string(marker.Subagent): "Subagents", string(marker.Hook): "Webhooks", string(marker.Dreaming): "Dreaming", string(marker.System): "OpenClaw's own turns", abandoned: "Abandoned branches, with their output,",
 }
 
 // summary gives the total, and the largest causes that a user can do something about.

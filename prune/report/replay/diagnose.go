@@ -7,6 +7,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
+	"prunectl/prune/marker"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
@@ -91,7 +92,7 @@ func (r *run) dearHeartbeats() *Finding {
 	const notable = 0.25
 	var cost float64
 	for i := range r.account.Bills {
-		if request := &r.account.Bills[i]; request.Turn.Trigger == billing.Heartbeat {
+		if request := &r.account.Bills[i]; request.Turn.Trigger == marker.Heartbeat {
 			cost += request.Cost()
 		}
 	}

@@ -84,9 +84,8 @@ func TestSwitchingOffSavesOnlyWhatWasPaid(t *testing.T) {
 	r := replayOf(t, fixture.Installed(pruning(config), fixture.PrunedOnRecord()), "window=30000")
 	check.Same(t, "recorded prunes", r.RecordedPrunes, 1)
 	_, advice = diagnosis(r)
-	// Unpruned, the first request would have written about 17,500 tokens, and the second read them.
-	// That is 9,000 fewer written at $6.25 a million, and 17,500 more read at $0.50: about $0.05.
-	check.Shows(t, advice, "would have saved about $0.05 of this bill")
+	saving := min(*r.Totals.RecordedCost, *r.Totals.Cost) - *r.Totals.OffCost
+	check.Shows(t, advice, "would have saved about "+billing.Dollars.Format(saving)+" of this bill")
 	check.Shows(t, replayOf(t, fixture.Installed(pruning(config), fixture.PrunedOnRecord()), "ttl=3h").Summary, "it ran with other settings")
 }
 

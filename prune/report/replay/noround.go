@@ -8,6 +8,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
+	"prunectl/prune/marker"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/request"
@@ -102,7 +103,7 @@ func (r *run) heartbeatsHoldTheClock() bool {
 		if row.Verdict == prune.CacheWarm && spell >= r.Settings.TTL {
 			return true
 		}
-		if row.Verdict != prune.CacheWarm || billed.Turn.Trigger != billing.Heartbeat {
+		if row.Verdict != prune.CacheWarm || billed.Turn.Trigger != marker.Heartbeat {
 			spell = 0
 		}
 	}

@@ -173,6 +173,11 @@ func (r *run) addMiss(cause billing.CacheState, cost float64) {
 	r.Misses[i].Cost += cost
 }
 
+var lifeSources = [...]string{
+	billing.LifeAssumed: "assumed", billing.LifeFromConfig: "cacheRetention in the config",
+	billing.LifeFromBills: "read from the bills", billing.LifeFromFlag: "flag",
+}
+
 func (r *run) total() {
 	const roundsShown = 10
 	tally := &r.tally
@@ -185,7 +190,8 @@ func (r *run) total() {
 	}
 	if last := len(r.Requests) - 1; last >= 0 {
 		model := &r.account.Models[r.session.Conversation.Requests[last].ModelIndex]
-		r.CacheLife, r.CacheLifeSource = settings.Duration(model.Life), model.LifeSource
+		life, source := r.account.LatestLife(model)
+		r.CacheLife, r.CacheLifeSource = settings.Duration(life), lifeSources[source]
 		if len(r.session.Conversation.Models) > 1 {
 			r.CacheLifeOf = model.Name
 		}
