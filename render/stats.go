@@ -185,10 +185,7 @@ func sessionRow(s *stats.Session) []doc.Span {
 }
 
 func sessionNotes(listed []*stats.Session, all int) doc.Block {
-	var notes []doc.Block
-	if more := all - len(listed); more > 0 {
-		notes = append(notes, doc.Note("and "+phrase.Count(more, "more session")+"; --top all lists them"))
-	}
+	notes := []doc.Block{moreWith(all-len(listed), "session", "--top all")}
 	if slices.ContainsFunc(listed, (*stats.Session).IsHypothetical) {
 		notes = append(notes, doc.Note("* If OpenClaw pruned this model, which it never does."))
 	}
@@ -289,15 +286,16 @@ func toolsSection(r *stats.Report) doc.Block {
 	}
 	return doc.Group(
 		doc.Heading{Title: "Tools", Aside: "by the chars of their results"},
-		doc.TextOnly(table), doc.PageOnly(bars), moreInJSON(more, "tool"),
+		doc.TextOnly(table), doc.PageOnly(bars), moreWith(more, "tool", "--format json"),
 	)
 }
 
-func moreInJSON(more int, noun string) doc.Block {
+// moreWith counts the rows that are left out, and names the flag that shows them.
+func moreWith(more int, noun, flag string) doc.Block {
 	if more == 0 {
 		return nil
 	}
-	return doc.Note("and " + phrase.Count(more, "more "+noun) + "; --format json lists them all")
+	return doc.Note("and " + phrase.Count(more, "more "+noun) + "; add " + flag + " to see " + phrase.Agree(more, "it", "them"))
 }
 
 func largestSection(r *stats.Report) doc.Block {

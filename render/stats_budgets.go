@@ -65,7 +65,8 @@ func budgetsSection(r *stats.Report) doc.Block {
 		text := []doc.Span{doc.Bold.Span(budgetName(b) + ":"), doc.Plain.Span(" " + budgetOutcome(b) + budgetHighest(r, b))}
 		blocks = append(blocks,
 			doc.Paragraph{Sign: status, Text: text}, doc.PageOnly(budgetBars(b)),
-			doc.Brief(faultList(b, briefFaults/max(1, failedBudgets(r)))), doc.Verbose(faultList(b, mostBars)),
+			doc.Brief(faultList(b, briefFaults/max(1, failedBudgets(r)), "--verbose")),
+			doc.Verbose(faultList(b, mostBars, "--format json")),
 		)
 	}
 	return doc.Group(blocks...)
@@ -130,14 +131,14 @@ func budgetBars(b *stats.Budget) doc.Block {
 	return doc.Group(bars, doc.Note("and "+phrase.Count(more, "more session")+", none of them higher"))
 }
 
-func faultList(b *stats.Budget, most int) doc.Block {
+func faultList(b *stats.Budget, most int, flagForMore string) doc.Block {
 	faults, more := phrase.First(b.Sessions, most)
 	var blocks []doc.Block
 	for _, fault := range faults {
 		sentence := fault.Session.Title() + " " + faultText(b, &fault.Reading) + "."
 		blocks = append(blocks, doc.Item(doc.Bad.Span("✗"), sentence), doc.Command{Line: fault.Command})
 	}
-	return doc.Group(append(blocks, moreInJSON(more, "session"))...)
+	return doc.Group(append(blocks, moreWith(more, "session", flagForMore))...)
 }
 
 // faultText follows a session's name, and says how it went over a budget.

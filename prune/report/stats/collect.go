@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"prunectl/prune"
 	"prunectl/prune/report"
@@ -45,12 +46,32 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		Sessions: append([]*Session{}, all.Results...), Skipped: all.Skipped, Warnings: all.Warnings,
 		Order: options.Order, ListIsAskedFor: options.ListIsAskedFor,
 	}
+	r.nameJobs()
 	r.Listed = sorted(r.Sessions, options.Order)[:min(options.Top, len(r.Sessions))]
 	r.Totals.Excluded, r.Totals.Filtered = all.Excluded, len(all.Filtered)
 	options.Gate.check(r, all, &options)
 	r.total()
 	r.pointFurther(options.Commands)
 	return r, nil
+}
+
+// nameJobs gives each cron run the label of its job, which only the latest run's record may have.
+// Other labels are left out, as they may be a person's name or taken from what was said.
+func (r *Report) nameJobs() {
+	jobOf := func(s *Session) string {
+		_, rest, _ := strings.Cut(s.Key, ":cron:")
+		id, _, _ := strings.Cut(rest, ":")
+		return id
+	}
+	labels := map[string]string{}
+	for _, s := range r.Sessions {
+		if job := jobOf(s); job != "" && s.found.Label != "" {
+			labels[job] = s.found.Label
+		}
+	}
+	for _, s := range r.Sessions {
+		s.Job = labels[jobOf(s)]
+	}
 }
 
 // pointFurther picks the sessions that are most worth a closer look.

@@ -225,6 +225,10 @@ func TestAnAssumedWindowPassesNothing(t *testing.T) {
 		"another budget":   {unknown(), []string{"max-prompt-tokens=80000"}, 0},
 		"an earlier model": {fixture.Chat(unknown(), 1, 0), []string{"max-ratio=50%"}, 2},
 		"not of the next":  {fixture.Chat(unknown(), 1, 0), []string{"max-ratio=50%", "measure=after"}, 0},
+		"one that only failed": {
+			sessiontest.New("s").User("Hi").Fail("429").Set("message.model", "unknown").Say("Done"),
+			[]string{"max-ratio=50%"}, 0,
+		},
 		"only of the next": {sized("s", 100, 7000), []string{"max-ratio=50%", "model=house/unknown"}, 2},
 	} {
 		check.Same(t, name, exitCode(run(t, fixture.Transcripts(c.b), c.flags...)), c.want)

@@ -3,10 +3,10 @@ package stats
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"prunectl/prune"
 	"prunectl/prune/config"
+	"prunectl/prune/history"
 	"prunectl/prune/report"
 	"prunectl/prune/request"
 	"prunectl/prune/session"
@@ -35,10 +35,6 @@ func measure(s *session.Session) *Session {
 	if row.Window.Tokens != s.Config.Window(made.Model).Value {
 		row.pinnedFlags = []string{"--window=" + strconv.Itoa(row.Window.Tokens)}
 	}
-	// Other labels may be a person's name, or taken from what was said.
-	if strings.Contains(s.Found.Key, ":cron:") {
-		row.Job = s.Found.Label
-	}
 	row.Before, row.After = report.SizesOf(made)
 	sent.add(row.Before, moment{})
 	row.Peak, row.peakOfRequests = sent.with(unsent), sent
@@ -48,13 +44,16 @@ func measure(s *session.Session) *Session {
 	return row
 }
 
-// windowlessModel returns a model whose window is only assumed. Until a model has been asked, there is none to know.
+// windowlessModel returns a model whose window is only assumed: the next request's, or one that has answered.
+// A fallback that only ever failed does not count, and nor does anything before the first request.
 func windowlessModel(s *session.Session) string {
-	if len(s.Conversation.Requests) == 0 {
-		return ""
+	requests := s.Conversation.Requests
+	if len(requests) > 0 && s.Window(s.Config.Model).Source == config.SourceAssumed {
+		return s.Config.Model.String()
 	}
-	for _, model := range append([]prune.Model{s.Config.Model}, s.Conversation.Models...) {
-		if s.Window(model).Source == config.SourceAssumed {
+	for i, model := range s.Conversation.Models {
+		isAnswer := func(r history.Request) bool { return r.ModelIndex == i && r.Reply.Reply.Stop != prune.StopError }
+		if s.Window(model).Source == config.SourceAssumed && slices.ContainsFunc(requests, isAnswer) {
 			return model.String()
 		}
 	}

@@ -148,6 +148,15 @@ func TestAPeerIsHashed(t *testing.T) {
 	check.Hides(t, string(text)+r.Sessions[0].Title(), "5551234")
 }
 
+func TestOnlyACronRunIsCalledByItsLabel(t *testing.T) {
+	files := fixture.Transcripts(sized("a", 100, 7000), sized("b", 100, 7000), sized("c", 100, 7000))
+	files["sessions.json"] = `{"agent:main:cron:j": {"sessionId": "a", "label": "Cron: digest"},
+		"agent:main:cron:j:run:1": {"sessionId": "b"}, "` + peer + `": {"sessionId": "c", "label": "Ann"}}`
+	sessions := run(t, files).Sessions
+	check.Same(t, "runs", sessions[0].Title()+", "+sessions[1].Title(), "Cron: digest, Cron: digest")
+	check.Shows(t, sessions[2].Title(), "whatsapp:direct:#")
+}
+
 func TestTotals(t *testing.T) {
 	r := run(t, fixture.Transcripts(fixture.Prunable(sessiontest.New("pruned")), sized("s", 1000, 7000)), "window=30000")
 	const pruned = 3 * (15_000 - fixture.TrimmedChars)
