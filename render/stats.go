@@ -4,9 +4,9 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"prunectl/prune"
-	"prunectl/prune/config"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/report/stats"
@@ -67,7 +67,7 @@ func statsAnswer(r *stats.Report) string {
 		answer = "The fullest session, " + fullest.Title() + ","
 	}
 	answer += " fills " + phrase.Share(fullest.Before.Ratio) + " of its context window"
-	if fullest.Window.Source == config.SourceAssumed {
+	if fullest.WindowIsGuessed() {
 		answer += ", whose size is a guess"
 	}
 	if n := r.Totals.Overflowed; n > 0 && len(r.Sessions) == 1 {
@@ -136,11 +136,11 @@ func sessionsSection(r *stats.Report) doc.Block {
 	}
 	columns := []doc.Column{
 		{Title: "id"}, {Title: "session", Fit: doc.ClipEnd, MinWidth: 70},
-		{Title: "model", Fit: doc.ClipStart, MinWidth: 125},
-		{Title: "updated", MinWidth: widthFor(stats.ByUpdated, 105)},
-		{Title: "on disk", Fit: doc.Right, MinWidth: widthFor(stats.ByBytes, 115)},
 		{Title: "peak", Fit: doc.Right}, {Title: "now", Fit: doc.Right}, {Title: "sent", Fit: doc.Right},
 		{Title: "next request", Fit: doc.ClipEnd},
+		{Title: "updated", MinWidth: widthFor(stats.ByUpdated, 105)},
+		{Title: "on disk", Fit: doc.Right, MinWidth: widthFor(stats.ByBytes, 115)},
+		{Title: "model", Fit: doc.ClipStart, MinWidth: 125},
 	}
 	table := func(sessions []*stats.Session) doc.Block {
 		rows := make([][]doc.Span, len(sessions))
@@ -161,6 +161,9 @@ func sessionsSection(r *stats.Report) doc.Block {
 
 func sessionRow(s *stats.Session) []doc.Span {
 	peak, now := doc.Plain.Span(phrase.Percent(s.Peak.Ratio)), doc.Good.Span(phrase.Percent(s.Before.Ratio))
+	if s.WindowIsGuessed() {
+		peak.Text, now.Text = "≈"+peak.Text, "≈"+now.Text
+	}
 	if s.HasOverflowed() {
 		peak = doc.Bad.Span("overflow")
 	}
@@ -178,16 +181,19 @@ func sessionRow(s *stats.Session) []doc.Span {
 		onDisk = phrase.Bytes(int(s.Bytes))
 	}
 	return []doc.Span{
-		doc.Bold.Span(store.ShortID(s.ID)), doc.Plain.Span(s.Title()), doc.Plain.Span(s.Model),
-		doc.Plain.Span(updated), doc.Plain.Span(onDisk),
+		doc.Bold.Span(store.ShortID(s.ID)), doc.Plain.Span(s.Title()),
 		peak, now, doc.Plain.Span(phrase.Percent(s.After.Ratio)), doc.Plain.Span(nextRequestOf(s)),
+		doc.Dim.Span(updated), doc.Dim.Span(onDisk), doc.Dim.Span(s.Model[strings.LastIndex(s.Model, "/")+1:]),
 	}
 }
 
 func sessionNotes(listed []*stats.Session, all int) doc.Block {
 	notes := []doc.Block{moreWith(all-len(listed), "session", "--top all")}
 	if slices.ContainsFunc(listed, (*stats.Session).IsHypothetical) {
-		notes = append(notes, doc.Note("* If OpenClaw pruned this model, which it never does."))
+		notes = append(notes, doc.Note("† If OpenClaw pruned this model, which it never does."))
+	}
+	if slices.ContainsFunc(listed, (*stats.Session).WindowIsGuessed) {
+		notes = append(notes, doc.Note("≈ The model's window is a guess; give the real one with --window."))
 	}
 	return doc.Group(notes...)
 }
@@ -211,6 +217,8 @@ func sessionBars(r *stats.Report) doc.Block {
 		}
 		if s.HasOverflowed() {
 			bar.Note = "overflowed"
+		} else if s.IsHypothetical() {
+			bar.Note = "if it were pruned"
 		}
 		bars.Rows = append(bars.Rows, bar)
 	}
@@ -228,7 +236,7 @@ var shortVerdicts = map[prune.Verdict]string{
 func nextRequestOf(s *stats.Session) string {
 	switch {
 	case s.IsHypothetical():
-		return shortVerdicts[s.Verdict] + "*"
+		return shortVerdicts[s.Verdict] + "†"
 	case s.Verdict.Pruned():
 	case s.ShrunkBy == stats.ByPruning:
 		return "pruned earlier"

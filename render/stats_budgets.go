@@ -46,14 +46,21 @@ func gateFigure(r *stats.Report) doc.Figure {
 		figure.Value, figure.Style = "Failed", doc.Bad
 		figure.Note = phrase.Count(r.Totals.Over, "session") + " over"
 	}
+	figure.Label += ", " + r.Budgets[0].Measure + " pruning"
 	return figure
+}
+
+var budgetTitles = map[stats.Rule]string{
+	stats.MaxRatio: "Share of the window", stats.MaxResultChars: "Largest tool result, in chars",
+	stats.MaxPromptTokens: "Largest prompt, in tokens", stats.MaxGrowth: "Growth since the baseline",
 }
 
 func budgetsSection(r *stats.Report) doc.Block {
 	if len(r.Budgets) == 0 {
 		return nil
 	}
-	blocks := []doc.Block{doc.Heading{Title: "Budgets", Aside: "measured " + r.Budgets[0].Measure + " pruning"}}
+	measured := "measured " + r.Budgets[0].Measure + " pruning"
+	blocks := []doc.Block{doc.TextOnly(doc.Heading{Title: "Budgets", Aside: measured})}
 	// The budgets that failed share the default view's room for sessions.
 	const briefFaults = 4
 	for i := range r.Budgets {
@@ -64,6 +71,7 @@ func budgetsSection(r *stats.Report) doc.Block {
 		}
 		text := []doc.Span{doc.Bold.Span(budgetName(b) + ":"), doc.Plain.Span(" " + budgetOutcome(b) + budgetHighest(r, b))}
 		blocks = append(blocks,
+			doc.PageOnly(doc.Heading{Title: budgetTitles[b.Rule]}),
 			doc.Paragraph{Sign: status, Text: text}, doc.PageOnly(budgetBars(b)),
 			doc.Brief(faultList(b, briefFaults/max(1, failedBudgets(r)), "--verbose")),
 			doc.Verbose(faultList(b, mostBars, "--format json")),

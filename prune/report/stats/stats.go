@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/config"
 	"prunectl/prune/report"
 	"prunectl/prune/store"
 )
@@ -139,11 +140,16 @@ const (
 
 // Title is the shortest name that a person would know the session by: its job, else its key, else its file.
 func (s *Session) Title() string {
-	title := strings.TrimPrefix(s.Name, "agents/main/sessions/")
+	title := strings.Replace(s.Name, "agents/main/sessions/", "", 1)
 	if s.Key != "" {
 		title = strings.TrimPrefix(s.Key, "agent:main:")
 	}
 	return cmp.Or(s.Job, uuid().ReplaceAllStringFunc(title, store.ShortID))
+}
+
+// WindowIsGuessed reports whether nothing states the window of the next request.
+func (s *Session) WindowIsGuessed() bool {
+	return s.Window.Source == config.SourceAssumed || s.Window.Source == config.SourceBills
 }
 
 // HasOverflowed reports whether a request overflowed, on any branch.
