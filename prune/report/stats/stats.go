@@ -141,6 +141,7 @@ const (
 // Title is the shortest name that a person would know the session by: its job, else its key, else its file.
 func (s *Session) Title() string {
 	title := strings.Replace(s.Name, "agents/main/sessions/", "", 1)
+	title = strings.Replace(title, "agents/"+s.Agent+"/sessions/", s.Agent+"/", 1)
 	if s.Key != "" {
 		title = strings.TrimPrefix(s.Key, "agent:main:")
 	}
