@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"prunectl/prune/internal/lenient"
 	"prunectl/prune/transcript"
 )
 
@@ -128,7 +129,7 @@ func (c *catalog) addSystemPrompts(db querier) error {
 	const query = "SELECT session_key, value_json FROM session_entry_snapshots WHERE field = 'systemPromptReport'"
 	return eachRow(db, query, nil, []any{&key, &report}, func() error {
 		if s := current[key.String]; s != nil {
-			s.SystemPrompt = cmp.Or(parseSystemPrompt(report), s.SystemPrompt)
+			s.SystemPrompt = cmp.Or(readSystemPrompt(lenient.Of(report)), s.SystemPrompt)
 		}
 		return nil
 	})

@@ -27,7 +27,7 @@ func TestImportArchive(t *testing.T) {
 	shown := fmt.Sprint(listing.Skipped)
 	for _, s := range listing.Sessions[2:] {
 		same(t, s.Place == InArchive && s.Ended && s.Installation == root, true)
-		shown += s.Name() + s.Location()
+		shown += fmt.Sprint(s.Name(), s.Location(), s.PrivatePath(), s.Arguments())
 	}
 	same(t, strings.Contains(shown, "1555"), false)
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-faster/jx"
 
+	"prunectl/prune/internal/lenient"
 	"prunectl/prune/transcript"
 )
 
@@ -31,20 +32,18 @@ func readIndex(path string) (records []record, err error) {
 	if len(text) > mostIndexBytes {
 		return nil, errors.New("it is larger than the limit of 256 MiB")
 	}
-	p := &fieldReader{Decoder: jx.DecodeBytes(text)}
+	p := lenient.Of(text)
 	if p.Next() != jx.Object {
 		return nil, errNotAnIndex
 	}
-	p.object(func(key string) {
+	for key := range p.Object() {
 		if p.Next() == jx.Null {
-			p.skip()
-			return
+			p.Skip()
+		} else {
+			records = append(records, parseRecord(string(key), p.Raw()))
 		}
-		value, err := p.Raw()
-		p.note(err)
-		records = append(records, parseRecord(key, value))
-	})
-	if !p.ended() {
+	}
+	if !p.Ended() {
 		return nil, errNotAnIndex
 	}
 	return records, nil

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/go-faster/jx"
+
+	"prunectl/prune/internal/lenient"
 )
 
 // record is what an installation keeps about the session that a key stands for.
@@ -37,44 +39,51 @@ type PromptPart = struct {
 func parseRecord(key string, text []byte) record {
 	r := record{key: key}
 	// Records hold long lists of skills, which encoding/json is many times slower to pass over.
-	p := &fieldReader{Decoder: jx.DecodeBytes(text)}
+	p := lenient.Of(text)
 	if p.Next() != jx.Object {
 		r.damaged = true
 		return r
 	}
-	p.object(func(name string) {
-		switch name {
+	// Only a field that decides the figures is held to its type.
+	vitalText := func() string {
+		p.Expect(jx.String)
+		return p.Text()
+	}
+	for name := range p.Object() {
+		switch string(name) {
 		case "sessionId":
-			r.id = p.text()
+			r.id = vitalText()
 		case "sessionFile":
-			r.file = lastElement(p.text())
-		case "updatedAt":
-			r.updated = p.number()
+			r.file = lastElement(vitalText())
 		case "modelProvider":
-			r.provider = p.text()
+			r.provider = vitalText()
 		case "model":
-			r.model = p.text()
+			r.model = vitalText()
 		case "agentHarnessId":
-			r.harness = p.text()
+			r.harness = vitalText()
+		case "updatedAt":
+			p.Expect(jx.Number)
+			r.updated = int64(min(max(p.Number(), 0), 1e15))
 		case "contextTokens":
-			r.contextTokens = p.count()
+			p.Expect(jx.Number)
+			r.contextTokens = readCount(p)
 		case "label":
-			p.optional(func() { r.label = p.text() })
+			r.label = p.Text()
 		case "spawnedBy":
-			p.optional(func() { r.spawnedBy = p.text() })
+			r.spawnedBy = p.Text()
 		case "channel", "lastChannel":
-			p.optional(func() { r.channel = cmp.Or(r.channel, p.text()) })
+			r.channel = cmp.Or(r.channel, p.Text())
 		case "delivery", "deliveryContext", "origin":
-			p.optional(func() { r.channel = cmp.Or(r.channel, p.channel()) })
+			r.channel = cmp.Or(r.channel, readChannel(p))
 		case "totalTokens", "inputTokens", "outputTokens":
-			p.optional(func() { r.wasBilled = p.number() > 0 || r.wasBilled })
+			r.wasBilled = readCount(p) > 0 || r.wasBilled
 		case "systemPromptReport":
-			p.optional(func() { r.systemPrompt = p.systemPrompt() })
+			r.systemPrompt = readSystemPrompt(p)
 		default:
-			p.skip()
+			p.Skip()
 		}
-	})
-	r.damaged = p.mistyped || !p.ended()
+	}
+	r.damaged = p.IsMisshapen || !p.Ended()
 	return r
 }
 
@@ -93,72 +102,78 @@ func (r record) needsTranscript() bool {
 	return r.wasBilled && (r.harness == "" || r.harness == "openclaw" || r.harness == "pi")
 }
 
-// channel reads the channel out of an object that says where replies go. Releases nest it in different ways.
-func (p *fieldReader) channel() (channel string) {
-	p.object(func(name string) {
-		switch name {
+func readCount(p *lenient.Reader) int { return int(min(max(p.Number(), 0), 1e12)) }
+
+// readChannel takes an object that says where replies go. Releases nest it in different ways.
+func readChannel(p *lenient.Reader) (channel string) {
+	for name := range p.Object() {
+		switch string(name) {
 		case "channel", "provider":
-			channel = cmp.Or(channel, p.text())
+			channel = cmp.Or(channel, p.Text())
 		case "context":
-			channel = cmp.Or(p.channel(), channel)
+			channel = cmp.Or(readChannel(p), channel)
 		default:
-			p.skip()
+			p.Skip()
 		}
-	})
+	}
 	return channel
 }
 
-func parseSystemPrompt(text []byte) *SystemPromptReport {
-	return (&fieldReader{Decoder: jx.DecodeBytes(text)}).systemPrompt()
-}
-
-func (p *fieldReader) systemPrompt() *SystemPromptReport {
+func readSystemPrompt(p *lenient.Reader) *SystemPromptReport {
 	report := &SystemPromptReport{}
-	p.object(func(name string) {
-		switch name {
+	for name := range p.Object() {
+		switch string(name) {
 		case "systemPrompt":
-			report.Chars = p.countAt("chars")
+			for range p.Within("chars") {
+				report.Chars = readCount(p)
+			}
 		case "skills":
-			report.SkillsChars = p.countAt("promptChars")
+			for range p.Within("promptChars") {
+				report.SkillsChars = readCount(p)
+			}
 		case "injectedWorkspaceFiles":
-			report.Files = p.parts("injectedChars")
+			report.Files = readParts(p, "injectedChars")
 		case "tools":
-			p.object(func(name string) {
-				switch name {
-				case "schemaChars":
-					report.ToolSchemaChars = p.count()
-				case "entries":
-					report.Tools = p.parts("schemaChars")
-				default:
-					p.skip()
-				}
-			})
+			report.readTools(p)
 		default:
-			p.skip()
+			p.Skip()
 		}
-	})
+	}
 	if report.Chars+report.SkillsChars+report.ToolSchemaChars+len(report.Files)+len(report.Tools) == 0 {
 		return nil
 	}
 	return report
 }
 
-func (p *fieldReader) parts(sizeField string) (parts []PromptPart) {
-	p.array(func() {
+func (report *SystemPromptReport) readTools(p *lenient.Reader) {
+	for name := range p.Object() {
+		switch string(name) {
+		case "schemaChars":
+			report.ToolSchemaChars = readCount(p)
+		case "entries":
+			report.Tools = readParts(p, "schemaChars")
+		default:
+			p.Skip()
+		}
+	}
+}
+
+func readParts(p *lenient.Reader, sizeField string) (parts []PromptPart) {
+	for range p.Array() {
 		var part PromptPart
-		p.object(func(name string) {
-			switch name {
+		for name := range p.Object() {
+			switch string(name) {
 			case "name":
-				part.Name = lastElement(p.text())
+				part.Name = lastElement(p.Text())
 			case sizeField:
-				part.Chars = p.count()
+				part.Chars = readCount(p)
 			default:
-				p.skip()
+				p.Skip()
 			}
-		})
+		}
 		if part.Name != "" {
 			parts = append(parts, part)
 		}
-	})
+	}
 	return parts
 }

@@ -132,8 +132,11 @@ func (s *Session) Location() string {
 	case s.Path == "-":
 		return "standard input"
 	}
-	return withoutKey(s.Path)
+	return s.PrivatePath()
 }
+
+// PrivatePath is Path for a report that goes into logs. It has a * where the file's name holds a session's key.
+func (s *Session) PrivatePath() string { return withoutKey(s.Path) }
 
 // Arguments select this session on a command line, even where others share its id.
 func (s *Session) Arguments() []string {
@@ -143,6 +146,9 @@ func (s *Session) Arguments() []string {
 		return []string{"--demo"}
 	case len(path) > 1 && path[0] == '-':
 		path = "." + string(filepath.Separator) + path
+	}
+	if withoutKey(path) != path {
+		return []string{filepath.Dir(path), "--session=" + s.ID}
 	}
 	if s.Place == InDatabase {
 		return []string{path, "--session=" + s.ID}
