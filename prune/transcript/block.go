@@ -29,19 +29,19 @@ const wholeString = -1
 
 // contentBlocks yields the index of each block. The loop's body must read or skip it.
 func (p *parser) contentBlocks(yield func(int) bool) {
-	switch p.next() {
+	switch p.Next() {
 	case jx.String:
 		yield(wholeString)
 	case jx.Object:
 		yield(0)
 	default:
-		p.array()(yield)
+		p.Array()(yield)
 	}
 }
 
 // readText returns a block that is not Text when the value is not a string.
 func (p *parser) readText() prune.Block {
-	escaped, ok := p.escaped()
+	escaped, ok := p.Escaped()
 	if !ok {
 		return prune.Block{}
 	}
@@ -64,26 +64,26 @@ type blockFields struct {
 
 func (p *parser) readBlock() prune.Block {
 	var f blockFields
-	for key := range p.object() {
+	for key := range p.Object() {
 		switch string(key) {
 		case "type":
 			f.kind = p.kind()
 		case "text":
 			f.text = p.readText()
 		case "thinking":
-			f.thinking, _ = p.escaped()
+			f.thinking, _ = p.Escaped()
 		case "thinkingSignature":
-			f.signature, _ = p.escaped()
+			f.signature, _ = p.Escaped()
 		case "signature", "thought_signature", "textSignature":
 			f.signedOtherwise = jstext.Trim(p.text()) != "" || f.signedOtherwise
 		case "data":
-			f.data, _ = p.escaped()
+			f.data, _ = p.Escaped()
 		case "id":
 			f.call.ID = p.id()
 		case "name":
 			f.call.Tool = p.name()
 		case "arguments":
-			f.hasArguments = p.next() != jx.Null
+			f.hasArguments = p.Next() != jx.Null
 			arguments := p.stringify()
 			f.arguments, f.call.Arguments = arguments.Extent, arguments.hash
 			if arguments.notifies {
@@ -93,13 +93,13 @@ func (p *parser) readBlock() prune.Block {
 				f.traits |= prune.NamesMarkdown
 			}
 		case "input":
-			f.hasInput = string(p.raw()) != "null"
+			f.hasInput = string(p.Raw()) != "null"
 		case "partialJson":
-			if _, ok := p.escaped(); ok {
+			if _, ok := p.Escaped(); ok {
 				f.traits |= prune.PartialCall
 			}
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 
@@ -158,7 +158,7 @@ func measureMalformed(m *prune.Message, line []byte) {
 	stored, p := splitMessage(line), newParser()
 	for i := range m.Blocks {
 		if b := &m.Blocks[i]; b.Kind == prune.MalformedText {
-			p.reset(stored.blocks[i])
+			p.Reset(stored.blocks[i])
 			b.Extent = p.stringify().Extent
 		}
 	}

@@ -42,12 +42,12 @@ func (t *Transcript) entryParts(line int) (parts []Part) {
 	p := newParser()
 	for _, f := range stored.fields {
 		if f.key == "summary" || f.key == "command" || f.key == "output" {
-			p.reset(f.value)
+			p.Reset(f.value)
 			parts = append(parts, Part{Kind: prune.Text, Text: strings.Clone(p.text())})
 		}
 	}
 	for _, block := range stored.blocks {
-		p.reset(block)
+		p.Reset(block)
 		if kind := p.readBlock().Kind; kind != prune.OtherBlock {
 			parts = append(parts, describeBlock(block, kind))
 		}
@@ -63,21 +63,21 @@ func describeBlock(block []byte, kind prune.BlockKind) Part {
 	}
 	var name, arguments string
 	p := newParser()
-	p.reset(block)
-	for key := range p.object() {
+	p.Reset(block)
+	for key := range p.Object() {
 		switch string(key) {
 		case "text", "thinking":
 			part.Text = strings.Clone(p.text())
 		case "name":
 			name = p.name()
 		case "arguments":
-			arguments = compact(p.raw())
+			arguments = compact(p.Raw())
 		case "mimeType":
 			part.MimeType = p.name()
 		case "data":
 			part.Bytes = len(strings.TrimRight(p.text(), "=")) * 3 / 4
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 	if kind == prune.ToolCall {
@@ -106,8 +106,8 @@ func (t *Transcript) Summary(summary *prune.Message) string {
 
 func stringAt(json []byte, path ...string) (text string) {
 	p := new(parser)
-	p.reset(json)
-	for range p.within(path...) {
+	p.Reset(json)
+	for range p.Within(path...) {
 		text = strings.Clone(p.text())
 	}
 	return text
@@ -120,9 +120,9 @@ var tellingKeys = []string{"path", "file_path", "filePath", "file", "command", "
 func (t *Transcript) TellingArgument(call *prune.Block) (argument string) {
 	best := len(tellingKeys)
 	p := new(parser)
-	p.reset(t.storedBlock(call))
-	for range p.within("arguments") {
-		for key := range p.object() {
+	p.Reset(t.storedBlock(call))
+	for range p.Within("arguments") {
+		for key := range p.Object() {
 			if rank, text := slices.Index(tellingKeys, string(key)), p.text(); rank >= 0 && rank < best && text != "" {
 				best, argument = rank, strings.Clone(text)
 			}

@@ -27,14 +27,14 @@ type entryFields struct {
 }
 
 func (p *parser) readEntry(f *entryFields) {
-	for key := range p.object() {
+	for key := range p.Object() {
 		switch string(key) {
 		case "type":
 			f.kind = p.kind()
 		case "id":
 			f.ID = p.id()
 		case "parentId":
-			p.expect(jx.String)
+			p.Expect(jx.String)
 			f.ParentID, f.hasParent = p.id(), true
 		case "timestamp":
 			f.Time = p.time()
@@ -47,13 +47,13 @@ func (p *parser) readEntry(f *entryFields) {
 		case "data":
 			p.readData(&f.data)
 		case "details":
-			for range p.within("kind") {
+			for range p.Within("kind") {
 				f.isPromptUpdate = p.text() == "prompt-update"
 			}
 		case "excludeFromContext":
-			f.isExcluded = p.isTrue()
+			f.isExcluded = p.IsTrue()
 		case "tokensBefore":
-			f.tokensBefore = int(plausible(p.number()))
+			f.tokensBefore = int(plausible(p.Number()))
 		case "provider":
 			f.provider = p.name()
 		case "modelId":
@@ -63,17 +63,17 @@ func (p *parser) readEntry(f *entryFields) {
 		case "firstKeptEntryId":
 			f.firstKeptID = p.id()
 		case "firstKeptEntryIndex":
-			f.hasFirstKeptIndex = p.next() == jx.Number
-			f.firstKeptIndex = int(p.number())
+			f.hasFirstKeptIndex = p.Next() == jx.Number
+			f.firstKeptIndex = int(p.Number())
 		case "summary":
 			summary := p.text()
 			f.summaryChars, f.summaryFailed = int(jstext.Measure(summary).Length), marker.SummaryFailed(summary)
 		case "thinkingLevel":
 			f.thinkingLevel = p.name()
 		case "version":
-			f.version = int(p.number())
+			f.version = int(p.Number())
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 }
@@ -85,22 +85,22 @@ type entryData struct {
 }
 
 func (p *parser) readData(d *entryData) {
-	for key := range p.object() {
+	for key := range p.Object() {
 		switch string(key) {
 		case "timestamp":
-			d.hasTimestamp = p.next() == jx.Number
-			p.skip()
+			d.hasTimestamp = p.Next() == jx.Number
+			p.Skip()
 		case "restart":
-			d.restarts = p.isTrue()
+			d.restarts = p.IsTrue()
 		case "resultEntryIds":
-			for range p.array() {
+			for range p.Array() {
 				d.record.Placed = append(d.record.Placed, p.id())
 			}
 		case deltaKey, marksKey, frozenKey, ambiguousKey:
 			d.listsResults, d.record.IsDelta = true, d.record.IsDelta || string(key) == deltaKey
-			countItems(&d.record, p.raw())
+			countItems(&d.record, p.Raw())
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 		c.headers = append(c.headers, header{p.line, f.ID, f.version, int(f.Bytes), f.Time})
 		return
 	}
-	if p.isMisshapen || f.kind == "" || (f.kind == "message") != (f.Message != nil) {
+	if p.IsMisshapen || f.kind == "" || (f.kind == "message") != (f.Message != nil) {
 		c.misshapen = append(c.misshapen, p.line)
 	}
 	e := p.entries.Keep(f.Entry)

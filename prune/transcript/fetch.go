@@ -96,23 +96,23 @@ type field struct {
 func splitMessage(line []byte) storedMessage {
 	var entry, message storedMessage
 	p := new(parser)
-	p.reset(line)
-	for key := range p.object() {
-		if string(key) != "message" || p.next() != jx.Object {
-			entry.add(key, p.raw())
+	p.Reset(line)
+	for key := range p.Object() {
+		if string(key) != "message" || p.Next() != jx.Object {
+			entry.add(key, p.Raw())
 			continue
 		}
 		message = storedMessage{}
-		for key := range p.object() {
-			message.add(key, p.raw())
+		for key := range p.Object() {
+			message.add(key, p.Raw())
 		}
 	}
 	if message.fields == nil {
 		message = entry
 	}
-	p.reset(message.content)
+	p.Reset(message.content)
 	for i := range p.contentBlocks {
-		block := p.raw()
+		block := p.Raw()
 		if i == wholeString {
 			block = slices.Concat([]byte(textBlockStart), block, []byte("}"))
 		}

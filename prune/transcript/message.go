@@ -13,12 +13,12 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 	var model prune.Model
 	p.blocks = p.blocks[:0]
 	singleObject := false
-	for key := range p.object() {
+	for key := range p.Object() {
 		switch string(key) {
 		case "role":
 			m.Role = prune.Role(p.kind())
 		case "content":
-			singleObject = p.next() == jx.Object
+			singleObject = p.Next() == jx.Object
 			p.isRough = p.roughResults && m.Role == prune.RoleToolResult
 			p.readContent()
 		case "timestamp":
@@ -28,7 +28,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		case "toolName":
 			m.Tool = p.name()
 		case "isError":
-			m.Failed = p.isTrue()
+			m.Failed = p.IsTrue()
 		case "provenance":
 			m.Origin = p.readOrigin()
 		case "provider":
@@ -44,12 +44,12 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		case "usage":
 			p.readUsage(&reply)
 		case "excludeFromContext":
-			excluded = p.isTrue()
+			excluded = p.IsTrue()
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
-	if m.Role == "" || p.err != nil {
+	if m.Role == "" || p.Err() != nil {
 		return nil, false
 	}
 	if !singleObject || m.Role == prune.RoleToolResult {
@@ -57,7 +57,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		copy(m.Blocks, p.blocks)
 	}
 	if m.Role == prune.RoleAssistant {
-		p.isMisshapen = p.isMisshapen || model.ID == "" && reply.Tokens.Prompt() > 0
+		p.IsMisshapen = p.IsMisshapen || model.ID == "" && reply.Tokens.Prompt() > 0
 		reply.Model = p.internModel(model)
 		m.Reply = p.replies.Keep(reply)
 	}
@@ -66,7 +66,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 
 func (p *parser) readOrigin() *prune.Origin {
 	var origin prune.Origin
-	for key := range p.object() {
+	for key := range p.Object() {
 		switch string(key) {
 		case "kind":
 			origin.Kind = p.name()
@@ -77,7 +77,7 @@ func (p *parser) readOrigin() *prune.Origin {
 		case "sourceTool":
 			origin.Tool = p.name()
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 	return &origin

@@ -4,28 +4,23 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 
-	"github.com/go-faster/jx"
 	"github.com/segmentio/asm/utf8"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/lenient"
 	"prunectl/prune/internal/slab"
 )
 
-// A parser reads lines. The first syntax error on a line is kept in err and
-// makes every later read a no-op. A value of the wrong type reads as its zero.
+// A parser reads lines, each with a fresh start of its Reader. It sets IsMisshapen for a line that lacks a field that
+// the figures need, or has one in a form that OpenClaw never writes.
 type parser struct {
-	decoder jx.Decoder
-	err     error
+	lenient.Reader
 
 	// validUTF8: the whole chunk is, so no string needs checking.
 	validUTF8 bool
 	line      int32
 	lineEnd   int64 // in the source
-
-	// isMisshapen: the line lacks a field that the figures need, or has one in a form that OpenClaw never writes.
-	isMisshapen bool
 
 	// roughResults is the option, and isRough says that it applies to the message in hand.
 	roughResults, isRough bool
@@ -69,14 +64,14 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 			c.damaged = append(c.damaged, p.line)
 			continue
 		}
-		p.reset(line)
+		p.Reset(line)
 		fields = entryFields{}
 		p.readEntry(&fields)
 		switch {
-		case p.err == nil && p.atEnd():
+		case p.Ended():
 			fields.Bytes = int32(storedBytes)
 			p.addEntry(c, &fields, line)
-		case isTooDeep(p.err):
+		case isTooDeep(p.Err()):
 			c.err = fmt.Errorf("line %d %w", p.line, errTooDeep)
 			return
 		default:
@@ -101,22 +96,12 @@ func trimSpacing(b []byte) []byte {
 	return b
 }
 
-// atEnd reports whether nothing follows the value just read. The line has been trimmed.
-func (p *parser) atEnd() bool {
-	return p.decoder.Next() == jx.Invalid && errors.Is(p.decoder.Skip(), io.EOF)
-}
-
 // isTooDeep recognises jx's limit on nesting, which it does not export.
 func isTooDeep(err error) bool {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
 	return err != nil && err.Error() == "depth: maximum"
-}
-
-func (p *parser) reset(json []byte) {
-	p.decoder.ResetBytes(json)
-	p.err, p.isMisshapen = nil, false
 }
 
 // spanOf locates a part of the line in the source. bytes.Lines ends a line's capacity where the line ends.

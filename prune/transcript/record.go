@@ -29,7 +29,7 @@ func countItems(record *prune.Control, list []byte) {
 func (t *Transcript) Record(e *prune.Entry) prune.RecordUpdate {
 	r := recordReader{parser: new(parser)}
 	r.Marks, r.Frozen = map[prune.Key]prune.Mark{}, map[prune.Key]prune.Frozen{}
-	r.reset(t.fetchLine(int(e.Line)))
+	r.Reset(t.fetchLine(int(e.Line)))
 	if e.IsDelta {
 		r.readDelta()
 	} else {
@@ -47,8 +47,8 @@ func (r *recordReader) require(holds bool) { r.Damaged = r.Damaged || !holds }
 
 func (r *recordReader) readWhole() {
 	hasMarks := false
-	for range r.within("data") {
-		for key := range r.object() {
+	for range r.Within("data") {
+		for key := range r.Object() {
 			hasMarks = hasMarks || string(key) == marksKey
 			r.readList(string(key))
 		}
@@ -59,14 +59,14 @@ func (r *recordReader) readWhole() {
 func (r *recordReader) readDelta() {
 	const lists, partsOfEach = 3, 2
 	parts := 0
-	for range r.within("data", deltaKey) {
-		for key := range r.object() {
+	for range r.Within("data", deltaKey) {
+		for key := range r.Object() {
 			list := string(key)
 			if list != marksKey && list != frozenKey && list != ambiguousKey {
-				r.skip()
+				r.Skip()
 				continue
 			}
-			for part := range r.object() {
+			for part := range r.Object() {
 				switch string(part) {
 				case "set":
 					r.readList(list)
@@ -75,7 +75,7 @@ func (r *recordReader) readDelta() {
 					r.readRemoved(list)
 					parts++
 				default:
-					r.skip()
+					r.Skip()
 				}
 			}
 		}
@@ -84,8 +84,8 @@ func (r *recordReader) readDelta() {
 }
 
 func (r *recordReader) items(read func()) {
-	r.require(r.next() == jx.Array)
-	for range r.array() {
+	r.require(r.Next() == jx.Array)
+	for range r.Array() {
 		read()
 	}
 }
@@ -99,7 +99,7 @@ func (r *recordReader) readList(list string) {
 	case ambiguousKey:
 		r.items(func() { r.requiredText() })
 	default:
-		r.skip()
+		r.Skip()
 	}
 }
 
@@ -115,14 +115,14 @@ func (r *recordReader) readRemoved(list string) {
 }
 
 func (r *recordReader) requiredText() string {
-	r.require(r.next() == jx.String)
+	r.require(r.Next() == jx.String)
 	return r.id()
 }
 
 func (r *recordReader) readMark() {
 	var key, mode string
 	var placeholder *string
-	for field := range r.object() {
+	for field := range r.Object() {
 		switch string(field) {
 		case "key":
 			key = r.requiredText()
@@ -131,7 +131,7 @@ func (r *recordReader) readMark() {
 		case "placeholder":
 			placeholder = new(r.requiredText())
 		default:
-			r.skip()
+			r.Skip()
 		}
 	}
 	switch {
@@ -147,7 +147,7 @@ func (r *recordReader) readMark() {
 func (r *recordReader) readFrozen() {
 	var key string
 	var frozen prune.Frozen
-	for field := range r.object() {
+	for field := range r.Object() {
 		switch string(field) {
 		case "key":
 			key = r.requiredText()
@@ -157,7 +157,7 @@ func (r *recordReader) readFrozen() {
 			frozen.Texts = []string{}
 			r.items(func() { frozen.Texts = append(frozen.Texts, r.requiredText()) })
 		default:
-			r.skip()
+			r.Skip()
 		}
 	}
 	r.require(key != "" && frozen.SourceHash != "")

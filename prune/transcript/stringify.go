@@ -10,6 +10,7 @@ import (
 
 	"prunectl/prune/internal/escapes"
 	"prunectl/prune/internal/jstext"
+	"prunectl/prune/internal/lenient"
 
 	"github.com/go-faster/jx"
 )
@@ -46,28 +47,28 @@ func (s *stringified) add(next stringified) {
 // stringify reads the next value.
 func (p *parser) stringify() (s stringified) {
 	count := 0
-	switch p.next() {
+	switch p.Next() {
 	case jx.String:
 		return p.stringifyString()
 	case jx.Number:
-		return written(javaScriptNumber(p.raw()))
+		return written(javaScriptNumber(p.Raw()))
 	case jx.Array:
-		for range p.array() {
+		for range p.Array() {
 			s.add(p.stringify())
 			count++
 		}
 	case jx.Object:
 		s, count = p.stringifyMembers()
 	default:
-		return written(p.raw())
+		return written(p.Raw())
 	}
 	s.Length += int32(len("[]") + max(0, count-1))
 	return s
 }
 
 func (p *parser) stringifyString() stringified {
-	quoted := p.raw()
-	if p.err != nil {
+	quoted := p.Raw()
+	if p.Err() != nil {
 		return stringified{}
 	}
 	if _, respelled := escapes.Count(quoted); respelled {
@@ -83,7 +84,7 @@ func (p *parser) respell(text string) stringified {
 
 func (p *parser) stringifyMembers() (s stringified, count int) {
 	base := len(p.members)
-	for key := range p.object() {
+	for key := range p.Object() {
 		pair := p.respell(view(p.repair(key)))
 		pair.Length += int32(len(":"))
 		keyHash, value := pair.hash, p.stringify()
@@ -108,10 +109,10 @@ func (p *parser) stringifyMembers() (s stringified, count int) {
 
 // javaScriptNumber rewrites a number as JavaScript prints it.
 func javaScriptNumber(written []byte) []byte {
-	if _, ok := smallInteger(written); ok {
+	if _, ok := lenient.SmallInteger(written); ok {
 		return written
 	}
-	n := parseNumber(written)
+	n := lenient.ParseNumber(written)
 	switch magnitude := math.Abs(n); {
 	case n == 0:
 		return []byte("0")

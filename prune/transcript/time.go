@@ -13,8 +13,8 @@ import (
 // time reads a time as Unix milliseconds, or returns 0. OpenClaw writes those or RFC 3339, but an export or a
 // script may have respelled them.
 func (p *parser) time() int64 {
-	if p.next() == jx.Number {
-		return plausibleTime(inMillis(p.number()))
+	if p.Next() == jx.Number {
+		return plausibleTime(inMillis(p.Number()))
 	}
 	text := p.text()
 	if t, err := time.Parse(time.RFC3339, text); err == nil {

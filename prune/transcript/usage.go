@@ -6,17 +6,18 @@ import (
 	"github.com/go-faster/jx"
 
 	"prunectl/prune"
+	"prunectl/prune/internal/lenient"
 )
 
 func (p *parser) readUsage(reply *prune.Reply) {
 	counted, nonZero := false, false
 	count := func() float64 {
-		p.expect(jx.Number)
-		n := p.number()
-		counted, nonZero, p.isMisshapen = true, nonZero || n != 0, p.isMisshapen || n >= absurd
+		p.Expect(jx.Number)
+		n := p.Number()
+		counted, nonZero, p.IsMisshapen = true, nonZero || n != 0, p.IsMisshapen || n >= absurd
 		return math.Round(plausible(n))
 	}
-	for key := range p.object() {
+	for key := range p.Object() {
 		if part := usagePart(key, &reply.Tokens); part != nil {
 			*part = count()
 			continue
@@ -27,12 +28,12 @@ func (p *parser) readUsage(reply *prune.Reply) {
 		case "contextUsage":
 			reply.ContextTokens = p.readContextUsage()
 		case "cacheWrite1h":
-			reply.Charge.StatesLongWrites = p.next() == jx.Number
-			reply.Charge.LongWrites = plausible(p.number())
+			reply.Charge.StatesLongWrites = p.Next() == jx.Number
+			reply.Charge.LongWrites = plausible(p.Number())
 		case "cost":
 			p.readCost(&reply.Charge)
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 	reply.Unbilled = counted && !nonZero
@@ -41,14 +42,14 @@ func (p *parser) readUsage(reply *prune.Reply) {
 // readContextUsage returns the size of the prompt where the record vouches for it, and else 0.
 func (p *parser) readContextUsage() float64 {
 	tokens, isAvailable := 0.0, false
-	for key := range p.object() {
+	for key := range p.Object() {
 		switch string(key) {
 		case "state":
 			isAvailable = p.text() == "available"
 		case "promptTokens":
-			tokens = math.Round(plausible(p.number()))
+			tokens = math.Round(plausible(p.Number()))
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 	if !isAvailable {
@@ -60,20 +61,20 @@ func (p *parser) readContextUsage() float64 {
 func (p *parser) readCost(charge *prune.Charge) {
 	var total []byte
 	isProviderBilled := false
-	for key := range p.object() {
+	for key := range p.Object() {
 		switch part := usagePart(key, &charge.Dollars); {
 		case part != nil:
-			*part = plausible(p.number())
-		case string(key) == "total" && p.next() == jx.Number:
-			total = p.raw()
+			*part = plausible(p.Number())
+		case string(key) == "total" && p.Next() == jx.Number:
+			total = p.Raw()
 		case string(key) == "totalOrigin":
 			isProviderBilled = p.text() == "provider-billed"
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 	if total != nil && (isProviderBilled || charge.Dollars.Sum() == 0) {
-		dollars := parseNumber(total)
+		dollars := lenient.ParseNumber(total)
 		charge.Total = plausible(dollars)
 		charge.IsProviderBilled = isProviderBilled && charge.Total == dollars
 	}

@@ -25,7 +25,7 @@ func measure(s *session.Session) *Session {
 	row := &Session{
 		ID: s.ID(), Key: store.PrivateKey(s.Found.Key), KeyPattern: keyPattern(s.Found.Key), Agent: s.Found.Agent,
 		Name: report.PrivateName(s.Found), Model: made.Model.String(), Updated: report.Time(s.Updated()),
-		Path: s.Found.Path, RelativePath: s.Found.RelativePath, Bytes: s.Found.Bytes(),
+		Path: s.Found.PrivatePath(), RelativePath: s.Found.RelativePath, Bytes: s.Found.Bytes(),
 		Release: header.Release, Window: header.Window, Preview: header.Preview,
 		ProviderEligible: header.ProviderEligible, Verdict: made.Verdict, Unfinished: endingOf(s),
 		SoftTrimRatio: made.Settings.SoftTrimRatio, HardClearRatio: made.Settings.HardClearRatio,
