@@ -37,21 +37,32 @@ func (s *Session) Overflows() (overflows []Overflow) {
 	return overflows
 }
 
-// AbandonedOverflows returns the replies that overflowed off the active branch.
+// AbandonedOverflows returns the replies that overflowed off the active branch, and have no copy on it.
 // OpenClaw may recover from an overflow by copying the branch with shorter results.
 func (s *Session) AbandonedOverflows() (replies []*prune.Message) {
 	branch := s.Conversation.Branch.Entries
 	if len(branch) == len(s.Transcript.Entries) {
 		return nil
 	}
-	isOnBranch := make(map[*prune.Entry]bool, len(branch))
-	for _, e := range branch {
-		isOnBranch[e] = true
+	// A copy keeps the reply's time and error. With no time, only its line tells a reply from another.
+	type stamp struct {
+		time  int64
+		line  int
+		error string
 	}
-	for _, e := range s.Transcript.Entries {
-		if isReply(e) && !isOnBranch[e] && e.Message.Reply.Failure().Kind == prune.FailureOverflow {
+	isSeen := map[stamp]bool{}
+	for i, e := range slices.Concat(branch, s.Transcript.Entries) {
+		if !isReply(e) || e.Message.Reply.Failure().Kind != prune.FailureOverflow {
+			continue
+		}
+		at := stamp{time: e.Message.Time, error: e.Message.Reply.Error}
+		if at.time == 0 {
+			at.line = e.Message.Line
+		}
+		if !isSeen[at] && i >= len(branch) {
 			replies = append(replies, e.Message)
 		}
+		isSeen[at] = true
 	}
 	return replies
 }

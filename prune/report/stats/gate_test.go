@@ -3,6 +3,8 @@ package stats
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -136,6 +138,8 @@ func TestAPruneThatNeverHappensPassesNoBudget(t *testing.T) {
 	files, flags := fixture.Transcripts(fixture.Prunable(b)), []string{"window=30000", "max-ratio=20%", "measure=after"}
 	check.Same(t, "previewed", exitCode(run(t, files, flags...)), 2)
 	check.Same(t, "as advised", exitCode(run(t, files, append(flags, "mode=off")...)), 1)
+	onBills := run(t, files, "window=30000", "max-prompt-tokens=80000", "measure=after")
+	check.Same(t, "a budget on the bills alone", exitCode(onBills), 0)
 }
 
 func TestAnAbsurdCountPassesNoLimitOnTokens(t *testing.T) {
@@ -152,6 +156,32 @@ func TestAnOverflowOnARewrittenBranchIsNoPass(t *testing.T) {
 	} {
 		want := []Gap{{Kind: kind, Places: []Place{{Name: "a.jsonl", Line: 5}}}}
 		check.Same(t, budget, run(t, files, budget).Problems, want)
+	}
+}
+
+func TestAnOverflowThatWasCopiedCountsOnce(t *testing.T) {
+	for copiedAt, want := range map[int64]int{1_784_000_000_000: 0, 1_784_000_001_000: 1} {
+		b := sized("s", 100, 7000).User("More").Fail(tooLong).Set("message.timestamp", 1_784_000_000_000)
+		b.Fail(tooLong).Set("message.timestamp", copiedAt).From(4)
+		s := run(t, fixture.Transcripts(b)).Sessions[0]
+		check.Same(t, "on the branch, and off it", [2]int{s.Overflows, s.AbandonedOverflows}, [2]int{1, want})
+	}
+}
+
+func TestAnOverflowFailsWhateverTheWindowIs(t *testing.T) {
+	b := sized("s", 100, 7000).Set("message.model", "unknown").User("More").Fail(tooLong).Say("Done")
+	r := run(t, fixture.Transcripts(b), "max-ratio=50%")
+	check.Same(t, "exit, and doubts", [2]int{exitCode(r), len(r.Doubts)}, [2]int{1, 0})
+}
+
+func TestAnEmptyFileFromBeforeSinceStopsNothing(t *testing.T) {
+	folder := fixture.Files{"a.jsonl": fixture.Text(sized("s", 100, 7000)), "empty.jsonl": ""}.Write(t)
+	since := time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
+	for days, want := range map[int]int{-1: 0, 1: 2} {
+		written := since.AddDate(0, 0, days)
+		check.Must(t, os.Chtimes(filepath.Join(folder, "empty.jsonl"), written, written))
+		r := runOn(t, fixture.OpenFolder(t, folder, store.Filter{Since: since}, "max-ratio=50%"))
+		check.Same(t, fmt.Sprint(days), exitCode(r), want)
 	}
 }
 
@@ -269,6 +299,7 @@ func TestAFlawStopsOnlyTheBudgetsThatItCouldHideSomethingFrom(t *testing.T) {
 			check.Same(t, fmt.Sprint(name, flags), exitCode(r), c.want[i])
 			check.Same(t, fmt.Sprint(name, flags, " warns"), len(r.Warnings) > 0, c.want[i] == 0)
 		}
+		check.Same(t, name+", growth", kinds(run(t, c.files, baselineOf(t, c.files)...).Problems), []GapKind{Damaged})
 	}
 }
 
