@@ -25,7 +25,6 @@ type app struct {
 	*Streams
 	format  string
 	demo    bool
-	verbose bool
 	finder  *store.Finder
 	filter  store.Filter
 	options config.Options
@@ -33,9 +32,10 @@ type app struct {
 	stateDir, profile string
 	// settingFlags are the flags, as given, that decide the figures, and filterFlagsGiven those that narrow down the sessions.
 	settingFlags, filterFlagsGiven []string
-	// paths are the arguments, and found the sessions that they led to. A report for other people hides what is private in both.
-	paths []string
-	found []*store.Session
+	// paths are the arguments, and listing what they led to. configs has their settings.
+	paths   []string
+	listing *store.Listing
+	configs *config.Loader
 	// hidesPeers: the command's output goes into logs, so not even an error may name a phone number.
 	hidesPeers bool
 	// completing: a shell is asking for completions.
@@ -46,8 +46,9 @@ type app struct {
 
 func newApp(streams *Streams) *app {
 	return &app{
-		Streams: streams, finder: &store.Finder{Stdin: streams.In}, options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
-		beforeOneSession: func() {},
+		Streams: streams, finder: &store.Finder{Stdin: streams.In},
+		options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
+		listing: &store.Listing{}, beforeOneSession: func() {},
 	}
 }
 
@@ -82,6 +83,7 @@ func (a *app) prepare(args []string) (*config.Loader, error) {
 	}
 	configs, err := config.NewLoader(a.options)
 	if err == nil {
+		a.configs = configs
 		a.finder.StorePath = configs.SessionStore
 		a.filter.Exclude = configs.Exclusions()
 	}
@@ -93,11 +95,12 @@ func (a *app) findOne(args []string) (*store.Session, error) {
 	if a.demo {
 		return store.Demo(), nil
 	}
-	found, err := a.finder.One(args)
-	if err == nil {
-		a.found = []*store.Session{found}
+	listing, err := a.finder.Glance(args)
+	if err != nil {
+		return nil, err
 	}
-	return found, err
+	a.listing = listing
+	return a.finder.OneOf(listing, args)
 }
 
 // findAll lists the sessions that the arguments mean, less those that the filter rules out unread.
@@ -158,14 +161,18 @@ func (a *app) findMany(args []string, configs *config.Loader, doing string) (*ma
 	if err != nil {
 		return nil, err
 	}
-	a.found = listing.Sessions
-	var installation *store.Listing
-	if a.meansInstallation(args) {
-		installation = listing
-	}
+	a.listing = listing
 	progress, erase := a.progress(doing)
-	commands := report.NewCommands(a.settingFlags, a.scope(args), installation)
-	return &many{session.Many{Listing: listing, Configs: configs, Progress: progress}, commands, erase}, nil
+	return &many{session.Many{Listing: listing, Configs: configs, Progress: progress}, a.commands(), erase}, nil
+}
+
+// commands writes the commands that a report suggests, once its sessions have been found.
+func (a *app) commands() report.Commands {
+	var installation *store.Listing
+	if a.meansInstallation(a.paths) {
+		installation = a.listing
+	}
+	return report.NewCommands(a.settingFlags, a.scope(a.paths), installation)
 }
 
 // scope is the words that name the same sessions to another command.

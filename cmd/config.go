@@ -42,13 +42,7 @@ func runConfig(a *app, args []string) error {
 		return err
 	}
 	report := resolved.Report()
-	return a.print(report.Warnings, func(p *render.Page) error {
-		if a.format == formatJSON {
-			return render.JSON(p, report)
-		}
-		p.Config(report)
-		return nil
-	})
+	return show(a, report, report.Warnings, render.Config, render.JSON)
 }
 
 func settingsOfSession(a *app, configs *config.Loader, args []string) (*config.Resolved, error) {

@@ -18,8 +18,9 @@ func newFind(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "find TEXT [PATH...]",
 		Short: "Find where something was said, and whether the model still sees it",
-		Long: "Find where something was said, in any letter case, and whether the model still\n" +
-			"sees it. If not, say when it was lost, and to what.\n\n" + pathsHelp,
+		Long: "Find where something was said, and whether the model still sees it. If not, say\n" +
+			"when it was lost, and to what. Letter case, spacing and the style of quotes do\n" +
+			"not count.\n\n" + pathsHelp,
 		Example: "  prunectl find --demo \"never on a Friday\"\n  prunectl find ECONNRESET --since 7d",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 || strings.TrimSpace(args[0]) == "" {
@@ -46,13 +47,7 @@ func runFind(ctx context.Context, a *app, text string, args []string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(a.print(report.Warnings, func(p *render.Page) error {
-		if a.format == formatJSON {
-			return render.JSON(p, report)
-		}
-		p.Find(report)
-		return nil
-	}), report.Problem)
+	return cmp.Or(show(a, report, report.Warnings, render.Find, render.JSON), report.Problem)
 }
 
 // mayBeAWord reports whether an argument could be the rest of a text that lacks its quotes.

@@ -84,7 +84,7 @@ func mustContain(t testing.TB, text string, wanted ...string) {
 	}
 }
 
-var suggestion = regexp.MustCompile(`(?m)^(?: +→ | {10}|To see more: )(prunectl .*)$`)
+var suggestion = regexp.MustCompile(`(?m)^(?:.*→ | {10})(prunectl .*)$`)
 
 // suggestions returns the commands that a text view offers for copying.
 func suggestions(view string) (commands []string) {

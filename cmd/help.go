@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"prunectl/render"
+	"prunectl/render/doc"
 )
 
 // The headings of a command's help. A flag that has none is the command's own.
@@ -31,7 +31,8 @@ func flagsIn(c *cobra.Command, headings ...string) *pflag.FlagSet {
 	group.SortFlags = false
 	for _, heading := range headings {
 		c.Flags().VisitAll(func(flag *pflag.Flag) {
-			if its := flag.Annotations[groupKey]; its == nil && heading == ownGroup || its != nil && its[0] == heading {
+			its := append(flag.Annotations[groupKey], ownGroup)[0]
+			if its == heading && !flag.Hidden {
 				group.AddFlag(flag)
 			}
 		})
@@ -42,32 +43,32 @@ func flagsIn(c *cobra.Command, headings ...string) *pflag.FlagSet {
 // usage leads with a command's own flags. The settings are the same everywhere
 // and outnumber the rest, so only config explains each.
 func (a *app) usage(c *cobra.Command) error {
-	out := c.OutOrStderr()
 	headings := []string{ownGroup, budgetGroup, sessionGroup}
 	explainsSettings := c.Name() == "config"
 	if explainsSettings {
 		headings = append(headings, settingsGroup, pruningGroup)
 	}
-	if _, err := fmt.Fprintf(out, "Usage:\n  %s\n\nExamples:\n%s\n", c.UseLine(), c.Example); err != nil {
+	if _, err := fmt.Fprintf(a.Out, "Usage:\n  %s\n\nExamples:\n%s\n", c.UseLine(), c.Example); err != nil {
 		return err
 	}
-	page := render.NewPage(out, a.terminal(a.Out))
+	screen := a.screen(a.Out)
 	for _, heading := range headings {
 		if group := flagsIn(c, heading); group.HasFlags() {
-			page.Line()
-			page.Line(render.Span{Text: heading + ":"})
-			page.Definitions(definitions(group))
+			screen.Line()
+			screen.Line(doc.Plain.Span(heading + ":"))
+			screen.Write(flagTable(group))
 		}
 	}
-	if !explainsSettings {
-		page.Line()
-		page.Paragraph(render.Span{Text: "Settings, to try others than your own (prunectl config --help explains each):"})
-		page.Paragraph(render.Span{Text: "--" + strings.Join(flagNames(flagsIn(c, settingsGroup, pruningGroup)), " --")}, render.Span{Text: "  "})
+	if names := flagNames(flagsIn(c, settingsGroup, pruningGroup)); !explainsSettings && names != nil {
+		screen.Line()
+		screen.Wrapped(nil, doc.Plain.Span("Settings, to try others than your own (prunectl config --help explains each):"))
+		screen.Write(doc.Say("--" + strings.Join(names, " --")))
 	}
-	return page.Close()
+	return screen.Close()
 }
 
-func definitions(group *pflag.FlagSet) (all []render.Definition) {
+func flagTable(group *pflag.FlagSet) doc.Table {
+	table := doc.Table{Columns: []doc.Column{{}, {Fit: doc.Wrap}}}
 	group.VisitAll(func(flag *pflag.Flag) {
 		value, help := pflag.UnquoteUsage(flag)
 		term := strings.TrimSpace("--" + flag.Name + " " + value)
@@ -77,7 +78,15 @@ func definitions(group *pflag.FlagSet) (all []render.Definition) {
 		if flag.DefValue != "" && flag.DefValue != "false" {
 			help += " (default " + flag.DefValue + ")"
 		}
-		all = append(all, render.Definition{Term: term, Meaning: help})
+		table.Rows = append(table.Rows, []doc.Span{{Text: term}, {Text: help}})
 	})
-	return all
+	return table
+}
+
+// hideFlags leaves flags that cannot change a command's answer out of its help. They stay accepted, so that one set
+// of flags serves every command.
+func hideFlags(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		flags.Lookup(name).Hidden = true
+	}
 }

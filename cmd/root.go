@@ -15,8 +15,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"prunectl/prune/phrase"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
+	"prunectl/render"
 )
 
 // Exit codes.
@@ -75,7 +77,13 @@ func (a *app) exitCode(ctx context.Context, err error) int {
 	case errors.Is(err, errBudgetFailed):
 		return exitBudget
 	}
-	a.notify("error", strings.Split(strings.TrimSpace(err.Error()), "\n")...)
+	// A few errors are all worth reading, even if they are of one kind.
+	const mostUnfolded = 5
+	problems := strings.Split(strings.TrimSpace(err.Error()), "\n")
+	if len(problems) > mostUnfolded {
+		problems = a.folded(problems)
+	}
+	a.notify("error", problems...)
 	if choice, ok := errors.AsType[*store.ChoiceError](err); ok {
 		a.offer(choice.Candidates)
 	}
@@ -85,16 +93,16 @@ func (a *app) exitCode(ctx context.Context, err error) int {
 // offer lists the sessions that the user can pick from.
 func (a *app) offer(candidates []*store.Session) {
 	const mostShown = 20
-	shown := candidates[:min(mostShown, len(candidates))]
+	shown, others := phrase.First(candidates, mostShown)
 	for _, found := range shown {
 		session.Describe(found)
 		if a.hidesPeers {
 			found.Key = store.PrivateKey(found.Key)
 		}
 	}
-	page := a.errorPage()
-	page.Candidates(store.NewestFirst(shown), len(candidates)-len(shown))
-	_ = page.Close() // There is nowhere left to report this.
+	screen := a.screen(a.Err)
+	render.Candidates(screen, store.NewestFirst(shown), others)
+	_ = screen.Close() // There is nowhere left to report this.
 }
 
 // NewRoot returns the command tree, for generating manuals.

@@ -18,7 +18,7 @@ func show[Report any](
 			return json(w, r)
 		}
 		document := view(r)
-		document.Warnings = warnings
+		document.Warnings = a.folded(warnings)
 		switch a.format {
 		case formatMarkdown:
 			return doc.Markdown(w, document, a.privacy().Redact)
@@ -31,12 +31,7 @@ func show[Report any](
 	})
 }
 
-func (a *app) screen(w io.Writer) *doc.Screen {
-	t := a.terminal(w)
-	return doc.NewScreen(w, doc.Terminal{Width: t.Width, Color: t.Color, Verbose: a.verbose})
-}
-
 func (a *app) privacy() *report.Privacy {
 	paths := slices.Concat(a.paths, []string{a.finder.Installation, a.options.ConfigFile})
-	return report.NewPrivacy(a.found, paths, cmp.Or(a.Getenv("HOME"), a.Getenv("USERPROFILE")))
+	return report.NewPrivacy(a.listing.Sessions, paths, cmp.Or(a.Getenv("HOME"), a.Getenv("USERPROFILE")))
 }

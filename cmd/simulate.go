@@ -1,8 +1,11 @@
 package cmd
 
 import (
+	"context"
 	"errors"
+	"io"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,11 +15,17 @@ import (
 	"prunectl/prune/session"
 	"prunectl/prune/store"
 	"prunectl/render"
+	"prunectl/render/doc"
 )
 
 const sessionHelp = "SESSION is a transcript (plain, gzip or zstd), - for standard input, a folder, a\n" +
 	"database, or the id, id prefix or key of a session in your installation. With\n" +
 	"none, the installation's latest live session is used."
+
+const (
+	formatContext = "context"
+	formatDiff    = "diff"
+)
 
 type simulateOptions struct {
 	simulate.Options
@@ -32,35 +41,36 @@ func newSimulate(a *app) *cobra.Command {
 		Example: "  prunectl simulate --demo\n  prunectl simulate --demo --find ECONNRESET\n" +
 			"  prunectl simulate --demo --at 147 --deny read",
 		Args: atMostOneSession,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(c *cobra.Command, args []string) error {
 			switch {
 			case o.Idle != nil && o.At.IsSet():
 				return errors.New("--at takes the idle time from the transcript; leave out --idle")
-			case o.Find != "" && a.format != formatText && a.format != formatJSON, o.Line != 0 && a.format == "context":
+			case o.Find != "" && a.format == formatDiff, (o.Find != "" || o.Line != 0) && a.format == formatContext:
 				return errors.New("--find and --line have nothing to add to this format; use --format text or json")
 			}
-			return a.withSession(args, func(s *session.Session) error { return runSimulate(a, &o, s) })
+			return a.withSession(args, func(s *session.Session) error { return runSimulate(c.Context(), a, &o, s) })
 		},
 	}
 	c.Flags().Var(&flagFunc{kind: "duration", set: func(text string) error {
 		idle, err := prune.ParseDuration(text)
 		o.Idle = &idle
 		return err
-	}}, "idle", "time since the last request (default: the ttl has run out)")
+	}}, "idle", "time since the last request (default: long enough for pruning)")
 	c.Flags().Var(&flagFunc{kind: "line|time", set: func(text string) (err error) {
 		o.At, err = parseAt(text)
 		return err
 	}}, "at", "show a past request: the one whose reply is on this line, or the last that started by this time")
-	a.choiceFlag(c, &o.detail, "diff", "how much of each change to show", string(render.Folded), string(render.Full), string(render.NoDiff))
+	a.choiceFlag(c, &o.detail, "diff", "how much of each change to show",
+		string(render.Folded), string(render.Full), string(render.NoDiff))
 	lineFlag(c, &o.Line, "line", "show the message on this line whole")
 	c.Flags().Var(&flagFunc{kind: "text", set: func(text string) error {
 		o.Find = text
-		if text == "" {
+		if strings.TrimSpace(text) == "" {
 			return errors.New("must be the text to look for")
 		}
 		return nil
 	}}, "find", "say whether the model still sees this text")
-	a.sharedFlags(c, "context", "diff")
+	a.sharedFlags(c, formatContext, formatDiff)
 	return c
 }
 
@@ -75,46 +85,63 @@ func parseAt(text string) (at simulate.At, err error) {
 	return at, nil
 }
 
+// detailFor is how much of each change a format shows. Only the default view leaves changes out.
+func (a *app) detailFor(asked string) render.Detail {
+	if detail := render.Detail(asked); detail != render.Folded || a.verbose || a.format != formatText {
+		return detail
+	}
+	return render.Largest
+}
+
 // textsFor says which texts a format shows.
 func textsFor(format string, detail render.Detail) simulate.Texts {
 	switch {
 	case format == formatJSON:
 		return simulate.NoTexts
-	case format == "context":
+	case format == formatContext:
 		return simulate.SentContext
-	case format == "diff":
+	case format == formatDiff:
 		return simulate.EveryChange
-	case detail == render.Full:
-		return simulate.AllTexts
+	case detail == render.Largest:
+		return simulate.LargestTexts
 	case detail == render.NoDiff:
 		return simulate.Headings
 	}
-	return simulate.LargestTexts
+	return simulate.AllTexts
 }
 
-func runSimulate(a *app, o *simulateOptions, s *session.Session) error {
-	o.Settings, o.Texts = s.Config.Settings, textsFor(a.format, render.Detail(o.detail))
-	report, err := simulate.Run(s, o.Options)
+func runSimulate(ctx context.Context, a *app, o *simulateOptions, s *session.Session) error {
+	detail := a.detailFor(o.detail)
+	o.Settings = s.Config.Settings
+	o.Texts = textsFor(a.format, detail)
+	o.Commands = a.commands()
+	r, err := simulate.Run(s, o.Options)
 	if err != nil {
 		return err
 	}
-	if a.format == "context" && report.Caveat != "" && (report.Verdict.Pruned() || report.CompactsFirst) {
-		report.Warnings = append(report.Warnings, report.Caveat+" this is what would be sent")
-	}
-	if a.format == "diff" && len(report.Changes) == 0 {
-		a.explain("note", report.Summary)
-	}
-	return a.print(report.Warnings, func(p *render.Page) error {
-		switch a.format {
-		case formatJSON:
-			return render.JSONWithRows(p, report, "changes", report.Changes)
-		case "context":
-			return render.Context(p, report)
-		case "diff":
-			p.UnifiedDiff(report)
-		default:
-			p.Simulate(report, render.Detail(o.detail))
+	switch a.format {
+	case formatContext:
+		if caveat := render.SimulateCaveat(r); caveat != "" && (r.Verdict.Pruned() || r.CompactsFirst) {
+			r.Warnings = append(r.Warnings, caveat+" this is what would be sent")
 		}
-		return nil
-	})
+		return a.write(r.Warnings, func(w io.Writer) error { return render.Context(w, r) })
+	case formatDiff:
+		if len(r.Changes) == 0 {
+			a.explain("note", render.SimulateAnswer(r))
+		}
+		return a.write(r.Warnings, func(w io.Writer) error {
+			screen := a.screen(w)
+			render.UnifiedDiff(screen, r)
+			return screen.Close()
+		})
+	}
+	asksAboutOne := o.At.IsSet() || o.Find != "" || o.Line != 0
+	if a.meansInstallation(a.paths) && r.IsNearlyEmpty() && !asksAboutOne && a.format != formatJSON {
+		r.Fuller, err = simulate.FullestLive(ctx, session.Many{Listing: a.listing, Configs: a.configs}, o.Commands)
+		if err != nil {
+			return err
+		}
+	}
+	view := func(r *simulate.Report) *doc.Document { return render.Simulate(r, detail) }
+	return show(a, r, r.Warnings, view, render.SimulateJSON)
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
 
-	"prunectl/prune/phrase"
 	"prunectl/render"
+	"prunectl/render/doc"
 )
 
 // Streams is a run's link to the outside. It owns what is known of the terminal.
@@ -26,7 +26,8 @@ type Streams struct {
 	Out, Err io.Writer
 	Getenv   func(string) string
 
-	color string
+	color   string
+	verbose bool
 }
 
 // descriptor returns a stream's descriptor if it is a terminal.
@@ -60,7 +61,10 @@ func (s *Streams) terminal(w io.Writer) render.Terminal {
 	return t
 }
 
-func (s *Streams) errorPage() *render.Page { return render.NewPage(s.Err, s.terminal(s.Err)) }
+func (s *Streams) screen(w io.Writer) *doc.Screen {
+	t := s.terminal(w)
+	return doc.NewScreen(w, doc.Terminal{Width: t.Width, Color: t.Color, Verbose: s.verbose})
+}
 
 // print is write for a view that is drawn by hand.
 func (s *Streams) print(warnings []string, view func(*render.Page) error) error {
@@ -75,7 +79,7 @@ func (s *Streams) print(warnings []string, view func(*render.Page) error) error 
 // where they stay in sight. A reader that has left, such as head, is no error.
 func (s *Streams) write(warnings []string, result func(io.Writer) error) error {
 	err := result(s.Out)
-	s.warn(warnings)
+	s.notify("warning", s.folded(warnings)...)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && isBrokenPipe(pathErr.Err) {
 		return nil
 	} else if ok {
@@ -89,38 +93,45 @@ func isBrokenPipe(err error) bool {
 	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsPipeClosing))
 }
 
-func (s *Streams) warn(warnings []string) {
-	const mostShown = 10
-	if hidden := len(warnings) - mostShown; hidden > 0 {
-		warnings = append(warnings[:mostShown:mostShown], "and "+phrase.Int(hidden)+" more; --format json lists them all")
+// folded gives messages of one kind a line with their count, unless --verbose asks for them all.
+func (s *Streams) folded(messages []string) []string {
+	if s.verbose {
+		return messages
 	}
-	s.notify("warning", warnings...)
+	return render.FoldMessages(messages)
 }
 
-// notify writes messages to standard error.
+// notify writes messages to standard error, each on one line, as a log wants them.
 func (s *Streams) notify(label string, messages ...string) {
-	if len(messages) == 0 {
-		return
-	}
-	style := map[string]render.Style{"error": render.Bad, "warning": render.Warn}[label]
-	page := s.errorPage()
-	for _, message := range messages {
-		page.Notice(style, label, message)
-	}
-	_ = page.Close() // There is nowhere left to report this.
+	s.onErr(messages, func(screen *doc.Screen, message string) {
+		screen.WholeLine(labelSpan(label), doc.Plain.Span(message))
+	})
 }
 
-// explain is notify for sentences, which it wraps for a terminal and leaves whole for a log.
+// explain is notify for sentences, which it wraps for a terminal.
 func (s *Streams) explain(label string, sentences ...string) {
 	if !isTerminal(s.Err) {
 		s.notify(label, sentences...)
 		return
 	}
-	page := s.errorPage()
-	for _, text := range sentences {
-		page.Paragraph(render.Span{Text: text}, render.Span{Text: label + ": "})
+	s.onErr(sentences, func(screen *doc.Screen, text string) {
+		screen.Wrapped([]doc.Span{labelSpan(label)}, doc.Plain.Span(text))
+	})
+}
+
+func labelSpan(label string) doc.Span {
+	return map[string]doc.Style{"error": doc.Bad, "warning": doc.Warn}[label].Span(label + ": ")
+}
+
+func (s *Streams) onErr(messages []string, write func(*doc.Screen, string)) {
+	if len(messages) == 0 {
+		return
 	}
-	_ = page.Close() // There is nowhere left to report this.
+	screen := s.screen(s.Err)
+	for _, message := range messages {
+		write(screen, message)
+	}
+	_ = screen.Close() // There is nowhere left to report this.
 }
 
 // progress returns a function that shows how far a long run has got, on a terminal only, and one that erases it.

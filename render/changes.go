@@ -1,137 +1,163 @@
 package render
 
 import (
-	"fmt"
 	"strconv"
-	"strings"
 
 	"prunectl/prune"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/report/simulate"
 	"prunectl/prune/request"
+	"prunectl/render/doc"
 )
 
 // Detail is how much of each change a view shows.
 type Detail string
 
-// The levels of detail.
+// The levels of detail. Largest is the default view's, which folds a few and counts the rest.
 const (
-	Folded Detail = "folded"
-	Full   Detail = "full"
-	NoDiff Detail = "none"
+	Largest Detail = "largest"
+	Folded  Detail = "folded"
+	Full    Detail = "full"
+	NoDiff  Detail = "none"
 )
 
-const showAll = "; --diff full shows all"
-
-func (p *Page) edits(r *simulate.Report, detail Detail) {
-	for i, shown := range r.Edits.Shown {
-		if shown.HasText || i == 0 {
-			p.Line()
-		}
-		p.Change(shown, detail)
+func changes(r *simulate.Report, detail Detail) doc.Block {
+	if detail == Largest {
+		return largestChanges(r)
 	}
-	if r.Edits.More > 0 {
-		p.Line()
-		p.more(r.Edits.More, "result", fmt.Sprintf(", losing %s chars%s", phrase.Int(r.Edits.MoreChars), showAll))
-	}
-	if len(r.Earlier.Shown) == 0 {
-		return
-	}
-	p.heading("Already pruned", "by earlier requests")
-	for _, shown := range r.Earlier.Shown {
-		p.Change(shown, detail)
-		if shown.HasText {
-			p.Line()
+	var blocks []doc.Block
+	section := func(heading doc.Heading, diffs []doc.Diff) {
+		for i, diff := range diffs {
+			if i == 0 {
+				diff.Open = len(blocks) == 0
+				blocks = append(blocks, heading)
+			}
+			blocks = append(blocks, diff)
 		}
 	}
-	p.more(r.Earlier.More, "result", showAll)
+	diffsOf := func(section simulate.Section) (diffs []doc.Diff) {
+		for _, shown := range section.Shown {
+			diffs = append(diffs, Change(shown, detail))
+		}
+		return diffs
+	}
+	var replaced []doc.Diff
+	for _, message := range r.Replaced {
+		replaced = append(replaced, replacement(message, detail))
+	}
+	section(doc.Heading{Title: "Changes"}, diffsOf(r.Edits))
+	section(doc.Heading{Title: "Already pruned", Aside: "by earlier requests"}, diffsOf(r.Earlier))
+	aside := "images and links to media from before the last " + phrase.Count(request.RecentTurns, "turn")
+	section(doc.Heading{Title: "Replaced", Aside: aside}, replaced)
+	return doc.Group(blocks...)
 }
 
-// Change writes a change's heading, and its diff if the report has its text.
-func (p *Page) Change(shown *simulate.Shown, detail Detail) {
-	place, sizes := "  "+lineName(shown.Line)+"  ", "  "+sizeChange(shown.BeforeChars, shown.AfterChars)
-	room := p.Width - len(shown.Fate) - len(place) - width(sizes)
-	tool, argument := clipEnd(speaker(shown.Role, shown.Tool), room), ""
-	if shown.Argument != "" {
-		argument = clipEnd(" "+oneLine(shown.Argument), room-width(tool))
+// largestChanges shows as many diffs as fit the default view.
+func largestChanges(r *simulate.Report) doc.Block {
+	const mostLines = 27
+	heading, section := doc.Heading{Title: "The largest changes"}, r.Edits
+	if len(section.Shown) == 0 {
+		heading.Aside, section = "made by earlier requests", r.Earlier
 	}
-	p.Line(fateSpan(shown.Fate), dim(place), bold(tool), plain(argument), dim(sizes))
+	var diffs []doc.Block
+	lines := 0
+	for _, shown := range section.Shown {
+		diff := Change(shown, Folded)
+		lines += diff.Height()
+		if lines > mostLines && diffs != nil {
+			break
+		}
+		diffs = append(diffs, diff)
+	}
+	if diffs == nil {
+		return nil
+	}
+	if len(diffs) < len(r.Changes) {
+		count := phrase.Int(len(diffs)) + " of " + phrase.Int(len(r.Changes))
+		heading.Aside = sentences(count, heading.Aside) + "; --verbose shows all"
+	}
+	return doc.Group(heading, doc.Group(diffs...))
+}
+
+// Change is a message's heading, with its diff if the report has its text.
+func Change(shown *simulate.Shown, detail Detail) doc.Diff {
+	diff := titled(shown.Change, shown.Fate, shown.Argument)
+	diff.Whole = detail == Full
 	if shown.HasText && detail != NoDiff {
-		p.diff(diffAtCuts(shown.Before, shown.After, shown.Actions), detail)
+		diff.Runs = diffAtCuts(shown.Before, shown.After, shown.Actions)
 	}
+	return diff
 }
 
-func fateSpan(fate report.Fate) Span {
-	style := Dim
-	switch fate {
-	case report.Kept:
-		style = Good
-	case report.Trimmed, report.Capped, report.ServerCleared:
-		style = Warn
-	case report.Replaced:
-		style = Accent
-	case report.Cleared, report.Compacted, report.Unloaded:
-		style = Bad
+func replacement(message simulate.Replaced, detail Detail) doc.Diff {
+	diff := titled(message.Change, report.Replaced, "")
+	if message.Actions&^(prune.ReplaceImage|prune.ReplaceMedia) != 0 {
+		diff.Anchor = "" // Links go to its other change.
 	}
-	return Span{style, string(fate)}
+	if detail != NoDiff {
+		diff.Whole = true
+		diff.Runs = runs{{Change: doc.Removed, Lines: message.Removed}, {Change: doc.Added, Lines: message.Added}}
+	}
+	return diff
 }
 
-func lineName(line int) string {
-	if line == 0 {
-		return "made up"
+func titled(change simulate.Change, fate report.Fate, argument string) doc.Diff {
+	title := []doc.Span{
+		fateLabel(fate), doc.Dim.Span("  " + lineName(change.Line) + "  "), doc.Bold.Span(speaker(change.Role, change.Tool)),
 	}
-	return "line " + strconv.Itoa(line)
+	if argument != "" {
+		title = append(title, doc.Quote.Span(" "+oneLine(argument)))
+	}
+	return doc.Diff{Anchor: anchorOf(change), Title: title, Aside: sizeChange(change)}
 }
 
-// speaker is a result's tool, or another message's role.
-func speaker(role prune.Role, tool string) string {
-	if role == prune.RoleToolResult && tool != "" {
-		return tool
+func anchorOf(change simulate.Change) string { return "line-" + strconv.Itoa(change.Line) }
+
+func sizeChange(change simulate.Change) string {
+	if change.Actions == 0 {
+		return phrase.Count(change.BeforeChars, "char")
 	}
-	return string(role)
+	return phrase.Int(change.BeforeChars) + " → " + phrase.Int(change.AfterChars) + " chars"
 }
 
-func sizeChange(before, after int) string {
-	return phrase.Int(before) + " → " + phrase.Int(after) + " chars"
+// askedMessage is what --line asked for.
+func askedMessage(r *simulate.Report, detail Detail) doc.Block {
+	m := r.Message
+	if m == nil {
+		return nil
+	}
+	diff := titled(m.Change, m.Fate, m.Argument)
+	diff.Whole, diff.Open = true, true
+	if m.Actions == 0 {
+		diff.Runs = runs{{Change: doc.Kept, Lines: splitLines(m.Before)}}
+	} else if detail != NoDiff {
+		diff.Runs = diffAtCuts(m.Before, m.After, m.Actions)
+	}
+	if m.Actions == 0 && m.Protection != request.Unprotected {
+		return doc.Group(doc.Note("It is protected "+protectedBy(r, m.Protection)+"."), diff)
+	}
+	return diff
 }
 
-func oneLine(text string) string {
-	return strings.Join(strings.Fields(text[:min(len(text), 4<<10)]), " ")
-}
-
-func (p *Page) substitutions(r *simulate.Report, detail Detail) {
-	const mostFolded = 20
-	if len(r.Substitutions) == 0 {
-		return
+// matchesInRequest is what --find asked for.
+func matchesInRequest(r *simulate.Report) doc.Block {
+	switch {
+	case r.Matches == nil:
+		return nil
+	case r.BestMatch == nil:
+		return doc.Answer("No message of the transcript holds that text.")
 	}
-	p.heading("Replaced", fmt.Sprintf("images and media references before the last %d turns", request.RecentTurns))
-	shown := r.Substitutions
-	if detail == Folded {
-		shown = top(shown, mostFolded)
+	answer := matchAnswer(r.BestMatch)
+	if r.MayBeUnseen {
+		answer = "The model may not have seen that text: it is only in tool results that were open to that prune."
 	}
-	var rows [][]Span
-	var legend []simulate.Substitution
-	for _, s := range shown {
-		m := s.Message
-		rows = append(rows, []Span{
-			substitutionKind(s), dim(lineName(m.Line)), bold(speaker(m.Role, m.Tool)), plain(s.What), dim(sizeChange(s.BeforeChars, s.AfterChars)),
+	table := doc.Table{Columns: []doc.Column{{}, {}, {Fit: doc.ClipEnd}, {Fit: doc.ClipEnd}}, Brief: 30, Noun: "message"}
+	for _, m := range r.Matches {
+		table.Rows = append(table.Rows, []doc.Span{
+			fateLabel(m.Fate), doc.Dim.Span(lineName(m.Line)),
+			doc.Bold.Span(speaker(m.Role, m.Tool)), doc.Quote.Span(oneLine(m.Excerpt)),
 		})
-		if len(legend) == 0 || len(legend) == 1 && legend[0].Action != s.Action {
-			legend = append(legend, s)
-		}
 	}
-	p.table([]column{{}, {}, {align: text}, {align: text}, {align: right}}, rows)
-	p.more(len(r.Substitutions)-len(shown), "substitution", showAll)
-	p.more(r.MoreSubstitutions, "message", showAll)
-	for _, s := range legend {
-		p.Paragraph(Span{Good, s.With}, indent, substitutionKind(s), dim(" → "))
-	}
-}
-
-func substitutionKind(s simulate.Substitution) Span {
-	if s.Action == prune.ReplaceImage {
-		return Span{Accent, "image"}
-	}
-	return Span{Accent, "media"}
+	return doc.Group(doc.Answer(answer), table)
 }

@@ -1,56 +1,86 @@
 package render
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
+	"prunectl/prune"
 	"prunectl/prune/config"
+	"prunectl/prune/phrase"
+	"prunectl/prune/settings"
 	"prunectl/prune/store"
+	"prunectl/render/doc"
 )
 
-// Config writes the settings in force.
-func (p *Page) Config(r *config.Report) {
-	file := r.File
-	if file == "" {
-		file = "no openclaw.json"
-	}
+// Config says what the settings in force mean for pruning, and lists them.
+func Config(r *config.Report) *doc.Document {
+	file := cmp.Or(r.File, "no openclaw.json")
 	if r.File == "" && r.Installation != "" {
 		file += " in " + r.Installation
 	}
-	p.facts(file, releaseFact(r.Release), "engine "+r.Engine+" ("+shortSource(r.EngineSource, r.File)+")",
-		labelled("agent", r.Agent), r.Model, labelled("runs in", r.Runtime))
-	p.Line()
-	nameColumns := 0
-	for _, row := range r.Settings {
-		nameColumns = max(nameColumns, width(row.Name)+gutter)
+	d := &doc.Document{Title: "Settings in force", Facts: []string{file, releaseFact(r.Release), r.Model}}
+	if r.Agent != "" {
+		d.Facts = append(d.Facts, "agent "+r.Agent)
 	}
+	whole := doc.Table{Columns: []doc.Column{
+		{Title: "setting", Fit: doc.Wrap}, {Title: "value", Fit: doc.Wrap}, {Title: "from", Fit: doc.Wrap},
+	}}
+	brief := whole
 	for _, row := range r.Settings {
-		value, source := dim("none"), dim(shortSource(row.Source, r.File))
-		if row.Value != nil && row.Value.String() != "" {
-			value = plain(row.Value.String())
+		whole.Rows = append(whole.Rows, settingRow(row, r.File))
+		if !row.Fixed && (row.Given || isSet(row)) {
+			brief.Rows = append(brief.Rows, settingRow(row, r.File))
 		}
-		if row.Given {
-			value.Style, source.Style = Bold, Accent
-		}
-		if row.Assumed {
-			source.Style = Warn
-		}
-		p.settingRow(row.Name, nameColumns, value, source)
 	}
+	d.Add(doc.Answer(configAnswer(r)), doc.Gap{}, doc.Brief(brief), doc.Verbose(whole))
+	if rest := len(whole.Rows) - len(brief.Rows); rest > 0 {
+		more := "and " + phrase.Int(rest) + " more, unset or fixed by the release; --verbose lists them"
+		d.Add(doc.Brief(doc.Note(more)))
+	}
+	d.Add(doc.Gap{}, doc.Note("The rules are those of OpenClaw "+r.Engine+" ("+shortSource(r.EngineSource, r.File)+")."))
+	return d
 }
 
-func releaseFact(release config.ReleaseInfo) string {
-	if release.IsAssumed() {
-		return release.String() + " (assumed)"
+func configAnswer(r *config.Report) string {
+	is := "is"
+	for _, row := range r.Settings {
+		if row.Name == config.PruningKey+"."+settings.KeyMode && row.Assumed {
+			is = "is assumed to be"
+		}
 	}
-	return release.String()
+	switch r.Stop {
+	case prune.Off:
+		return "Pruning " + is + " off."
+	case prune.ProviderIneligible:
+		return "The pruning settings have no effect: " + neverPruned(r.Model, r.Runtime) + "."
+	case prune.ServerSide:
+		return "Pruning " + is + " on, but " + verdictReason(r.Stop) + "."
+	}
+	s := &r.Pruning
+	answer := "Pruning " + is + " on. After " + prune.FormatDuration(s.TTL) + " of idle time, it trims old tool results " +
+		"if the context fills " + phrase.Threshold(s.SoftTrimRatio) + " of the window"
+	if s.HardClear {
+		answer += ", and clears them from " + phrase.Threshold(s.HardClearRatio)
+	}
+	return answer + "."
 }
 
-func labelled(label, name string) string {
-	if name == "" {
-		return ""
+func isSet(row config.Row) bool { return row.Value != nil && row.Value.String() != "" }
+
+func settingRow(row config.Row, configFile string) []doc.Span {
+	value, source := doc.Dim.Span("none"), doc.Dim.Span(shortSource(row.Source, configFile))
+	if isSet(row) {
+		value = doc.Plain.Span(row.Value.String())
 	}
-	return label + " " + name
+	if row.Given {
+		value.Style, source.Style = doc.Bold, doc.Accent
+	}
+	if row.Assumed {
+		source.Style = doc.Warn
+	}
+	return []doc.Span{doc.Plain.Span(row.Name), value, source}
 }
 
 // shortSource leaves out the folder of the config, which the heading names.
@@ -61,61 +91,23 @@ func shortSource(source, configFile string) string {
 	return strings.TrimPrefix(source, filepath.Dir(configFile)+string(filepath.Separator))
 }
 
-// settingRow writes a setting on one line if it fits, and else wraps it. Nothing is clipped.
-func (p *Page) settingRow(name string, nameColumns int, value, source Span) {
-	const usualValue, leastRoom = 9, 20
-	lead := plain(name + spaces(nameColumns-width(name)))
-	valueColumns := width(Inert(value.Text))
-	gap := max(0, usualValue-valueColumns) + gutter
-	if nameColumns+valueColumns+gap+width(Inert(source.Text)) <= p.Width {
-		p.wholeLine(lead, value, plain(spaces(gap)), source)
-		return
-	}
-	if p.Width-nameColumns < leastRoom {
-		p.Line(plain(name))
-		lead = indent
-	}
-	p.Paragraph(value, lead)
-	p.Paragraph(source, plain(spaces(width(lead.Text))))
-}
-
-// wholeRows lines up cells that must not be clipped. One wider than its column's limit pushes the rest along.
-func (p *Page) wholeRows(rows [][]Span, limits ...int) {
-	widths := make([]int, len(limits))
-	for _, row := range rows {
-		for i, limit := range limits {
-			if w := width(Inert(row[i].Text)); w <= limit {
-				widths[i] = max(widths[i], w)
-			}
-		}
-	}
-	for _, row := range rows {
-		var line []Span
-		for i, cell := range row {
-			if line = append(line, cell); i < len(limits) && (widths[i] > 0 || cell.Text != "") {
-				line = append(line, plain(spaces(max(0, widths[i]-width(Inert(cell.Text)))+gutter)))
-			}
-		}
-		p.wholeLine(line...)
-	}
-}
-
-// Candidates lists sessions that a user can choose from, and counts the others.
-func (p *Page) Candidates(sessions []*store.Session, others int) {
-	var rows [][]Span
+// Candidates lists sessions that a user can choose from, and counts the others. Nothing is clipped, as any of it
+// may have to be typed.
+func Candidates(screen *doc.Screen, sessions []*store.Session, others int) {
+	var idWidth, nameWidth int
+	name := func(s *store.Session) string { return cmp.Or(s.Key, s.Name()) }
 	for _, s := range sessions {
-		name := s.Key
-		if name == "" {
-			name = s.Name()
-		}
-		rows = append(rows, []Span{bold("  " + s.ID), plain(name), plain(s.Model), plain(s.LastUpdate())})
+		const widest = 40
+		idWidth = max(idWidth, min(len(s.ID), widest))
+		nameWidth = max(nameWidth, min(len(name(s)), widest))
 	}
-	const widest = 40
-	p.wholeRows(rows, widest, widest, widest)
-	p.more(others, "session", "; prunectl stats --top all lists them")
-}
-
-// Notice writes a warning or an error, whole.
-func (p *Page) Notice(style Style, label, message string) {
-	p.wholeLine(Span{style, label + ": "}, plain(message))
+	for _, s := range sessions {
+		screen.WholeLine(
+			doc.Bold.Span(fmt.Sprintf("  %-*s", idWidth, s.ID)),
+			doc.Plain.Span(fmt.Sprintf("  %-*s  %s", nameWidth, name(s), strings.TrimSpace(s.Model+"  "+s.LastUpdate()))),
+		)
+	}
+	if others > 0 {
+		screen.Write(doc.Note("and " + phrase.Count(others, "more session") + "; prunectl stats --top all lists them"))
+	}
 }

@@ -9,30 +9,16 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/request"
+	"prunectl/render/doc"
 )
 
-type operation = diffmatchpatch.Operation
+type runs []doc.Run
 
-const (
-	kept    = diffmatchpatch.DiffEqual
-	removed = diffmatchpatch.DiffDelete
-	added   = diffmatchpatch.DiffInsert
-)
-
-// A run is neighbouring lines with one fate. At a trim's cuts it may start or end within a line.
-type run struct {
-	operation          operation
-	lines              []string
-	openStart, openEnd bool
-}
-
-type runs []run
-
-func (r *runs) add(operation operation, lines []string) {
-	if last := len(*r) - 1; last >= 0 && (*r)[last].operation == operation {
-		(*r)[last].lines = append((*r)[last].lines, lines...)
+func (r *runs) add(change doc.Change, lines []string) {
+	if last := len(*r) - 1; last >= 0 && (*r)[last].Change == change {
+		(*r)[last].Lines = append((*r)[last].Lines, lines...)
 	} else if len(lines) > 0 {
-		*r = append(*r, run{operation: operation, lines: slices.Clip(lines)})
+		*r = append(*r, doc.Run{Change: change, Lines: slices.Clip(lines)})
 	}
 }
 
@@ -64,10 +50,10 @@ func diffLines(before, after string, actions prune.Actions) (all runs) {
 			end++
 		}
 	}
-	all.add(kept, old[:start])
+	all.add(doc.Kept, old[:start])
 	all.addMiddle(old[start:len(old)-end], now[start:len(now)-end], note != nil || actions&prune.Cap != 0)
-	all.add(kept, old[len(old)-end:])
-	all.add(added, note)
+	all.add(doc.Kept, old[len(old)-end:])
+	all.add(doc.Added, note)
 	return all
 }
 
@@ -76,15 +62,15 @@ func (r *runs) addMiddle(old, now []string, trimmed bool) {
 	const atACut = 3 // the end of the head, the dots and the start of the tail
 	switch {
 	case len(now) <= 1 || trimmed && len(now) <= atACut:
-		r.add(removed, old)
-		r.add(added, now)
+		r.add(doc.Removed, old)
+		r.add(doc.Added, now)
 	case len(old) == len(now) && !trimmed:
 		for i := range old {
 			if old[i] == now[i] {
-				r.add(kept, old[i:i+1])
+				r.add(doc.Kept, old[i:i+1])
 			} else {
-				r.add(removed, old[i:i+1])
-				r.add(added, now[i:i+1])
+				r.add(doc.Removed, old[i:i+1])
+				r.add(doc.Added, now[i:i+1])
 			}
 		}
 	default:
@@ -120,14 +106,16 @@ func (r *runs) addCompared(old, now []string, trimmed bool) {
 		if strings.ContainsRune(d.Text, gone) {
 			count += hidden - 1
 		}
-		if d.Type != removed {
-			r.add(d.Type, now[:count])
-			now = now[count:]
-		} else {
-			r.add(removed, old[:count])
-		}
-		if d.Type != added {
+		switch d.Type {
+		case diffmatchpatch.DiffDelete:
+			r.add(doc.Removed, old[:count])
 			old = old[count:]
+		case diffmatchpatch.DiffInsert:
+			r.add(doc.Added, now[:count])
+			now = now[count:]
+		default:
+			r.add(doc.Kept, now[:count])
+			old, now = old[count:], now[count:]
 		}
 	}
 }
@@ -149,25 +137,30 @@ func diffAtCuts(before, after string, actions prune.Actions) runs {
 		head, tail := withoutHalfPairs(body[:from], body[from+len(gap):])
 		if len(head)+len(tail) < len(before) && strings.HasPrefix(before, head) && strings.HasSuffix(before, tail) {
 			middle := before[len(head) : len(before)-len(tail)]
-			return runs{piece(kept, "", head, middle), piece(removed, head, middle, tail), written(gap), piece(kept, middle, tail, ""), note}
+			return runs{
+				piece(doc.Kept, "", head, middle), piece(doc.Removed, head, middle, tail),
+				written(gap), piece(doc.Kept, middle, tail, ""), note,
+			}
 		}
 	}
 	if head, _ := withoutHalfPairs(body, ""); strings.HasPrefix(before, head) {
-		return runs{piece(kept, "", head, before[len(head):]), piece(removed, head, before[len(head):], ""), note}
+		rest := before[len(head):]
+		return runs{piece(doc.Kept, "", head, rest), piece(doc.Removed, head, rest, ""), note}
 	}
 	return diffLines(before, after, actions)
 }
 
 // written is the run for what a cut wrote.
-func written(text string) run {
-	return run{operation: added, lines: splitLines(strings.Trim(text, "\n"))}
+func written(text string) doc.Run {
+	return doc.Run{Change: doc.Added, Lines: splitLines(strings.Trim(text, "\n"))}
 }
 
 // piece is the run for a text between two others.
-func piece(operation operation, previous, text, next string) run {
+func piece(change doc.Change, previous, text, next string) doc.Run {
 	openStart := previous != "" && !strings.HasSuffix(previous, "\n") && !strings.HasPrefix(text, "\n")
 	openEnd := next != "" && !strings.HasSuffix(text, "\n") && !strings.HasPrefix(next, "\n")
-	return run{operation, splitLines(strings.TrimSuffix(strings.TrimPrefix(text, "\n"), "\n")), openStart, openEnd}
+	lines := splitLines(strings.TrimSuffix(strings.TrimPrefix(text, "\n"), "\n"))
+	return doc.Run{Change: change, Lines: lines, OpenStart: openStart, OpenEnd: openEnd}
 }
 
 // withoutHalfPairs drops the half of a surrogate pair that a cut left on either side.

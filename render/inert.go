@@ -97,13 +97,3 @@ func clipStart(text string, columns int) string {
 	}
 	return text
 }
-
-// clipMiddle makes text inert and fits it, keeping both ends.
-func clipMiddle(text string, columns int) string {
-	if len(text) <= columns*bytesPerColumn {
-		if safe := Inert(text); width(safe) <= columns {
-			return safe
-		}
-	}
-	return clipEnd(text, columns/2) + " " + clipStart(text, columns-columns/2-1)
-}

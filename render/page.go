@@ -9,6 +9,10 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
+
+	"prunectl/prune/report"
+	"prunectl/prune/report/simulate"
+	"prunectl/render/doc"
 )
 
 // Terminal is what a text view needs to know about where it is shown.
@@ -175,26 +179,6 @@ func (p *Page) facts(facts ...string) {
 	p.Line(line...)
 }
 
-// Definition is a term and what it means.
-type Definition struct{ Term, Meaning string }
-
-// Definitions lines up meanings beside their terms, or below them on a narrow page.
-func (p *Page) Definitions(all []Definition) {
-	const leastRoom = 30
-	termColumns := 0
-	for _, d := range all {
-		termColumns = max(termColumns, width(d.Term)+gutter)
-	}
-	for _, d := range all {
-		if p.Width-termColumns < leastRoom {
-			p.Line(indent, plain(d.Term))
-			p.Paragraph(plain(d.Meaning), indent, indent)
-		} else {
-			p.Paragraph(plain(d.Meaning), indent, plain(padEnd(d.Term, termColumns)))
-		}
-	}
-}
-
 func (p *Page) notes(style Style, notes []string) {
 	for _, note := range notes {
 		p.Paragraph(Span{style, note}, indent)
@@ -212,3 +196,25 @@ func padEnd(safe string, columns int) string   { return safe + spaces(columns-wi
 func padStart(safe string, columns int) string { return spaces(columns-width(safe)) + safe }
 
 func spaces(n int) string { return strings.Repeat(" ", max(0, n)) }
+
+// Blocks writes blocks of a document.
+func (p *Page) Blocks(blocks ...doc.Block) {
+	screen := doc.NewScreen(p, doc.Terminal{Width: p.Width, Color: p.Color})
+	screen.Write(blocks...)
+	_ = screen.Close() // The page reports errors.
+}
+
+// Change writes a change's heading and diff.
+func (p *Page) Change(shown *simulate.Shown, detail Detail) { p.Blocks(Change(shown, detail)) }
+
+// Overview writes the bars and the answer.
+func (p *Page) Overview(r *simulate.Report) { p.Blocks(Overview(r)) }
+
+func (p *Page) header(h *report.Header, more string) {
+	p.facts(append(sessionFacts(h, more), releaseFact(h.Release.Release))...)
+}
+
+func (p *Page) composition(c report.Composition) {
+	p.heading("What fills the messages", "")
+	p.Blocks(compositionBars(c))
+}

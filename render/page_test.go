@@ -3,10 +3,8 @@ package render
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -35,32 +33,6 @@ func awkwardText(t *rapid.T) string {
 	return strings.Join(rapid.SliceOfN(pieces, 0, 80).Draw(t, "text"), "")
 }
 
-func TestInert(t *testing.T) {
-	wantText(t, Inert("é\t\n\r\x1b\x7f\u009b\u202e\xff\xed\xa0\xbd😀"), `é    \n\r\x1b\x7f\u009b\u202e\xff\ud83d😀`)
-}
-
-func TestClippedTextIsInertAndFits(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text, columns := awkwardText(t), rapid.IntRange(4, 60).Draw(t, "columns")
-		for _, got := range []string{clipEnd(text, columns), clipStart(text, columns), clipMiddle(text, columns)} {
-			if width(got) > columns || !utf8.ValidString(got) || strings.ContainsFunc(got, isActive) || width(Inert(text)) <= columns && got != Inert(text) {
-				t.Fatalf("%q in %d columns gave %q", text, columns, got)
-			}
-		}
-	})
-}
-
-func TestWrappingLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text, columns := Inert(awkwardText(t)), rapid.IntRange(4, 60).Draw(t, "columns")
-		lines := wrap(text, columns)
-		if slices.ContainsFunc(lines, func(line string) bool { return width(line) > columns }) ||
-			strings.ReplaceAll(strings.Join(lines, ""), " ", "") != strings.ReplaceAll(text, " ", "") {
-			t.Fatalf("%q in %d columns gave %q", text, columns, lines)
-		}
-	})
-}
-
 func TestJSONKeepsItsValues(t *testing.T) {
 	type report struct {
 		Text   string
@@ -75,27 +47,6 @@ func TestJSONKeepsItsValues(t *testing.T) {
 			t.Fatalf("%v in %s", err, out)
 		}
 	})
-}
-
-func TestTableGivesWayInItsTextAndPaths(t *testing.T) {
-	rows := [][]Span{{plain("1,000"), plain("a sentence that runs on and on"), plain("a/long/path/to/the/file.jsonl")}, {plain("2"), plain(""), plain("b")}}
-	wantText(t, drawn(41, func(p *Page) { p.table([]column{{"n", right}, {"what", text}, {"where", path}}, rows) }), ""+
-		"      n  what             where\n"+
-		"  1,000  a sentence tha…  …the/file.jsonl\n"+
-		"      2                   b\n")
-}
-
-func TestDefinitionsGoBelowOnANarrowPage(t *testing.T) {
-	all := []Definition{{"--a", "one"}, {"--rather-long", "two"}}
-	wantText(t, drawn(80, func(p *Page) { p.Definitions(all) }), "  --a            one\n  --rather-long  two\n")
-	wantText(t, drawn(40, func(p *Page) { p.Definitions(all) }), "  --a\n    one\n  --rather-long\n    two\n")
-}
-
-func TestBar(t *testing.T) {
-	for share, want := range map[float64]string{-1: "░░░░", 0: "░░░░", 0.001: "▏░░░", 0.375: "█▌░░", 1: "████", 7: "████"} {
-		filled, track := bar(share, 4)
-		wantText(t, filled+track, want)
-	}
 }
 
 func TestCostExplanationIsNeverClipped(t *testing.T) {

@@ -1,188 +1,231 @@
 package render
 
 import (
-	"fmt"
-	"math"
-	"slices"
+	"io"
 	"strconv"
 
 	"prunectl/prune"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/report/simulate"
+	"prunectl/render/doc"
 )
 
-// Simulate writes the text view of one request.
-func (p *Page) Simulate(r *simulate.Report, detail Detail) {
-	at := ""
+// Simulate is the view of one request.
+func Simulate(r *simulate.Report, detail Detail) *doc.Document {
+	d := &doc.Document{Title: "What the next request loses", Facts: sessionFacts(&r.Header)}
 	if r.At > 0 {
-		at = "request on line " + strconv.Itoa(r.At)
+		d.Title = "What a past request lost"
+		d.Facts = sessionFacts(&r.Header, "request on "+lineName(r.At))
 	}
-	p.header(&r.Header, at)
-	p.Line()
 	if r.Message != nil || r.Matches != nil {
-		p.answers(r, detail)
-		return
+		d.Add(doc.Say(SimulateCaveat(r)), matchesInRequest(r), askedMessage(r, detail))
+		return d
 	}
-	p.Overview(r)
-	p.Line()
-	p.gates(r.Gates)
-	p.notes(Plain, r.Notes)
-	if r.ServerSide != nil {
-		p.serverClearing(r)
+	d.Add(Overview(r), doc.PageOnly(requestFigures(r)), doc.Brief(briefGates(r)), requestNotes(r), fuller(r.Fuller))
+	d.Add(doc.PageOnly(strips(r)), lossesBySource(r), serverClearing(r), changes(r, detail))
+
+	// With changes to show, the default view has no room for the rest.
+	if contents := whatFills(r); len(r.Edits.Shown)+len(r.Earlier.Shown) > 0 {
+		d.Add(doc.Verbose(contents))
+	} else {
+		d.Add(contents)
 	}
-	p.edits(r, detail)
-	p.substitutions(r, detail)
-	if len(r.Largest.Shown) > 0 {
-		p.composition(r.Composition)
-		p.heading("Largest messages", "--line N shows one")
-		p.messages(r.Largest.Shown)
-	}
+	d.Add(doc.Verbose(allGates(r)), doc.ScreenOnly(doc.Gap{}, nextSteps(r)))
+	return d
 }
 
-func (p *Page) header(h *report.Header, more string) {
-	model := prune.Model{Provider: h.Session.Provider, ID: h.Session.Model}
-	preview := ""
-	if h.Preview {
-		preview = "preview"
+// SimulateJSON writes the report with its sentences.
+func SimulateJSON(w io.Writer, r *simulate.Report) error {
+	type gate struct {
+		simulate.Gate
+		Detail string `json:"detail"`
 	}
-	p.facts(h.Session.Name, more, model.String(),
-		fmt.Sprintf("window %s tokens (%s)", phrase.Int(h.Window.Tokens), h.Window.Source), releaseFact(h.Release.Release), preview)
+	type message struct {
+		*simulate.Shown
+		Protection string `json:"protection,omitempty"`
+	}
+	worded := struct {
+		*simulate.Report
+		Gates   []gate   `json:"gates"`
+		Message *message `json:"message,omitempty"`
+	}{Report: r}
+	for _, g := range r.Gates {
+		worded.Gates = append(worded.Gates, gate{g, gateDetail(r, g)})
+	}
+	if r.Message != nil {
+		worded.Message = &message{r.Message, protectedBy(r, r.Message.Protection)}
+	}
+	return JSONWithRows(w, worded, "changes", r.Changes)
 }
 
-// Overview writes the bars and the answer.
-func (p *Page) Overview(r *simulate.Report) {
-	const label, widestBar = "  before  ", 80
+// Overview is the bars and the answer.
+func Overview(r *simulate.Report) doc.Block {
+	bar := func(label string, size report.Size) doc.Bar {
+		return doc.Bar{
+			Label: label, Value: size.Ratio,
+			Style:   fullness(size.Ratio, r.Settings.SoftTrimRatio, r.Settings.HardClearRatio),
+			Figures: []string{phrase.Percent(size.Ratio), phrase.Int(size.Chars) + " chars"},
+		}
+	}
+	rows := []doc.Bar{bar("before", r.Before), bar("after", r.After)}
+	gauge := doc.Bars{Gauge: true, Full: 1, Limits: requestThresholds(r), Rows: rows}
+	return doc.Group(doc.TextOnly(gauge), doc.Answer(SimulateAnswer(r)), doc.Say(promptSentence(r)))
+}
+
+// requestThresholds are shares of the window.
+func requestThresholds(r *simulate.Report) []doc.Threshold {
 	s := &r.Settings
-	percentWidth := len(phrase.Percent(max(r.Before.Ratio, r.After.Ratio)))
-	charsWidth := len(phrase.Int(max(r.Before.Chars, r.After.Chars)))
-	columns := min(widestBar, max(4, p.Width-len(label)-percentWidth-charsWidth-len("     chars")))
-	scale := max(1, r.Before.Ratio, r.After.Ratio)
-	for i, size := range []report.Size{r.Before, r.After} {
-		filled, track := bar(size.Ratio/scale, columns)
-		p.Line(plain([]string{label, "  after   "}[i]), Span{fullnessStyle(size.Ratio, s.SoftTrimRatio, s.HardClearRatio), filled}, dim(track),
-			bold(fmt.Sprintf("  %*s", percentWidth, phrase.Percent(size.Ratio))), plain(fmt.Sprintf("  %*s chars", charsWidth, phrase.Int(size.Chars))))
-	}
-	at := func(ratio float64) int {
-		return len(label) + min(columns-1, int(math.Floor(ratio/scale*float64(columns))))
-	}
-	marks := []tick{{at(s.SoftTrimRatio), "trim " + phrase.Threshold(s.SoftTrimRatio)}}
+	all := []doc.Threshold{{Label: "trim " + phrase.Threshold(s.SoftTrimRatio), Value: s.SoftTrimRatio}}
 	if s.HardClear {
-		marks = append(marks, tick{at(s.HardClearRatio), "clear " + phrase.Threshold(s.HardClearRatio)})
+		all = append(all, doc.Threshold{Label: "clear " + phrase.Threshold(s.HardClearRatio), Value: s.HardClearRatio})
 	}
-	if scale > 1 {
-		marks = append(marks, tick{at(1), "window"})
+	if max(r.Before.Ratio, r.After.Ratio) > 1 {
+		all = append(all, doc.Threshold{Label: "window", Value: 1})
 	}
-	p.ticks(marks)
-	p.Paragraph(bold(r.Summary), indent)
+	return all
 }
 
-type tick struct {
-	column int
-	label  string
+func requestFigures(r *simulate.Report) doc.Figures {
+	share := func(label string, size report.Size) doc.Figure {
+		return doc.Figure{Label: label, Value: phrase.Percent(size.Ratio), Note: "of the window"}
+	}
+	lost := max(0, r.Before.Chars-r.After.Chars)
+	return doc.Figures{
+		share("Before", r.Before), share("Sent", r.After),
+		{Label: "Not sent", Value: phrase.Share(report.ShareOf(lost, r.Before.Chars)), Note: phrase.Count(lost, "char")},
+		{Label: "Changed", Value: phrase.Int(len(r.Changes)), Note: "of " + phrase.Count(len(r.Messages), "message")},
+	}
 }
 
-// ticks points at columns of the line above, on as many lines as keep the labels apart.
-func (p *Page) ticks(ticks []tick) {
-	slices.SortStableFunc(ticks, func(a, b tick) int { return a.column - b.column })
-	for len(ticks) > 0 {
-		line := ""
-		var later []tick
-		for i, t := range ticks {
-			crowded := i+1 < len(ticks) && t.column+len(t.label)+3 > ticks[i+1].column
-			switch used := width(line); {
-			case used > 0 && used >= t.column:
-				later = append(later, t)
-			case crowded && used+len(t.label)+2 <= t.column:
-				line += spaces(t.column-used-len(t.label)-1) + t.label + " ▲"
-			default:
-				line += spaces(t.column-used) + "▲ " + t.label
-			}
+func fuller(other *simulate.Fuller) doc.Block {
+	if other == nil {
+		return nil
+	}
+	return doc.Group(
+		doc.Gap{},
+		doc.Say("This session is nearly empty. The fullest live one is "+other.Name+", at "+
+			phrase.Percent(other.Ratio)+" of its window."),
+		doc.Command{Line: other.Command},
+	)
+}
+
+// strips draws every message, and links those that change to their diffs.
+func strips(r *simulate.Report) doc.Block {
+	if len(r.Messages) == 0 {
+		return nil
+	}
+	window := float64(r.Window.Tokens) * prune.CharsPerToken
+	picture := doc.Strips{
+		BeforeLabel: "Before: " + phrase.Count(r.Before.Chars, "char"),
+		AfterLabel:  "Sent: " + phrase.Count(r.After.Chars, "char"),
+	}
+	// A context that is far from full would be a sliver beside its window, so only near thresholds are drawn.
+	for _, threshold := range requestThresholds(r) {
+		if threshold.Value <= 2*r.Before.Ratio {
+			picture.Thresholds = append(picture.Thresholds, threshold)
+			picture.Full = max(picture.Full, threshold.Value)
 		}
-		p.Line(dim(line))
-		ticks = later
 	}
-}
-
-var gateSigns = map[simulate.GateStatus]Span{
-	simulate.Passed: {Good, "✓"}, simulate.Assumed: {Warn, "?"}, simulate.Stopped: {Bad, "✗"}, simulate.Skipped: {Dim, "·"},
-}
-
-func (p *Page) gates(gates []simulate.Gate) {
-	for _, g := range gates {
-		style := Plain
-		if g.Status == simulate.Skipped {
-			style = Dim
+	keys := map[doc.Key]int{}
+	for _, m := range r.Messages {
+		key := stripKey(m)
+		if _, isKnown := keys[key]; !isKnown {
+			keys[key] = len(picture.Keys)
+			picture.Keys = append(picture.Keys, key)
 		}
-		p.Paragraph(Span{style, g.Detail}, indent, gateSigns[g.Status], Span{style, fmt.Sprintf(" %-9s", g.Name)})
-	}
-}
-
-func (p *Page) serverClearing(r *simulate.Report) {
-	s := r.ServerSide
-	p.heading("Left to the server", "")
-	p.Paragraph(plain(fmt.Sprintf(
-		"Once the prompt passes %s tokens, the server may clear all but the last %d tool uses, provided that this frees at least %s tokens. "+
-			"%s open to clearing.",
-		phrase.Int(s.TriggerTokens), s.KeepToolUses, phrase.Int(s.ClearAtLeastTokens),
-		phrase.Count(len(s.Clearable), "result")+phrase.Agree(len(s.Clearable), " is", " are"))), indent)
-	p.messages(r.OpenToServer.Shown)
-	p.more(r.OpenToServer.More, "result", showAll)
-}
-
-func (p *Page) composition(c report.Composition) {
-	p.heading("What fills the messages", "")
-	var rows [][]Span
-	for _, share := range c.Shares() {
-		filled, _ := bar(share.Share, min(60, max(4, p.Width-46)))
-		rows = append(rows, []Span{plain(share.Name), plain(phrase.Percent(share.Share)), dim(phrase.Int(share.Chars) + " chars"), {Accent, filled}})
-	}
-	p.table([]column{{}, {align: right}, {align: right}, {}}, rows)
-}
-
-func (p *Page) messages(messages []*simulate.Shown) {
-	var rows [][]Span
-	for _, m := range messages {
-		chars := phrase.Int(m.BeforeChars)
-		if m.AfterChars != m.BeforeChars {
-			chars += " → " + phrase.Int(m.AfterChars)
+		title := lineName(m.Line) + ", " + speaker(m.Role, m.Tool) + ": " + sizeChange(m)
+		part := doc.StripPart{
+			Before: float64(m.BeforeChars) / window, After: float64(m.AfterChars) / window,
+			Key: keys[key], Title: []doc.Span{{Text: title}},
 		}
-		rows = append(rows, []Span{
-			dim(lineName(m.Line)), plain(chars + " chars"), bold(speaker(m.Role, m.Tool)), plain(oneLine(m.Argument)),
+		if m.Actions != 0 {
+			part.Link = anchorOf(m)
+		}
+		picture.Parts = append(picture.Parts, part)
+	}
+	heading := doc.Heading{Title: "The context, message by message", Aside: "oldest first; a change links to its diff"}
+	return doc.Group(heading, picture)
+}
+
+func stripKey(m simulate.Change) doc.Key {
+	switch fate := report.FateOf(m.Actions); {
+	case fate == report.Cleared:
+		return doc.Key{Name: "cleared", Style: doc.Bad}
+	case fate == report.Trimmed, fate == report.Capped:
+		return doc.Key{Name: "trimmed or capped", Style: doc.Warn}
+	case fate == report.Replaced:
+		return doc.Key{Name: "images replaced", Style: doc.Good}
+	case m.Role == prune.RoleToolResult:
+		return doc.Key{Name: "tool results, kept", Style: doc.Accent}
+	}
+	return doc.Key{Name: "conversation", Style: doc.Dim}
+}
+
+func lossesBySource(r *simulate.Report) doc.Block {
+	if len(r.BySource) == 0 {
+		return nil
+	}
+	bars := doc.Bars{Brief: 4, Noun: "tool"}
+	for _, source := range r.BySource {
+		label := speaker(source.Role, source.Tool)
+		if source.Role != prune.RoleToolResult {
+			label += " messages"
+		}
+		bars.Rows = append(bars.Rows, doc.Bar{
+			Label: label, Value: float64(source.Chars()), Style: doc.Warn,
+			Figures: []string{phrase.Int(source.Chars())}, Note: lossCounts(source.Losses),
 		})
 	}
-	p.table([]column{{}, {align: right}, {align: text}, {align: text}}, rows)
+	return doc.Group(doc.Heading{Title: "What is lost", Aside: "in chars"}, bars)
 }
 
-// answers writes what --find and --line asked for.
-func (p *Page) answers(r *simulate.Report, detail Detail) {
-	if r.Caveat != "" {
-		p.Paragraph(plain(r.Caveat))
+func serverClearing(r *simulate.Report) doc.Block {
+	s := r.ServerSide
+	if s == nil {
+		return nil
 	}
-	if r.Matches != nil {
-		p.Paragraph(bold(r.MatchSummary))
-		var rows [][]Span
-		for _, m := range r.Matches {
-			rows = append(rows, []Span{fateSpan(m.Fate), dim(lineName(m.Line)), bold(speaker(m.Role, m.Tool)), plain(oneLine(m.Excerpt))})
+	open := len(s.Clearable)
+	return doc.Group(
+		doc.Heading{Title: "Left to the server"},
+		doc.Say("Once the prompt passes "+phrase.Int(s.TriggerTokens)+" tokens, the server may clear all but the last "+
+			phrase.Count(s.KeepToolUses, "tool result")+", if that frees at least "+phrase.Int(s.ClearAtLeastTokens)+
+			" tokens. "+phrase.Count(open, "result")+phrase.Agree(open, " is", " are")+" open to that."),
+		doc.Verbose(messageTable(r.OpenToServer.Shown)),
+	)
+}
+
+func whatFills(r *simulate.Report) doc.Block {
+	if len(r.Largest.Shown) == 0 {
+		return nil
+	}
+	return doc.Group(
+		doc.Heading{Title: "What fills the context"}, compositionBars(r.Composition),
+		doc.Heading{Title: "Largest messages"}, messageTable(r.Largest.Shown),
+	)
+}
+
+func messageTable(messages []*simulate.Shown) doc.Table {
+	table := doc.Table{Columns: []doc.Column{{}, {Fit: doc.Right}, {Fit: doc.ClipEnd}, {Fit: doc.ClipEnd}}}
+	for _, m := range messages {
+		table.Rows = append(table.Rows, []doc.Span{
+			doc.Dim.Span(lineName(m.Line)), doc.Plain.Span(sizeChange(m.Change)),
+			doc.Bold.Span(speaker(m.Role, m.Tool)), doc.Quote.Span(oneLine(m.Argument)),
+		})
+	}
+	return table
+}
+
+func nextSteps(r *simulate.Report) doc.Block {
+	var steps []doc.Block
+	for _, section := range []simulate.Section{r.Edits, r.Earlier, r.Largest} {
+		if len(steps) == 0 && len(section.Shown) > 0 && section.Shown[0].Line > 0 {
+			line := r.Command + " --line=" + strconv.Itoa(section.Shown[0].Line)
+			steps = append(steps, doc.Command{Why: "One in full", Line: line})
 		}
-		p.table([]column{{}, {}, {align: text}, {align: text}}, rows)
 	}
-	switch m := r.Message; {
-	case m == nil:
-	case m.Actions != 0 && detail == NoDiff:
-		p.Change(m, NoDiff)
-	case m.Actions != 0:
-		p.Change(m, Full)
-	default:
-		p.wholeMessage(m)
+	if len(r.Changes) > 0 {
+		steps = append(steps, doc.Command{Why: "Every change", Line: r.Command + " --format=html > changes.html"})
 	}
-}
-
-func (p *Page) wholeMessage(m *simulate.Shown) {
-	p.wholeLine(fateSpan(m.Fate), dim("  "+lineName(m.Line)+"  "), bold(speaker(m.Role, m.Tool)),
-		plain(clipEnd(" "+oneLine(m.Argument), p.Width/2)), dim(" "+phrase.Count(m.BeforeChars, "char")))
-	if m.Protection != "" {
-		p.Paragraph(dim("Protected "+m.Protection+"."), indent)
-	}
-	p.diff(runs{{operation: kept, lines: splitLines(m.Before)}}, Full)
+	return doc.Group(steps...)
 }

@@ -4,50 +4,52 @@ import (
 	"fmt"
 
 	"prunectl/prune/report/simulate"
+	"prunectl/render/doc"
 )
 
 const contextLines = 3
 
 // UnifiedDiff writes every change for a pager, each message as a file.
-func (p *Page) UnifiedDiff(r *simulate.Report) {
-	if r.Caveat != "" && len(r.Changes) > 0 {
-		p.wholeLine(plain("# " + r.Caveat))
+func UnifiedDiff(screen *doc.Screen, r *simulate.Report) {
+	if caveat := SimulateCaveat(r); caveat != "" && len(r.Changes) > 0 {
+		screen.WholeLine(doc.Plain.Span("# " + caveat))
 	}
 	for _, shown := range r.Edits.Shown {
 		name := lineName(shown.Line) + " " + speaker(shown.Role, shown.Tool)
 		if shown.Argument != "" {
-			name += " " + clipEnd(oneLine(shown.Argument), widestProse)
+			name += fmt.Sprintf(" %.110s", oneLine(shown.Argument))
 		}
-		p.wholeLine(bold("--- " + name))
-		p.wholeLine(bold("+++ " + name + " (" + string(shown.Fate) + ")"))
-		p.hunks(diffLines(shown.Before, shown.After, shown.Actions))
+		screen.WholeLine(doc.Bold.Span("--- " + name))
+		screen.WholeLine(doc.Bold.Span("+++ " + name + " (" + string(shown.Fate) + ")"))
+		writeHunks(screen, diffLines(shown.Before, shown.After, shown.Actions))
 	}
 }
 
-func (p *Page) hunks(all runs) {
+func writeHunks(screen *doc.Screen, all runs) {
 	var hunk runs
 	oldLine, newLine := 1, 1
 	flush := func() {
 		oldCount, newCount := 0, 0
 		for _, r := range hunk {
-			if r.operation != added {
-				oldCount += len(r.lines)
+			if r.Change != doc.Added {
+				oldCount += len(r.Lines)
 			}
-			if r.operation != removed {
-				newCount += len(r.lines)
+			if r.Change != doc.Removed {
+				newCount += len(r.Lines)
 			}
 		}
 		// An empty range is named by the line before it.
-		p.wholeLine(Span{Accent, fmt.Sprintf("@@ -%d,%d +%d,%d @@", oldLine-1+min(oldCount, 1), oldCount, newLine-1+min(newCount, 1), newCount)})
+		screen.WholeLine(doc.Accent.Span(fmt.Sprintf("@@ -%d,%d +%d,%d @@",
+			oldLine-1+min(oldCount, 1), oldCount, newLine-1+min(newCount, 1), newCount)))
 		for _, r := range hunk {
-			sign, style := marker(r.operation)
-			for _, line := range r.lines {
-				p.paint(style, sign)
-				p.paint(style, inert(line, "\t"))
-				p.write("\n")
+			marker := r.Change.Marker()
+			for _, line := range r.Lines {
+				screen.PatchLine(marker.Style.Span(marker.Text + line))
 			}
 		}
-		hunk, oldLine, newLine = nil, oldLine+oldCount, newLine+newCount
+		hunk = nil
+		oldLine += oldCount
+		newLine += newCount
 	}
 	for i, r := range all {
 		after, before := contextLines, contextLines
@@ -57,16 +59,17 @@ func (p *Page) hunks(all runs) {
 		if i == len(all)-1 {
 			before = 0
 		}
-		skipped := len(r.lines) - after - before
-		if r.operation != kept || skipped <= 0 {
-			hunk.add(r.operation, r.lines)
+		skipped := len(r.Lines) - after - before
+		if r.Change != doc.Kept || skipped <= 0 {
+			hunk.add(r.Change, r.Lines)
 			continue
 		}
-		if hunk.add(kept, r.lines[:after]); i > 0 {
+		hunk.add(doc.Kept, r.Lines[:after])
+		if i > 0 {
 			flush()
 		}
 		oldLine, newLine = oldLine+skipped, newLine+skipped
-		hunk.add(kept, r.lines[after+skipped:])
+		hunk.add(doc.Kept, r.Lines[after+skipped:])
 	}
 	if hunk != nil {
 		flush()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"prunectl/prune"
 	"prunectl/prune/settings"
 )
 
@@ -21,6 +22,9 @@ type Report struct {
 	Runtime      string   `json:"runtime,omitempty"`
 	Settings     Rows     `json:"settings"`
 	Warnings     []string `json:"warnings"`
+	// Pruning is the pruning settings among them. Stop is the verdict that they give any request, or "".
+	Pruning settings.Pruning `json:"-"`
+	Stop    prune.Verdict    `json:"-"`
 }
 
 // Row is one setting. Its value is nil when nothing sets it.
@@ -30,8 +34,9 @@ type Row struct {
 	Source string         `json:"source"`
 	// Assumed: the value is a guess. The source says so too.
 	Assumed bool `json:"assumed,omitempty"`
-	// Given: a file or flag set it.
+	// Given: a file or flag set it. Fixed: the release lets nothing set it.
 	Given bool `json:"-"`
+	Fixed bool `json:"-"`
 }
 
 // Rows marshal as one object, keyed by name and in order.
@@ -52,9 +57,21 @@ func (r *Resolved) Report() *Report {
 	return &Report{
 		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, Release: r.ReleaseInfo(),
 		File: r.config.File, Installation: r.config.installation, Agent: r.agentName, Model: r.Model.String(), Runtime: r.Runtime,
-		Settings: slices.Concat(r.pruningRows(&pruning), r.otherRows()),
+		Settings: slices.Concat(r.pruningRows(&pruning), r.otherRows()), Pruning: pruning, Stop: r.stop(&pruning),
 		Warnings: append([]string{}, slices.Concat(r.Warnings, r.conflicts(&pruning))...),
 	}
+}
+
+func (r *Resolved) stop(pruning *settings.Pruning) prune.Verdict {
+	switch {
+	case r.Runtime != "", r.Model.ID != "" && !r.Eligible(r.Model):
+		return prune.ProviderIneligible
+	case pruning.Mode == settings.ModeOff, pruning.TTL == 0 && !r.Route(r.Model).ServerSide:
+		return prune.Off
+	case r.Route(r.Model).ServerSide:
+		return prune.ServerSide
+	}
+	return ""
 }
 
 func (r *Resolved) pruningRows(pruning *settings.Pruning) (rows Rows) {
@@ -66,7 +83,7 @@ func (r *Resolved) pruningRows(pruning *settings.Pruning) (rows Rows) {
 		row := newRow(PruningKey+"."+setting.Key, setting.In(pruning), source)
 		switch {
 		case !setting.IsIn(r.Release.Value):
-			row.Source = r.fixedSource()
+			row.Source, row.Fixed = r.fixedSource(), true
 		case setting.Key == settings.KeyMode && r.ModeAssumed,
 			setting.Key == settings.KeyTTL && (r.config.ttlAssumed || r.ModeAssumed && source == SourceSmart):
 			row.markAssumed()
@@ -81,7 +98,7 @@ func (r *Resolved) otherRows() Rows {
 	resets := r.config.gateway.sessions.resets
 	resultMax := countRow(keyResultMaxChars, r.ResultMaxChars)
 	if !r.Release.Value.CapsWindow {
-		resultMax.Source = r.fixedSource()
+		resultMax.Source, resultMax.Fixed = r.fixedSource(), true
 	}
 	return Rows{
 		resultMax,

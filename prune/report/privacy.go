@@ -34,6 +34,12 @@ func NewPrivacy(sessions []*store.Session, paths []string, home string) *Privacy
 	for _, s := range sessions {
 		if private := store.PrivateKey(s.Key); private != s.Key {
 			peers[s.Key] = private
+			// A label may name the peer too. A short one would be found within other words.
+			const shortestPeer = 7
+			hashAt := strings.IndexByte(private, '#')
+			if hashAt >= 0 && len(s.Key)-hashAt >= shortestPeer {
+				peers[s.Key[hashAt:]] = private[hashAt:]
+			}
 		}
 		paths = append(paths, s.Installation)
 	}

@@ -14,6 +14,7 @@ import (
 	"prunectl/prune/config"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
+	"prunectl/prune/store"
 )
 
 // Release says which release a report models.
@@ -35,6 +36,8 @@ type Header struct {
 	// Preview: pruning is shown as if it were on and the provider eligible.
 	Preview          bool `json:"preview"`
 	ProviderEligible bool `json:"providerEligible"`
+	// Runtime is the other runtime that the session runs in, or "".
+	Runtime string `json:"-"`
 }
 
 // Identity names a session and its model.
@@ -56,35 +59,59 @@ type Window struct {
 
 // HeaderOf describes a session as it is on a model.
 func HeaderOf(s *session.Session, model prune.Model) Header {
-	window, name := s.Window(model), s.Found.Name()
-	if name == "-" {
-		name = s.Found.Location()
-	}
+	window := s.Window(model)
 	return Header{
-		Release: ReleaseOf(s.Config), Session: Identity{s.ID(), s.Found.Key, s.Found.Path, model.Provider, model.ID, name},
-		Window: Window{window.Value, window.Source}, Preview: s.Config.Preview && s.Config.Runtime == "", ProviderEligible: s.Config.Eligible(model),
+		Release:          ReleaseOf(s.Config),
+		Session:          Identity{s.ID(), s.Found.Key, s.Found.Path, model.Provider, model.ID, NameOf(s.Found)},
+		Window:           Window{window.Value, window.Source},
+		Preview:          s.Config.Preview && s.Config.Runtime == "",
+		ProviderEligible: s.Config.Eligible(model),
+		Runtime:          s.Config.Runtime,
 	}
 }
 
-// Caveat begins a report whose preview cannot come true as things stand. It is "" for any other.
-// pruned says whether the report shows a prune.
-func Caveat(s *session.Session, model prune.Model, pruned bool) string {
-	if obstacle, condition := Obstacle(s, model, pruned); obstacle != "" {
-		return obstacle + ". " + condition + ":"
-	}
-	return ""
+// Model is the model that the header names.
+func (h *Header) Model() prune.Model {
+	return prune.Model{Provider: h.Session.Provider, ID: h.Session.Model}
 }
 
-// Obstacle is the two halves of a Caveat: what stands in the preview's way, and on what condition it holds.
-func Obstacle(s *session.Session, model prune.Model, pruned bool) (obstacle, condition string) {
+// NameOf is what people call a session: its label, else its key, and only else its file.
+func NameOf(s *store.Session) string {
+	if s.Path == "-" {
+		return s.Location()
+	}
+	return cmp.Or(s.Label, s.Name())
+}
+
+// Obstacle is why OpenClaw would not prune as a preview shows.
+type Obstacle uint8
+
+// The obstacles.
+const (
+	NoObstacle Obstacle = iota
+	ModelNeverPruned
+	// ModeNotSet: the model is pruned only once the mode is set, and nothing shows that it is.
+	ModeNotSet
+)
+
+// ObstacleOf says what stands in the way of a report on a model. pruned says whether the report shows a prune.
+func ObstacleOf(s *session.Session, model prune.Model, pruned bool) Obstacle {
 	switch {
 	case !s.Config.Preview || model.ID == "" || s.Config.Runtime != "":
 	case !s.Config.Eligible(model):
-		return NeverPruned(s.Config, model), "If it did"
+		return ModelNeverPruned
 	case pruned && s.Config.Sources[settings.KeyMode] == config.SourcePreview:
-		return fmt.Sprintf("OpenClaw prunes %s only with mode cache-ttl", model), "If that is set"
+		return ModeNotSet
 	}
-	return "", ""
+	return NoObstacle
+}
+
+// Caveat begins a report whose preview cannot come true as things stand. It is "" for any other.
+func Caveat(s *session.Session, model prune.Model, pruned bool) string {
+	return [...]string{
+		ModelNeverPruned: NeverPruned(s.Config, model) + ". If it did:",
+		ModeNotSet:       fmt.Sprintf("OpenClaw prunes %s only with mode cache-ttl. If that is set:", model),
+	}[ObstacleOf(s, model, pruned)]
 }
 
 // NeverPruned says why OpenClaw prunes none of a session's requests to a model.

@@ -141,12 +141,17 @@ func (f *Finder) One(args []string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.OneOf(listing, args)
+}
+
+// OneOf is One, given what Glance found for the arguments.
+func (f *Finder) OneOf(listing *Listing, args []string) (*Session, error) {
 	sessions, where := listing.Sessions, f.Installation
 	if len(args) > 0 {
 		where = privateName(args[0])
 	} else if latest := latestLive(sessions); latest != nil {
 		sessions = []*Session{latest}
-		listing.Skipped = slices.DeleteFunc(listing.Skipped, func(skip Skip) bool { return skip.hidesUntil < latest.lastChange() })
+		listing.Skipped = passOverLost(listing.Skipped, latest)
 	}
 	if len(sessions) > 1 {
 		sessions = candidates(sessions)
@@ -167,6 +172,22 @@ func (f *Finder) One(args []string) (*Session, error) {
 		return nil, fmt.Errorf("%w in %s; give a transcript, a folder or database that holds some, or try --demo", ErrNoSessions, where)
 	}
 	return nil, fmt.Errorf("%w in %s; %s", ErrNoSessions, where, f.advice())
+}
+
+// passOverLost returns the skips that may hide a later session. A record that has lost its transcript hides none, so
+// it only gives the latest a warning.
+func passOverLost(skipped []Skip, latest *Session) (mayHide []Skip) {
+	for _, skip := range skipped {
+		switch {
+		case skip.hidesUntil < latest.lastChange():
+		case skip.lost != nil:
+			warning := skip.Path + ": this later session has lost its transcript, so " + latest.ID + " is shown instead"
+			latest.Warnings = append(slices.Clip(latest.Warnings), warning)
+		default:
+			mayHide = append(mayHide, skip)
+		}
+	}
+	return mayHide
 }
 
 // latestLive prefers sessions that a key stands for, as only they have an updatedAt.

@@ -145,8 +145,10 @@ func TestLostTranscript(t *testing.T) {
 	must(t, os.Remove(filepath.Join(root, mainSessions, "live.jsonl")))
 	put(t, root, mainSessions+"new.jsonl", conversation(1, 1))
 	put(t, root, mainSessions+indexName, `{"a":{"sessionId":"live","updatedAt":9,"totalTokens":1}, "b":{"sessionId":"new","updatedAt":8}}`)
-	_, err = finder.One(nil)
-	wantError(t, err, "(session live)")
+	next, err := finder.One(nil)
+	must(t, err)
+	same(t, next.ID, "new")
+	same(t, strings.Contains(fmt.Sprint(next.Warnings), "(session live): this later session has lost its transcript"), true)
 }
 
 func TestMissingDatabase(t *testing.T) {

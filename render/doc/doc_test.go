@@ -59,7 +59,7 @@ func everyBlock(text string) *Document {
 		}
 	}
 	return &Document{Title: text, Facts: []string{text, text}, Warnings: []string{text}, Blocks: []Block{
-		Answer(text), Figures{{text, text, text, Good}}, Say(text), Item(span, text), Command{text, text},
+		Answer(text), Figures{{text, text, text, Good}}, Say(text), Excerpt(text), Item(span, text), Command{text, text},
 		Heading{text, text}, Code{"json", text}, Table{Columns: []Column{{text, Wrap, 0}}, Rows: [][]Span{{span}}},
 		Bars{Keys: keys, Limits: limits, Rows: []Bar{{Label: text, Parts: []float64{1, 2, 1}, Figures: []string{text}, Note: text}}},
 		Waterfall{text, text, 10, []Step{{text, -4, text}, {text, 1, text}}, format}, stacks, timeline, strips,

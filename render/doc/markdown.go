@@ -80,6 +80,8 @@ func (w Waterfall) inMarkdown(m *markdown) { w.bars().inMarkdown(m) }
 func (s Stacks) inMarkdown(m *markdown)    { s.bars().inMarkdown(m) }
 func (a Answer) inMarkdown(m *markdown)    { m.block(m.spans(Span{Bold, string(a)})) }
 
+func (e Excerpt) inMarkdown(m *markdown) { m.block("> " + m.spans(Span{Quote, string(e)})) }
+
 func (h Heading) inMarkdown(m *markdown) {
 	if h.Aside != "" {
 		h.Title += " (" + h.Aside + ")"

@@ -113,10 +113,12 @@ func (p *page) leftOut() {
 
 func quotesTranscript(block Block) bool {
 	switch block := block.(type) {
-	case Diff:
+	case Diff, Excerpt:
 		return true
-	case Paragraph:
-		return slices.ContainsFunc(block.Text, func(span Span) bool { return span.Style == Quote })
+	case Table:
+		return slices.ContainsFunc(block.Rows, func(row []Span) bool {
+			return slices.ContainsFunc(row, func(cell Span) bool { return cell.Style == Quote })
+		})
 	}
 	return false
 }
@@ -139,6 +141,7 @@ func percent(share float64) string { return fmt.Sprintf("%.3f%%", 100*share) }
 
 func (Gap) onPage(*page)         {}
 func (h Heading) onPage(p *page) { p.execute("heading", h) }
+func (e Excerpt) onPage(p *page) { p.execute("excerpt", Span{Quote, string(e)}) }
 func (f Figures) onPage(p *page) { p.execute("figures", f) }
 
 func (a Answer) onPage(p *page) {

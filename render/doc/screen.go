@@ -175,6 +175,8 @@ func (p Paragraph) onScreen(s *Screen) {
 	}
 }
 
+func (e Excerpt) onScreen(s *Screen) { s.Line(indent, Span{Dim, "│ "}, Span{Quote, string(e)}) }
+
 func (c Command) onScreen(s *Screen) {
 	if c.Line == "" {
 		return

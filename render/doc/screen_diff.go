@@ -51,6 +51,9 @@ func (d Diff) fittedTitle(columns int) []Span {
 	return canvas(append(title, aside)).trimmed()
 }
 
+// Height is the lines that it takes in a terminal, with the gap after it.
+func (d Diff) Height() int { return len(d.lines()) + 2 }
+
 // diffLine is a line of a diff, or a count of those that are left out.
 type diffLine struct {
 	change                      Change
@@ -74,7 +77,7 @@ func (r Run) line(n int) diffLine {
 
 // lines lists what a terminal and Markdown show of a diff.
 func (d Diff) lines() (lines []diffLine) {
-	const mostRuns = 9
+	const mostRuns = 6
 	for i, r := range d.Runs {
 		if d.Whole {
 			for n := range r.Lines {

@@ -3,6 +3,7 @@ package doc
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"prunectl/prune/phrase"
 )
@@ -78,31 +79,41 @@ func (f Fit) lines(text string, columns int) []string {
 	return []string{clipEnd(text, columns)}
 }
 
-// columnWidths narrows the widest column that can give way, until the table fits.
+// columnWidths narrows the widest column that can give way, until the table fits. A word is broken only at need.
 func (s *Screen) columnWidths(columns []Column, rows [][]Span) []int {
-	widths, total := make([]int, len(columns)), 0
+	const leastGivingWay = 6
+	widths, longestWords, total := make([]int, len(columns)), make([]int, len(columns)), 0
 	for i, column := range columns {
 		for _, row := range rows {
-			if i < len(row) && s.Width >= column.MinWidth {
-				widths[i] = max(widths[i], width(clipEnd(row[i].Text, s.Width)))
+			if i >= len(row) || s.Width < column.MinWidth {
+				continue
+			}
+			text := clipEnd(row[i].Text, s.Width)
+			widths[i] = max(widths[i], width(text))
+			if column.Fit == Wrap {
+				for word := range strings.FieldsSeq(text) {
+					longestWords[i] = max(longestWords[i], width(word))
+				}
 			}
 		}
 		if widths[i] > 0 {
 			total += gutter + widths[i]
 		}
 	}
-	const leastGivingWay = 6
-	for ; total > s.Width; total-- {
-		widest := -1
-		for i, c := range columns {
-			if c.Fit >= ClipEnd && widths[i] > leastGivingWay && (widest < 0 || widths[i] > widths[widest]) {
-				widest = i
+	for _, least := range [][]int{longestWords, make([]int, len(columns))} {
+		for ; total > s.Width; total-- {
+			widest := -1
+			for i, c := range columns {
+				canGiveWay := c.Fit >= ClipEnd && widths[i] > max(least[i], leastGivingWay)
+				if canGiveWay && (widest < 0 || widths[i] > widths[widest]) {
+					widest = i
+				}
 			}
+			if widest < 0 {
+				break
+			}
+			widths[widest]--
 		}
-		if widest < 0 {
-			break
-		}
-		widths[widest]--
 	}
 	return widths
 }

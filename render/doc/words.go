@@ -61,6 +61,9 @@ func joined(spans []Span) (text string) {
 	return text
 }
 
+// Excerpt is a line quoted from a transcript, which a terminal clips.
+type Excerpt string
+
 // Command suggests a command line, which is never clipped or wrapped. One with no line is left out.
 type Command struct {
 	// Why leads up to it, as in "To see the largest prune". It may be empty.

@@ -142,8 +142,8 @@ func (m *Model) results(rows int) []string {
 		p.Overview(m.report)
 		if len(changes) > 0 {
 			p.Line(dim(fmt.Sprintf("Its largest changes: %d of %d", m.scroll.change+1, len(changes))))
-		} else if m.report.Verdict != prune.Off && len(m.report.Notes) > 0 {
-			p.Paragraph(dim(m.report.Notes[0]), render.Span{Text: "  "})
+		} else if advice := render.WhatWouldPrune(m.report); m.report.Verdict != prune.Off && advice != "" {
+			p.Paragraph(dim(advice), render.Span{Text: "  "})
 		}
 	})
 	// Where the figures leave too little room, scrolling moves them out of the way.

@@ -6,7 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// Fold maps text to one letter case. Going through upper case makes ς equal σ.
+// Fold maps text to one letter case, and its quotes, dashes and spaces to those of a keyboard, rune for rune.
+// Going through upper case makes ς equal σ.
 func Fold(text string) string {
 	const ones = 0x0101010101010101
 	folded := make([]byte, 0, len(text))
@@ -29,8 +30,19 @@ func Fold(text string) string {
 
 func foldRune(r rune) rune {
 	// Chinese, Japanese and Korean have no case, and looking that up is slow.
-	if r >= 0x3000 && r <= 0x9FFF || r >= 0xAC00 && r <= 0xD7FF {
+	if r > 0x3000 && r <= 0x9FFF || r >= 0xAC00 && r <= 0xD7FF {
 		return r
+	}
+	switch {
+	case r < utf8.RuneSelf:
+	case r >= '‘' && r <= '‛', r == 'ʼ', r == '′', r == '‹', r == '›':
+		return '\''
+	case r >= '“' && r <= '‟', r == '«', r == '»':
+		return '"'
+	case r >= '‐' && r <= '―', r == '−':
+		return '-'
+	case unicode.IsSpace(r):
+		return ' '
 	}
 	return unicode.ToLower(unicode.ToUpper(r))
 }

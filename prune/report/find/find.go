@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"prunectl/prune/phrase"
+	"prunectl/prune"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
@@ -18,18 +18,22 @@ import (
 
 // Report is the matches in many sessions.
 type Report struct {
-	// Sessions counts those that were searched.
+	// Sessions counts those that were searched, and Excluded those that --exclude left out.
 	Sessions int `json:"sessions"`
+	Excluded int `json:"excluded"`
 	// Matches are newest first.
 	Matches  []Found      `json:"matches"`
 	Skipped  []store.Skip `json:"skipped"`
 	Warnings []string     `json:"warnings"`
 
-	// Summary is the answer in a sentence or two. Command shows more, and is "" without a match.
-	Summary string `json:"-"`
+	// Best is the match that answers for them all, and Command shows more of it. They are empty without a match.
+	Best    *Found `json:"-"`
 	Command string `json:"-"`
 	// Holders counts the sessions that have a match.
 	Holders int `json:"-"`
+	// IsFiltered: filters narrowed the search, and kept it from Unread sessions.
+	IsFiltered bool `json:"-"`
+	Unread     int  `json:"-"`
 	// Problem says what could not be searched, if anything.
 	Problem error `json:"-"`
 }
@@ -47,17 +51,23 @@ type Session struct {
 	Path string `json:"path"`
 	report.Release
 
-	Name   string `json:"-"`
-	found  *store.Session
-	caveat string
+	Name string `json:"-"`
+	// Obstacle is why OpenClaw would not prune its Model as the matches show.
+	Model    prune.Model     `json:"-"`
+	Obstacle report.Obstacle `json:"-"`
+	found    *store.Session
 }
 
 // Run searches every session. Only one that holds the text is parsed.
 func Run(ctx context.Context, many session.Many, text string, commands report.Commands) (*Report, error) {
 	needle, filter := NewNeedle(text), many.Listing.Filter
-	all, err := session.Collect(ctx, many, session.Selection{Holding: needle.isIn}, func(s *session.Session) (found []Found) {
+	selection := session.Selection{Holding: needle.isIn}
+	all, err := session.Collect(ctx, many, selection, func(s *session.Session) (found []Found) {
 		made := s.Next(realSettings(s), nil)
-		holder := &Session{s.ID(), s.Found.Key, s.Found.Path, report.ReleaseOf(s.Config), s.Found.Name(), s.Found, report.Caveat(s, made.Model, true)}
+		holder := &Session{
+			ID: s.ID(), Key: s.Found.Key, Path: s.Found.Path, Release: report.ReleaseOf(s.Config), found: s.Found,
+			Name: report.NameOf(s.Found), Model: made.Model, Obstacle: report.ObstacleOf(s, made.Model, true),
+		}
 		for _, match := range NewPlaces(s, made, made.Engine.Items()).Search(needle) {
 			if filter.Holds(match.millis()) {
 				found = append(found, Found{holder, match})
@@ -69,15 +79,17 @@ func Run(ctx context.Context, many session.Many, text string, commands report.Co
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Sessions: all.Read, Matches: []Found{}, Skipped: all.Skipped, Warnings: all.Warnings, Problem: all.Problem()}
+	r := &Report{
+		Sessions: all.Read, Excluded: all.Excluded, Matches: []Found{}, Skipped: all.Skipped, Warnings: all.Warnings,
+		IsFiltered: filter.IsSet(), Unread: len(many.Listing.Filtered), Problem: all.Problem(),
+	}
 	for _, found := range all.Results {
-		r.Matches, r.Holders = append(r.Matches, found...), r.Holders+min(1, len(found))
+		r.Matches = append(r.Matches, found...)
+		r.Holders += min(1, len(found))
 	}
 	slices.SortStableFunc(r.Matches, func(a, b Found) int { return cmp.Compare(b.millis(), a.millis()) })
-	if len(r.Matches) == 0 {
-		r.Summary = r.whyNone(filter, len(many.Listing.Filtered))
-	} else {
-		r.answer(commands)
+	if len(r.Matches) > 0 {
+		r.pickBest(commands)
 	}
 	return r, nil
 }
@@ -91,14 +103,6 @@ func realSettings(s *session.Session) settings.Pruning {
 	return pruning
 }
 
-func (r *Report) whyNone(filter store.Filter, unread int) string {
-	if filter.IsSet() {
-		return "No message within these filters holds that text, in " + phrase.Int(r.Sessions) + " of " +
-			phrase.Count(r.Sessions+unread, "session") + ". Try without them."
-	}
-	return "No message in " + phrase.Count(r.Sessions, "session") + " holds that text. Fewer words may find it, as line breaks and spacing count."
-}
-
 func (m *Match) millis() int64 {
 	if m.Time == nil {
 		return 0
@@ -106,38 +110,20 @@ func (m *Match) millis() int64 {
 	return m.Time.UnixMilli()
 }
 
-// answer speaks of one session, since each has a context of its own: that of the newest match, unless it has ended and another has not.
-func (r *Report) answer(commands report.Commands) {
-	holder := r.Matches[max(0, slices.IndexFunc(r.Matches, func(f Found) bool { return !f.Session.found.Ended }))].Session
+// pickBest looks at one session, since each has a context of its own: that of the newest match, unless it has ended
+// and another has not.
+func (r *Report) pickBest(commands report.Commands) {
+	isLive := func(f Found) bool { return !f.Session.found.Ended }
+	holder := r.Matches[max(0, slices.IndexFunc(r.Matches, isLive))].Session
 	var its []*Match
 	for i := range r.Matches {
 		if r.Matches[i].Session == holder {
 			its = append(its, &r.Matches[i].Match)
 		}
 	}
-	telling := Telling(its)
-	r.Summary = Answer(telling)
-	if telling.lostTo.Prunes() && holder.caveat != "" {
-		r.Summary = holder.caveat + " " + r.Summary
-	}
-	if r.Holders > 1 {
-		r.Summary += " " + r.amongOthers(holder, telling)
-	}
-	r.Command = commands.On("simulate", holder.found, "--line="+strconv.Itoa(telling.Line))
-	if telling.Fate == report.Compacted || telling.Fate == report.Ended {
+	r.Best = &Found{holder, *BestMatch(its)}
+	r.Command = commands.On("simulate", holder.found, "--line="+strconv.Itoa(r.Best.Line))
+	if r.Best.Fate == report.Compacted || r.Best.Fate == report.Ended {
 		r.Command = commands.On("replay", holder.found)
 	}
-}
-
-// amongOthers names the session that the answer is about, and another that still sends a text which this one does not.
-func (r *Report) amongOthers(holder *Session, telling *Match) string {
-	which := "the latest"
-	if holder != r.Matches[0].Session {
-		which = "the latest live one"
-	}
-	text := "That is in " + store.ShortID(holder.ID) + ", " + which + " of " + phrase.Count(r.Holders, "session") + " to hold it."
-	if i := slices.IndexFunc(r.Matches, func(f Found) bool { return f.Fate == report.Kept }); i >= 0 && telling.Fate != report.Kept {
-		text += " In " + store.ShortID(r.Matches[i].Session.ID) + " the model still sees it."
-	}
-	return text
 }

@@ -2,17 +2,41 @@ package find
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"prunectl/prune"
 	"prunectl/prune/marker"
-	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 )
 
-// dateLosses says when the model lost each match. For a limit or an edit, that is the request since which a replay has gone without it.
+// Loss is how the model lost a match, beyond its fate.
+type Loss struct {
+	Cause Cause
+	// LostTo is the edit that took it. IsPending: that is the prune of the next request, which has not been made yet.
+	LostTo    prune.Actions
+	IsPending bool
+	// Lapses counts the past requests that went without it, under a release whose prunes last one request.
+	Lapses    int
+	LastLapse *Moment
+}
+
+// Cause tells apart the ways to one fate.
+type Cause uint8
+
+// The causes.
+const (
+	Usual Cause = iota
+	// HistoryLimit is a channel's limit, and not the load limit.
+	HistoryLimit
+	Reset
+	FailedSummary
+	// LastingPrune is one that the session has on record, which no setting undoes.
+	LastingPrune
+)
+
+// dateLosses says when the model lost each match.
+// For a limit or an edit, that is the request since which a replay has gone without it.
 func (p *Places) dateLosses(matches []Match) {
 	var byRequest []*Match
 	for i := range matches {
@@ -20,11 +44,11 @@ func (p *Places) dateLosses(matches []Match) {
 		case m.Fate == report.Compacted:
 			cut := p.cutBy[m.Line]
 			m.LostAt = &Moment{int(cut.Line), report.Time(cut.Time)}
-		case m.Fate == report.Unloaded, m.lostTo != 0 && !p.isLostOnlyNow(m):
+		case m.Fate == report.Unloaded, m.LostTo != 0 && !p.isLostOnlyNow(m):
 			byRequest = append(byRequest, m)
-		case m.lostTo != 0 && p.made.Context.IsNext:
-			m.isPending = true
-		case m.lostTo != 0:
+		case m.LostTo != 0 && p.made.Context.IsNext:
+			m.IsPending = true
+		case m.LostTo != 0:
 			m.LostAt = p.momentOf(p.made.Index)
 		}
 	}
@@ -34,8 +58,8 @@ func (p *Places) dateLosses(matches []Match) {
 	s := p.session
 	session.NewPlayer(s).Play(s.Contexts(), p.made.Settings, func(step *session.Step) bool {
 		for _, m := range byRequest {
-			isLost := step.Engine.ActionsOn(m.Line)&m.lostTo != 0 || m.Fate == report.Unloaded && m.Line < step.Context.FirstLine
-			if !isLost {
+			isUnloaded := m.Fate == report.Unloaded && m.Line < step.Context.FirstLine
+			if !isUnloaded && step.Engine.ActionsOn(m.Line)&m.LostTo == 0 {
 				m.LostAt = nil
 			} else if m.LostAt == nil {
 				m.LostAt = p.momentOf(step.Index)
@@ -45,11 +69,11 @@ func (p *Places) dateLosses(matches []Match) {
 	})
 }
 
-// countLapses goes through the prunes on record that did not last, for the matches that the model has seen again since.
+// countLapses goes through the prunes on record that did not last, for the matches that are back in sight.
 func (p *Places) countLapses(matches []Match, needle Needle) {
 	s, back := p.session, map[int]*Match{}
 	for i := range matches {
-		if m := &matches[i]; m.Role == prune.RoleToolResult && (m.Fate == report.Kept || m.isPending) {
+		if m := &matches[i]; m.Role == prune.RoleToolResult && (m.Fate == report.Kept || m.IsPending) {
 			back[m.Line] = m
 		}
 	}
@@ -62,34 +86,17 @@ func (p *Places) countLapses(matches []Match, needle Needle) {
 		}
 		for _, item := range step.Engine.Items() {
 			if m := back[item.Message.Line]; m != nil && p.editThatTook(&item, needle).Prunes() {
-				m.lapses, m.lastLapse = m.lapses+1, p.momentOf(step.Index)
+				m.Lapses++
+				m.LastLapse = p.momentOf(step.Index)
 			}
 		}
 		return true
 	})
 }
 
-func lapsesOf(m *Match) string {
-	if m.lapses == 0 {
-		return ""
-	}
-	return ". With these settings, the prunes on record kept it from " + phrase.Count(m.lapses, "request") + phrase.Agree(m.lapses, ",", ", the last") + m.lastLapse.when()
-}
-
-// when is "" for nil.
-func (m *Moment) when() string {
-	switch {
-	case m == nil:
-		return ""
-	case m.Time == nil:
-		return fmt.Sprintf(" (line %d)", m.Line)
-	}
-	return fmt.Sprintf(" on %s (line %d)", phrase.Time(m.Time.UnixMilli()), m.Line)
-}
-
-// isLostOnlyNow reports whether the round of this very request takes a match.
+// isLostOnlyNow reports whether the prune of this very request takes a match.
 func (p *Places) isLostOnlyNow(m *Match) bool {
-	return m.lostTo.Prunes() && !p.items[m.Line].AlreadyPruned
+	return m.LostTo.Prunes() && !p.items[m.Line].AlreadyPruned
 }
 
 func (p *Places) momentOf(request int) *Moment {
@@ -97,95 +104,46 @@ func (p *Places) momentOf(request int) *Moment {
 	return &Moment{r.Reply.Line, report.Time(r.Start)}
 }
 
-// why completes "It ...".
-func (p *Places) why(m *Match) string {
-	when := m.LostAt.when()
-	switch m.Fate {
-	case report.Kept:
-		return "is still sent"
-	case report.Trimmed, report.Cleared:
-		return p.whyPruned(m, when)
-	case report.Capped:
-		return "was cut by the caps on tool results" + when
-	case report.Replaced:
-		return "was part of a media reference, which image cleanup replaced" + when
-	case report.ServerCleared:
-		return "is sent, but Anthropic's server is expected to clear it"
-	case report.CleanedUp:
-		return "is removed by history cleanup, as idle heartbeats, failed replies and old thinking are"
-	case report.Unloaded:
-		if p.made.Context.Limited > 0 {
-			return "fell beyond the channel's history limit" + when
-		}
-		return "fell beyond the load limit" + when
-	case report.Compacted:
-		return p.whyCut(p.cutBy[m.Line], when)
-	case report.Ended:
-		return "is in a session that was reset or deleted"
-	case report.Later:
-		return "came after this request"
+func (p *Places) cause(m *Match) Cause {
+	switch cut := p.cutBy[m.Line]; {
+	case m.Fate == report.Unloaded && p.made.Context.Limited > 0:
+		return HistoryLimit
+	case m.Fate == report.Compacted && cut.Kind == prune.ResetEntry:
+		return Reset
+	case m.Fate == report.Compacted && marker.SummaryFailed(p.session.Transcript.Summary(cut.Message)):
+		return FailedSummary
+	case m.LostTo.Prunes() && p.items[m.Line].AlreadyPruned && p.made.Context.IsNext:
+		return LastingPrune
 	}
-	return "is on an abandoned branch"
+	return Usual
 }
 
-func (p *Places) whyPruned(m *Match, when string) string {
-	if m.isPending {
-		return "would be " + string(m.Fate) + " once the ttl has run out"
-	}
-	why := "was " + string(m.Fate) + " by pruning" + when
-	if p.items[m.Line].AlreadyPruned && p.made.Context.IsNext {
-		why += ", which no setting undoes"
-	}
-	return why
-}
-
-func (p *Places) whyCut(cut *prune.Entry, when string) string {
-	if cut.Kind == prune.ResetEntry {
-		return "was lost to a reset" + when
-	}
-	if marker.SummaryFailed(p.session.Transcript.Summary(cut.Message)) {
-		return "was lost to a compaction" + when + ", whose summary failed"
-	}
-	return "was lost to a compaction" + when + ", which kept only a summary"
-}
-
-// Telling returns the match that answers for them all: one that the model still
+// BestMatch returns the match that answers for them all: one that the model still
 // sees, else one that it is about to lose, else the first. There must be one.
-func Telling(matches []*Match) *Match {
-	return slices.MaxFunc(matches, func(a, b *Match) int { return cmp.Compare(a.presence(), b.presence()) })
+func BestMatch(matches []*Match) *Match {
+	return slices.MaxFunc(matches, func(a, b *Match) int { return cmp.Compare(a.Presence(), b.Presence()) })
 }
 
-type presence int
+// Presence is how surely the model sees a text.
+type Presence int
 
+// The presences, from the least.
 const (
-	lost presence = iota
-	likelyLost
-	aboutToBeLost
-	seen
+	Lost Presence = iota
+	LikelyLost
+	AboutToBeLost
+	Seen
 )
 
-func (m *Match) presence() presence {
+// Presence says how surely the model sees the match.
+func (m *Match) Presence() Presence {
 	switch {
 	case m.Fate == report.Kept:
-		return seen
-	case m.isPending:
-		return aboutToBeLost
+		return Seen
+	case m.IsPending:
+		return AboutToBeLost
 	case m.Fate == report.ServerCleared:
-		return likelyLost
+		return LikelyLost
 	}
-	return lost
-}
-
-// Answer says whether the model still sees a text, going by its telling match.
-func Answer(telling *Match) string {
-	said := fmt.Sprintf("It is on line %d", telling.Line)
-	if telling.Time != nil {
-		said += ", from " + phrase.Time(telling.Time.UnixMilli())
-	}
-	return [...]string{
-		lost:          "The model does not see that text. ",
-		likelyLost:    "The model probably does not see that text. ",
-		aboutToBeLost: "The model loses that text at the next round of pruning. ",
-		seen:          "The model still sees that text. ",
-	}[telling.presence()] + said + ", and " + telling.Why + "."
+	return Lost
 }

@@ -44,7 +44,8 @@ func (at At) among(requests []history.Request) (int, error) {
 			return i, nil
 		}
 	}
-	return 0, fmt.Errorf("--at: no request had started by %s; the first is from %s", phrase.Time(at.Time.UnixMilli()), phrase.Time(requests[0].Start))
+	return 0, fmt.Errorf("--at: no request had started by %s; the first is from %s",
+		phrase.Time(at.Time.UnixMilli()), phrase.Time(requests[0].Start))
 }
 
 func requestOnLine(requests []history.Request, line int) (int, error) {
@@ -56,6 +57,7 @@ func requestOnLine(requests []history.Request, line int) (int, error) {
 	for _, r := range requests[max(0, after-1):min(after+1, len(requests))] {
 		near = append(near, strconv.Itoa(r.Reply.Line))
 	}
-	return 0, fmt.Errorf("--at %d: that line is not a model's reply on the active branch; the nearest %s %s, and prunectl replay --format csv lists them all",
+	return 0, fmt.Errorf("--at %d: that line is not a model's reply, or was rewound; the nearest %s %s, "+
+		"and prunectl replay --format csv lists them all",
 		line, phrase.Agree(len(near), "is", "are"), phrase.List(near))
 }

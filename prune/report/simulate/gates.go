@@ -1,30 +1,40 @@
 package simulate
 
 import (
-	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
+	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/config"
-	"prunectl/prune/phrase"
 	"prunectl/prune/request"
 	"prunectl/prune/settings"
 )
 
-// Gate is one condition for pruning, with its figures.
+// Gate is one condition for pruning.
 type Gate struct {
-	Name   string     `json:"name"`
+	Name   GateName   `json:"name"`
 	Status GateStatus `json:"status"`
-	Detail string     `json:"detail"`
 }
+
+// GateName names a gate.
+type GateName string
+
+// The gates, in order.
+const (
+	ModeGate     GateName = "mode"
+	ProviderGate GateName = "provider"
+	TTLGate      GateName = "ttl"
+	HistoryGate  GateName = "history"
+	TrimGate     GateName = "trim"
+	ClearGate    GateName = "clear"
+)
 
 // GateStatus is how a gate turned out.
 type GateStatus string
 
 // The statuses. A gate is assumed when a preview takes it as passed, and
-// skipped when it did not apply or an earlier one had stopped the round.
+// skipped when it did not apply or an earlier one had stopped the prune.
 const (
 	Passed  GateStatus = "passed"
 	Assumed GateStatus = "assumed"
@@ -32,134 +42,90 @@ const (
 	Skipped GateStatus = "skipped"
 )
 
-func (sim *simulation) gates() []Gate {
-	reached := slices.Index(prune.Verdicts, sim.Verdict)
-	// A gate stops the round with one of its verdicts, and is not reached after an earlier verdict.
-	gate := func(name, detail string, assumed bool, verdicts ...prune.Verdict) Gate {
-		g := Gate{name, Passed, detail}
-		switch {
-		case slices.Contains(verdicts, sim.Verdict):
-			g.Status = Stopped
-		case reached < slices.Index(prune.Verdicts, verdicts[0]):
-			g.Status = Skipped
-		case assumed:
-			g.Status = Assumed
+// Readings are what the gates were given.
+type Readings struct {
+	// ModeSource and AuthSource are sources of package config.
+	ModeSource, AuthSource   string
+	ModeAssumed, AuthAssumed bool
+	// ClockAssumed: the idle time was neither measured nor given.
+	ClockAssumed bool
+	Clock        request.ClockState
+	Idle         time.Duration
+	Assistants   int
+	// Trim and Clear hold the context against their thresholds. PastTrim says that it had been trimmed by then.
+	Trim, Clear   Level
+	PastTrim      bool
+	PrunableChars int
+}
+
+// Level is a size against a threshold.
+type Level struct {
+	Ratio, Threshold float64
+	// MissingChars is what it lacks to reach the threshold, or 0.
+	MissingChars int
+}
+
+func (sim *simulation) readings() Readings {
+	made, resolved := sim.made, sim.session.Config
+	r := Readings{
+		ModeSource:  resolved.Sources[settings.KeyMode],
+		ModeAssumed: resolved.ModeAssumed && sim.Settings.Mode == resolved.Settings.Mode,
+		AuthSource:  resolved.Auth.Source, AuthAssumed: resolved.AuthAssumed,
+		ClockAssumed: made.Context.IsNext && sim.options.Idle == nil, Clock: made.Clock, Idle: made.Idle,
+		Assistants: made.Assistants, PrunableChars: made.PrunableChars,
+		Trim:     sim.level(made.GateChars, sim.Settings.SoftTrimRatio),
+		Clear:    sim.level(made.GateChars, sim.Settings.HardClearRatio),
+		PastTrim: !comesBefore(sim.Verdict, prune.NothingToPrune),
+	}
+	if r.PastTrim {
+		r.Clear = sim.level(made.TrimmedChars, sim.Settings.HardClearRatio)
+	}
+	return r
+}
+
+func (sim *simulation) level(chars int, threshold float64) Level {
+	level := Level{Ratio: prune.Ratio(chars, sim.Window.Tokens), Threshold: threshold}
+	if level.Ratio < threshold {
+		// The product can round to just above a whole number.
+		needed := int(math.Ceil(threshold * float64(sim.Window.Tokens) * prune.CharsPerToken))
+		if prune.Ratio(needed-1, sim.Window.Tokens) >= threshold {
+			needed--
 		}
-		return g
+		level.MissingChars = needed - chars
 	}
-	resolved := sim.session.Config
-	modeSource := resolved.Sources[settings.KeyMode]
-	assistants, keep := sim.made.Assistants, sim.Settings.KeepLastAssistants
+	return level
+}
+
+func comesBefore(a, b prune.Verdict) bool {
+	return slices.Index(prune.Verdicts, a) < slices.Index(prune.Verdicts, b)
+}
+
+func (r *Report) gates() []Gate {
+	// A gate stops the prune with one of its verdicts, and is not reached after an earlier verdict.
+	gate := func(name GateName, isAssumed bool, verdicts ...prune.Verdict) Gate {
+		switch {
+		case slices.Contains(verdicts, r.Verdict):
+			return Gate{name, Stopped}
+		case comesBefore(r.Verdict, verdicts[0]):
+			return Gate{name, Skipped}
+		case isAssumed:
+			return Gate{name, Assumed}
+		}
+		return Gate{name, Passed}
+	}
+	read := &r.Readings
+	clearing := Gate{ClearGate, Stopped}
+	if r.Verdict == prune.HardCleared {
+		clearing.Status = Passed
+	} else if !r.Settings.HardClear || !read.PastTrim || read.Clear.MissingChars > 0 {
+		clearing.Status = Skipped
+	}
 	return []Gate{
-		gate("mode", sim.modeDetail(modeSource), modeSource == config.SourcePreview || resolved.ModeAssumed, prune.Off),
-		gate("provider", sim.providerDetail(), !sim.ProviderEligible || resolved.AuthAssumed, prune.ProviderIneligible, prune.ServerSide),
-		gate("ttl", sim.ttlDetail(), sim.assumesClock(), prune.NoClock, prune.CacheWarm),
-		gate("history", fmt.Sprintf("%s; needs %d", phrase.Count(assistants, "assistant message"), keep), false, prune.TooFewAssistants),
-		gate("trim", sim.against(sim.made.GateChars, sim.Settings.SoftTrimRatio)+sim.gateSizeNote(), false, prune.BelowThreshold),
-		sim.clearGate(reached >= slices.Index(prune.Verdicts, prune.NothingToPrune)),
+		gate(ModeGate, read.ModeSource == config.SourcePreview || read.ModeAssumed, prune.Off),
+		gate(ProviderGate, !r.ProviderEligible || read.AuthAssumed, prune.ProviderIneligible, prune.ServerSide),
+		gate(TTLGate, read.ClockAssumed, prune.NoClock, prune.CacheWarm),
+		gate(HistoryGate, false, prune.TooFewAssistants),
+		gate(TrimGate, false, prune.BelowThreshold),
+		clearing,
 	}
 }
-
-func (sim *simulation) modeDetail(source string) string {
-	switch resolved := sim.session.Config; {
-	case source == config.SourcePreview:
-		return "cache-ttl, assumed for this preview"
-	case resolved.ModeAssumed && source == config.SourceSmart:
-		source = "assumed: the default for Anthropic"
-	case resolved.ModeAssumed:
-		source = "assumed: no Anthropic key is in sight"
-	case source == config.SourceSmart && resolved.Auth.Source == config.SourceTranscript:
-		source = "the transcript shows it on"
-	case source == config.SourceTranscript:
-		source = "the transcript shows it off"
-	case source == config.SourceSmart:
-		source = "Anthropic default"
-	}
-	detail := fmt.Sprintf("%s (%s)", sim.Settings.Mode, filepath.Base(source))
-	if sim.Settings.Mode == settings.ModeCacheTTL && sim.Settings.TTL == 0 {
-		detail += ", but a ttl of 0 never prunes"
-	}
-	return detail
-}
-
-func (sim *simulation) providerDetail() string {
-	model := sim.made.Model
-	switch resolved := sim.session.Config; {
-	case resolved.Runtime != "":
-		return "the session runs in the " + resolved.Runtime + " runtime"
-	case sim.Verdict == prune.ServerSide && resolved.AuthAssumed:
-		return "assumed to have an API key, as this shell does, which leaves clearing to the server"
-	case sim.Verdict == prune.ServerSide:
-		return "an Anthropic API key leaves clearing to the server"
-	case resolved.AuthAssumed && sim.ProviderEligible:
-		return model.Provider + " is eligible; assumed to have no API key (--auth says)"
-	case model.ID == "":
-		return "the transcript names no model"
-	case sim.ProviderEligible:
-		return model.Provider + " is eligible"
-	case sim.Preview:
-		return model.Provider + " is not eligible; assumed so for this preview"
-	}
-	return model.Provider + " is not eligible"
-}
-
-func (sim *simulation) ttlDetail() string {
-	ttl, idle := prune.FormatDuration(sim.Settings.TTL), prune.FormatGap(sim.made.Idle)
-	switch {
-	case sim.Settings.TTL == 0:
-		return "0"
-	case sim.assumesClock() && sim.TTLExpiries == 0:
-		return ttl + ", assumed to have run out; in this transcript it never did"
-	case sim.assumesClock():
-		return ttl + ", assumed to have run out; in this transcript it did " + phrase.Times(sim.TTLExpiries)
-	case sim.made.Clock == request.ClockUnset:
-		return "no earlier turn used this model, so the clock had not started"
-	case sim.made.Clock == request.ClockRunning:
-		return fmt.Sprintf("idle for %s, less than %s", idle, ttl)
-	}
-	return fmt.Sprintf("idle for %s, at or above %s", idle, ttl)
-}
-
-func (sim *simulation) gateSizeNote() string {
-	if sim.made.GateChars == sim.Before.Chars {
-		return ""
-	}
-	return ", after the stages that come before pruning"
-}
-
-// against compares a size with a threshold.
-func (sim *simulation) against(chars int, threshold float64) string {
-	ratio := prune.Ratio(chars, sim.Window.Tokens)
-	if ratio >= threshold {
-		return fmt.Sprintf("%s is at or above %s", phrase.Percent(ratio), phrase.Threshold(threshold))
-	}
-	// The product can round to just above a whole number.
-	needed := int(math.Ceil(threshold * float64(sim.Window.Tokens) * prune.CharsPerToken))
-	if prune.Ratio(needed-1, sim.Window.Tokens) >= threshold {
-		needed--
-	}
-	return fmt.Sprintf("%s is %s below %s", phrase.Percent(ratio), phrase.Count(needed-chars, "char"), phrase.Threshold(threshold))
-}
-
-func (sim *simulation) clearGate(roundRan bool) Gate {
-	s, g := &sim.Settings, Gate{Name: "clear", Status: Skipped}
-	switch {
-	case !s.HardClear:
-		g.Detail = "hardClear is off"
-	case !roundRan:
-		g.Detail = sim.against(sim.made.GateChars, s.HardClearRatio)
-	case prune.Ratio(sim.made.TrimmedChars, sim.Window.Tokens) < s.HardClearRatio:
-		g.Detail = "once trimmed, " + sim.against(sim.made.TrimmedChars, s.HardClearRatio)
-	case sim.Verdict != prune.HardCleared:
-		g.Status = Stopped
-		g.Detail = fmt.Sprintf("%s, but only %s chars are prunable; needs %s",
-			sim.against(sim.made.TrimmedChars, s.HardClearRatio), phrase.Int(sim.made.PrunableChars), phrase.Int(max(1, s.MinPrunableToolChars)))
-	default:
-		g.Status = Passed
-		g.Detail = fmt.Sprintf("once trimmed, %s; %s chars prunable", sim.against(sim.made.TrimmedChars, s.HardClearRatio), phrase.Int(sim.made.PrunableChars))
-	}
-	return g
-}
-
-// assumesClock reports whether the clock's state was neither measured nor given.
-func (sim *simulation) assumesClock() bool { return sim.made.Context.IsNext && sim.options.Idle == nil }

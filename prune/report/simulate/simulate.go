@@ -2,6 +2,7 @@
 package simulate
 
 import (
+	"strconv"
 	"time"
 
 	"prunectl/prune"
@@ -24,6 +25,8 @@ type Options struct {
 	Find  string
 	Line  int
 	Texts Texts
+	// Commands writes the command that makes the same request.
+	Commands report.Commands
 }
 
 // Report is what happens to one request.
@@ -51,15 +54,11 @@ type Report struct {
 	Warnings     []string            `json:"warnings"`
 	Changes      []Change            `json:"-"` // written as rows, under "changes"
 
-	Settings settings.Pruning `json:"-"`
-	// Summary is the answer in a few sentences, and Notes what else a reader should know.
-	Summary string   `json:"-"`
-	Notes   []string `json:"-"`
-	// Caveat says why the request may not be what was or would be sent, if so. The summary begins with it.
-	Caveat string `json:"-"`
-	// MatchSummary says whether the model still sees the text searched for.
-	MatchSummary string `json:"-"`
-	Details      `json:"-"`
+	Findings `json:"-"`
+	Details  `json:"-"`
+	// Command makes this request again. Fuller is for the caller to set, where the user named no session.
+	Command string  `json:"-"`
+	Fuller  *Fuller `json:"-"`
 }
 
 // Change is a message that is not sent as history cleanup left it.
@@ -117,8 +116,8 @@ func Run(s *session.Session, options Options) (*Report, error) {
 		}
 	}
 	sim.measure()
-	sim.Gates, sim.Caveat = sim.gates(), sim.caveat()
-	sim.Summary, sim.Notes = sim.summary(), sim.notes()
+	sim.explain()
+	sim.Command = options.Commands.On("simulate", s.Found, sim.ownFlags()...)
 	if err := sim.fetchTexts(); err != nil {
 		return nil, err
 	}
@@ -128,9 +127,10 @@ func Run(s *session.Session, options Options) (*Report, error) {
 func (sim *simulation) measure() {
 	s, made := sim.session, sim.made
 	r := &Report{
-		Header: report.HeaderOf(s, made.Model), Verdict: made.Verdict, Settings: made.Settings, Warnings: s.Warnings,
+		Header: report.HeaderOf(s, made.Model), Verdict: made.Verdict, Warnings: s.Warnings,
 		Unloaded: made.Context.Unloaded, BeyondHistoryLimit: made.Context.Limited, Changes: changesOf(sim.changed),
 		SystemPrompt: report.SystemPromptOf(s), Composition: report.CompositionOf(s.Conversation.Release, sim.items),
+		Findings: Findings{Settings: made.Settings, Rules: s.Conversation.Release},
 	}
 	r.Before, r.After = report.SizesOf(made)
 	r.TTLExpiries, _ = request.Expiries(s.Conversation, r.Settings.TTL)
@@ -139,9 +139,20 @@ func (sim *simulation) measure() {
 		r.At, r.Recorded = reply.Line, s.Ledger.RecordOf(made.Index)
 		wasSent = r.Recorded != nil || !reply.Reply.Stop.Failed()
 	}
-	r.CompactsFirst = !wasSent && made.Engine.CompactsFirst(made.Context.IsNext || made.Asked.OpensTurn, s.Ledger.SystemTokens)
+	opensTurn := made.Context.IsNext || made.Asked.OpensTurn
+	r.CompactsFirst = !wasSent && made.Engine.CompactsFirst(opensTurn, s.Ledger.SystemTokens)
 	if clearing := report.ServerClearingOf(s, made, sim.items); clearing != nil {
 		r.ServerSide = &ServerClearing{*clearing, changesOf(clearing.Open)}
 	}
 	sim.Report = r
+}
+
+func (sim *simulation) ownFlags() []string {
+	switch {
+	case sim.At > 0:
+		return []string{"--at=" + strconv.Itoa(sim.At)}
+	case sim.options.Idle != nil:
+		return []string{"--idle=" + prune.FormatDuration(*sim.options.Idle)}
+	}
+	return nil
 }
