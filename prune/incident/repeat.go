@@ -1,0 +1,119 @@
+package incident
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"prunectl/prune"
+	"prunectl/prune/marker"
+)
+
+const (
+	fewestTurns = 10
+	// recentSizes is how many sizes of message are followed at once. A repeat thus outlasts the heartbeats and the odd
+	// question that come between its turns, while an "ok" now and then in a long conversation is none.
+	recentSizes = 4
+)
+
+// A streak is the user messages of one size, from messages[first] to messages[last].
+type streak struct{ size, count, first, last int }
+
+func repeats(messages []*prune.Message, texts prune.Texts) (found []Incident) {
+	var recent [recentSizes]streak
+	for i, m := range messages {
+		size := promptSize(m)
+		if size == 0 {
+			continue
+		}
+		at := slices.IndexFunc(recent[:], func(s streak) bool { return s.size == size })
+		if at < 0 {
+			at = len(recent) - 1
+			found = append(found, recent[at].repeats(messages, texts)...)
+			recent[at] = streak{size: size, first: i}
+		}
+		latest := recent[at]
+		latest.count++
+		latest.last = i
+		copy(recent[1:at+1], recent[:at])
+		recent[0] = latest
+	}
+	for _, s := range recent {
+		found = append(found, s.repeats(messages, texts)...)
+	}
+	return found
+}
+
+// promptSize is the length of a user message that is all text, and 0 for any other message.
+func promptSize(m *prune.Message) (size int) {
+	if m.Role != prune.RoleUser {
+		return 0
+	}
+	for i := range m.Blocks {
+		if m.Blocks[i].Kind != prune.Text {
+			return 0
+		}
+		size += int(m.Blocks[i].Length)
+	}
+	return size
+}
+
+// repeats reads the messages of a streak that is long enough, and groups those that are the same.
+func (s streak) repeats(messages []*prune.Message, texts prune.Texts) (found []Incident) {
+	if s.count < fewestTurns {
+		return nil
+	}
+	// Most long streaks are heartbeats, and the two ends show that.
+	if isScheduled(triggerOf(messages[s.first], texts)) && isScheduled(triggerOf(messages[s.last], texts)) {
+		return nil
+	}
+	turnsByText := map[string][]int{}
+	for i := s.first; i <= s.last; i++ {
+		if promptSize(messages[i]) == s.size {
+			text := textOf(messages[i], texts)
+			turnsByText[text] = append(turnsByText[text], i)
+		}
+	}
+	for _, turns := range turnsByText {
+		if len(turns) < fewestTurns {
+			continue
+		}
+		if trigger := triggerOf(messages[turns[0]], texts); !isScheduled(trigger) {
+			found = append(found, newRepeat(messages, turns, trigger))
+		}
+	}
+	return found
+}
+
+func newRepeat(messages []*prune.Message, turns []int, trigger marker.Trigger) Incident {
+	first, last := messages[turns[0]], messages[turns[len(turns)-1]]
+	repeat := Incident{
+		Kind: Repeat, Count: len(turns), FirstLine: first.Line, LastLine: last.Line, Time: first.Time, Trigger: trigger,
+	}
+	for _, start := range turns[1:] {
+		lines, rest := Lines{messages[start].Line, math.MaxInt32}, messages[start+1:]
+		if next := slices.IndexFunc(rest, func(m *prune.Message) bool { return m.Role == prune.RoleUser }); next >= 0 {
+			lines.Last = rest[next].Line - 1
+		}
+		repeat.Excess = append(repeat.Excess, lines)
+	}
+	return repeat
+}
+
+func textOf(m *prune.Message, texts prune.Texts) string {
+	parts := make([]string, len(m.Blocks))
+	for i := range m.Blocks {
+		parts[i] = texts.Of(&m.Blocks[i])
+	}
+	return strings.Join(parts, "\n")
+}
+
+func triggerOf(m *prune.Message, texts prune.Texts) marker.Trigger {
+	origin := cmp.Or(m.Origin, &prune.Origin{})
+	return marker.StartOf(textOf(m, texts), origin.Kind, origin.Tool).Trigger
+}
+
+func isScheduled(trigger marker.Trigger) bool {
+	return trigger == marker.Heartbeat || trigger == marker.Cron
+}
