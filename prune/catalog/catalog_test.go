@@ -8,6 +8,9 @@ import (
 	"prunectl/prune"
 )
 
+// haiku is as Bedrock spells it.
+const haiku = "claude-haiku-4-5-20251001-v1:0"
+
 func model(name string) prune.Model {
 	provider, id, _ := strings.Cut(name, "/")
 	return prune.Model{Provider: provider, ID: id}
@@ -24,17 +27,17 @@ func TestLookup(t *testing.T) {
 	const opus = "anthropic/claude-opus-4-5-20251101"
 	for asked, want := range map[string]string{
 		// The provider's own entry comes first.
-		"anthropic/claude-opus-4-5":                               opus,
-		"openrouter/anthropic/claude-opus-4.5":                    "openrouter/anthropic/claude-opus-4.5",
-		"openrouter/openai/gpt-4o":                                "openrouter/openai/gpt-4o",
-		"openrouter/openai/gpt-4o-2024-05-13":                     "openrouter/openai/gpt-4o-2024-05-13",
-		"openrouter/openai/gpt-4o:nitro":                          "openrouter/openai/gpt-4o",
-		"google-gemini-cli/gemini-2.5-flash":                      "gemini/gemini-2.5-flash",
-		"bailian/deepseek-v4-flash":                               "alibaba-singapore/deepseek-v4-flash",
-		"bailian/deepseek-v4-flash-0731":                          "alibaba-singapore/deepseek-v4-flash-0731",
-		"amazon-bedrock/global.anthropic.claude-opus-4-6-v1":      "bedrock/us.anthropic.claude-opus-4-6-v1",
-		"amazon-bedrock/anthropic.claude-haiku-4-5-20251001-v1:0": "bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0",
-		"amazon-bedrock/eu.anthropic.claude-sonnet-5":             "bedrock-europe/eu.anthropic.claude-sonnet-5",
+		"anthropic/claude-opus-4-5":                          opus,
+		"openrouter/anthropic/claude-opus-4.5":               "openrouter/anthropic/claude-opus-4.5",
+		"openrouter/openai/gpt-4o":                           "openrouter/openai/gpt-4o",
+		"openrouter/openai/gpt-4o-2024-05-13":                "openrouter/openai/gpt-4o-2024-05-13",
+		"openrouter/openai/gpt-4o:nitro":                     "openrouter/openai/gpt-4o",
+		"google-gemini-cli/gemini-2.5-flash":                 "gemini/gemini-2.5-flash",
+		"bailian/deepseek-v4-flash":                          "alibaba-singapore/deepseek-v4-flash",
+		"bailian/deepseek-v4-flash-0731":                     "alibaba-singapore/deepseek-v4-flash-0731",
+		"amazon-bedrock/global.anthropic.claude-opus-4-6-v1": "bedrock/us.anthropic.claude-opus-4-6-v1",
+		"amazon-bedrock/anthropic." + haiku:                  "bedrock/us.anthropic." + haiku,
+		"amazon-bedrock/eu.anthropic.claude-sonnet-5":        "bedrock-europe/eu.anthropic.claude-sonnet-5",
 		// Then the maker's, also where the provider lists the model at 0.
 		"my-proxy/Anthropic/Claude-Opus-4.5":        opus,
 		"github-copilot/claude-opus-4.5":            opus,
@@ -106,7 +109,7 @@ func TestSmall(t *testing.T) {
 		"openrouter/anthropic/claude-opus-4.5":          "openrouter/anthropic/claude-haiku-4.5",
 		"github-copilot/claude-opus-4.5":                "github-copilot/claude-haiku-4.5",
 		"google/gemini-3-pro-preview":                   "google/gemini-3-flash-preview",
-		"amazon-bedrock/global.anthropic.claude-opus-5": "amazon-bedrock/global.anthropic.claude-haiku-4-5-20251001-v1:0",
+		"amazon-bedrock/global.anthropic.claude-opus-5": "amazon-bedrock/global.anthropic." + haiku,
 		"my-proxy/claude-opus-4-5":                      "",
 	} {
 		if got := nameOf(Small(model(asked))); got != want {
@@ -116,7 +119,8 @@ func TestSmall(t *testing.T) {
 }
 
 func TestKnowsProvider(t *testing.T) {
-	for name, want := range map[string]bool{"Anthropic": true, "google": true, "ollama": true, "acme": false, "": false} {
+	for name, want := range map[string]bool{"Anthropic": true, "google": true, "ollama": true, "acme": false,
+		"": false} {
 		if KnowsProvider(name) != want {
 			t.Errorf("%q: want %t", name, want)
 		}

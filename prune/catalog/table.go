@@ -55,13 +55,12 @@ func (r row) entry() Entry {
 		return n
 	}
 	price := func(column int) float64 { return number(column) / 1e6 }
+	base := prune.Usage{Input: price(input), Output: price(output), CacheRead: price(read), CacheWrite: price(write)}
 	return Entry{
-		Provider: r.provider,
-		ID:       r.id,
-		Name:     columns[name],
-		Prices: prune.Prices{
-			Base: prune.Usage{Input: price(input), Output: price(output), CacheRead: price(read), CacheWrite: price(write)},
-		},
+		Provider:        r.provider,
+		ID:              r.id,
+		Name:            columns[name],
+		Prices:          prune.Prices{Base: base},
 		WindowTokens:    int(number(window)),
 		MaxOutputTokens: int(number(maxOutput)),
 		Reasoning:       columns[reasoning] == "true",

@@ -50,7 +50,8 @@ var BudgetOptions = []Option{
 		},
 	},
 	{
-		Key: "budgets.maxResultChars", Flag: "max-result-chars", Type: "int", Help: "fail when one tool result is larger",
+		Key: "budgets.maxResultChars", Flag: "max-result-chars", Type: "int",
+		Help: "fail when one tool result is larger",
 		Set: func(l *Layer, text, source string) error {
 			var chars settings.Count
 			err := chars.Set(text)
@@ -59,7 +60,8 @@ var BudgetOptions = []Option{
 		},
 	},
 	{
-		Key: "budgets.maxPromptTokens", Flag: "max-prompt-tokens", Type: "tokens", Help: "fail when a recorded prompt is larger",
+		Key: "budgets.maxPromptTokens", Flag: "max-prompt-tokens", Type: "tokens",
+		Help: "fail when a recorded prompt is larger",
 		Set: func(l *Layer, text, source string) error {
 			var tokens settings.Count
 			err := tokens.Set(text)
@@ -68,7 +70,8 @@ var BudgetOptions = []Option{
 		},
 	},
 	{
-		Key: "budgets.baseline", Flag: "baseline", Type: "file", Help: "an earlier --format json report to compare with",
+		Key: "budgets.baseline", Flag: "baseline", Type: "file",
+		Help: "an earlier --format json report to compare with",
 		Set: func(l *Layer, path, source string) error {
 			if path == "" {
 				return errors.New("must name a file")
@@ -81,7 +84,8 @@ var BudgetOptions = []Option{
 		},
 	},
 	{
-		Key: "budgets.maxGrowth", Flag: "max-growth", Type: "ratio", Help: "fail when a session grew by more since the baseline",
+		Key: "budgets.maxGrowth", Flag: "max-growth", Type: "ratio",
+		Help: "fail when a session grew by more since the baseline",
 		Set: func(l *Layer, text, source string) error {
 			growth, err := l.readBudgetRatio("budgets.maxGrowth", text, source)
 			l.Budgets.MaxGrowth = Sourced[float64]{growth, source}

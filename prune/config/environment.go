@@ -38,7 +38,8 @@ func (e *environment) readDotEnv(path string) {
 	}
 	text, err := readText(path, regularFile, dotEnvLimit)
 	if err != nil {
-		e.warnings = append(e.warnings, err.Error()+". Its variables are left out; give --auth if it holds the Anthropic key")
+		e.warnings = append(e.warnings, err.Error()+". Its variables are left out; "+
+			"give --auth if it holds the Anthropic key")
 		return
 	}
 	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
@@ -57,7 +58,8 @@ func (e *environment) readDotEnv(path string) {
 		maps.Copy(e.installed, variables)
 	}
 	if firstBad > 0 {
-		e.warnings = append(e.warnings, fmt.Sprintf("%s: line %d is passed over; write it as NAME=value, or start it with #", path, firstBad))
+		e.warnings = append(e.warnings, fmt.Sprintf("%s: line %d is passed over; write it as NAME=value, "+
+			"or start it with #", path, firstBad))
 	}
 }
 

@@ -15,7 +15,8 @@ type sizeLimit struct {
 	text  string
 }
 
-// fileKind says what may stand at a path. Opening a pipe waits for its writer, so only one that the user names is opened.
+// fileKind says what may stand at a path.
+// Opening a pipe waits for its writer, so only one that the user names is opened.
 type fileKind bool
 
 const (

@@ -61,7 +61,8 @@ func describesGateway(root *tree) bool {
 	has := func(section *tree, keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return section.at(key) != nil })
 	}
-	return has(root, "auth", "channels", "env", "meta", "models", "session") || has(root.at("agents"), "list", "entries") ||
+	return has(root, "auth", "channels", "env", "meta", "models", "session") ||
+		has(root.at("agents"), "list", "entries") ||
 		has(root.at("agents", "defaults"), defaultsKeys...)
 }
 

@@ -145,7 +145,8 @@ func (r *Resolved) heartbeat(sessionKey string) Heartbeat {
 		longestGap = oauthHeartbeat
 	}
 	onThisModel := !h.Model.IsSet() || names(r.modelOf(block.model), r.Model)
-	h.outpacesTTL = longestGap > 0 && longestGap <= r.Settings.TTL && !h.Isolated.Value && onThisModel && (r.Known || !isGuess)
+	h.outpacesTTL = longestGap > 0 && longestGap <= r.Settings.TTL && !h.Isolated.Value && onThisModel &&
+		(r.Known || !isGuess)
 	return h
 }
 

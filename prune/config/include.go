@@ -49,7 +49,8 @@ func (in *includer) read(path string, allowed fileKind, depth int) (*tree, error
 	in.bytes += len(text)
 	in.brackets += bytes.Count(text, []byte("[")) + bytes.Count(text, []byte("{"))
 	if in.brackets > maxBrackets {
-		return nil, fileError(path, "it has more than the limit of 100,000 opening brackets for a config with its includes; check that this is the right file")
+		return nil, fileError(path, "it has more than the limit of 100,000 opening brackets for a config with its "+
+			"includes; check that this is the right file")
 	}
 	root, err := parseJSON5(text, path)
 	if err != nil || !bytes.ContainsAny(text, `$\`) {
@@ -96,9 +97,11 @@ func (in *includer) include(from string, name *tree, depth int) (*tree, error) {
 	case name == nil || name.kind != stringKind:
 		return nil, fileError(from, "$include must be a path or a list of paths")
 	case depth > maxIncludeDepth:
-		return nil, fileError(from, "$include goes deeper than the limit of 10 levels; look for files that include each other")
+		return nil, fileError(from, "$include goes deeper than the limit of 10 levels; "+
+			"look for files that include each other")
 	case in.files > maxIncludedFiles:
-		return nil, fileError(from, "$include reads more than the limit of 1,000 files; look for files that include each other")
+		return nil, fileError(from, "$include reads more than the limit of 1,000 files; "+
+			"look for files that include each other")
 	}
 	path := name.text
 	if !filepath.IsAbs(path) {
@@ -113,7 +116,8 @@ func (in *includer) include(from string, name *tree, depth int) (*tree, error) {
 		return err == nil && filepath.IsLocal(relative)
 	}
 	if !slices.ContainsFunc(in.roots, holdsTarget) {
-		return nil, fileError(from, "$include names a file outside %s; move it inside, or set %s as the gateway has it", in.folder, includeRootsName)
+		return nil, fileError(from, "$include names a file outside %s; move it inside, or set %s as the gateway has it",
+			in.folder, includeRootsName)
 	}
 	return in.read(path, regularFile, depth)
 }

@@ -30,14 +30,17 @@ func explainJSON5(text []byte, err error) string {
 	}
 	at := max(0, min(int(syntax.Offset), len(text))-1)
 	before := text[:at]
-	where := fmt.Sprintf("at line %d, column %d", bytes.Count(before, []byte("\n"))+1, at-bytes.LastIndexByte(before, '\n'))
+	where := fmt.Sprintf("at line %d, column %d", bytes.Count(before, []byte("\n"))+1,
+		at-bytes.LastIndexByte(before, '\n'))
 	switch {
 	case bytes.HasSuffix(before, []byte(`\`)):
-		return "prunectl cannot read the escape " + where + `; write a backslash as \\, and a character such as \x41 as \u0041`
+		return "prunectl cannot read the escape " + where +
+			`; write a backslash as \\, and a character such as \x41 as \u0041`
 	case text[at] == '`':
 		return "it has a backtick " + where + "; leave out code fences, and put text in straight quotes"
 	case text[at] >= utf8.RuneSelf || text[at] == '\\':
-		return "prunectl cannot read the character " + where + "; put a key that is not plain ASCII in quotes, and use plain spaces and straight quotes"
+		return "prunectl cannot read the character " + where +
+			"; put a key that is not plain ASCII in quotes, and use plain spaces and straight quotes"
 	}
 	return "it is not valid JSON5 " + where + "; look there for a missing comma, quote or bracket"
 }

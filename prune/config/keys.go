@@ -106,7 +106,8 @@ func (r *keyReader) readSection(section *tree, prefix string) {
 		case len(r.within(key+".")) > 0:
 			r.readSection(value, key+".")
 		case key == "agents":
-			r.fail(section.file, "unknown key agents; in YAML, "+PruningKey+" stands at the top, without agents and defaults above it")
+			r.fail(section.file, "unknown key agents; in YAML, "+PruningKey+" stands at the top, "+
+				"without agents and defaults above it")
 		default:
 			file := section.file
 			if value != nil {
@@ -180,7 +181,8 @@ func (r *keyReader) readValue(setting settings.Setting, t *tree) error {
 			text = defaultText(setting)
 			r.layer.warn("%s: %s.%s %v; OpenClaw silently uses %s instead", t.file, PruningKey, setting.Key, err, text)
 		} else if r.typed && t.kind == numberKind {
-			r.layer.warn(`%s: %s.%s is a bare number, which means minutes; write it with its unit, as in "5m"`, t.file, PruningKey, setting.Key)
+			r.layer.warn(`%s: %s.%s is a bare number, which means minutes; write it with its unit, as in "5m"`, t.file,
+				PruningKey, setting.Key)
 		}
 		return r.layer.SetPruning(setting, text, t.file)
 	case *settings.Count, *settings.Share:
@@ -205,7 +207,8 @@ func (r *keyReader) readPatterns(setting settings.Setting, t *tree) error {
 	}
 	names := []string{}
 	for _, item := range t.list() {
-		if item == nil || item.kind != stringKind || t.kind != listKind && (r.typed || strings.Contains(item.text, ",")) {
+		if item == nil || item.kind != stringKind ||
+			t.kind != listKind && (r.typed || strings.Contains(item.text, ",")) {
 			return errors.New(`must be a list of tool names, such as ["read", "web_*"]`)
 		}
 		names = append(names, item.text)
@@ -216,5 +219,6 @@ func (r *keyReader) readPatterns(setting settings.Setting, t *tree) error {
 
 func resembles(name, key string) bool {
 	const slips = 2
-	return max(len(name)-len(key), len(key)-len(name)) <= slips && levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(key)) <= slips
+	return max(len(name)-len(key), len(key)-len(name)) <= slips &&
+		levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(key)) <= slips
 }

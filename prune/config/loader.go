@@ -70,7 +70,8 @@ func NewLoader(options Options) (*Loader, error) {
 // AsOfToday returns a loader under which every session of an installation, however old, gets at least the release
 // that the evidence names. Advice needs that, as it is for the release that will follow it.
 func (l *Loader) AsOfToday(byInstallation map[string]Evidence) *Loader {
-	today := &Loader{options: l.options, shared: l.shared, today: byInstallation, configs: map[string]func() (*Config, error){}}
+	today := &Loader{options: l.options, shared: l.shared, today: byInstallation,
+		configs: map[string]func() (*Config, error){}}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	maps.Copy(today.configs, l.configs) // A config may be a pipe, which can be read only once.
@@ -183,6 +184,7 @@ func (l *Loader) locate(installation string) (folder, file string) {
 }
 
 func installationError(folder string, err error) *Error {
-	const wayRound = "to go on without this config, add --openclaw-config " + noFile + ", or give that flag a mended copy"
+	const wayRound = "to go on without this config, add --openclaw-config " + noFile +
+		", or give that flag a mended copy"
 	return &Error{Installation: folder, message: err.Error() + "\n" + wayRound}
 }

@@ -16,15 +16,18 @@ import (
 func withTTL(ttl string) string { return "{" + defaults(`contextPruning: {ttl: "`+ttl+`"}`) + "}" }
 
 func TestWhichFileIsRead(t *testing.T) {
-	all := texts{"home/openclaw.json": withTTL("1m"), "home/clawdbot.json": withTTL("2m"), "me/c.json": withTTL("3m"), "copy.json": withTTL("4m")}
+	all := texts{"home/openclaw.json": withTTL("1m"), "home/clawdbot.json": withTTL("2m"), "me/c.json": withTTL("3m"),
+		"copy.json": withTTL("4m")}
 	for name, c := range map[string]struct {
 		setup
 		minutes time.Duration
 	}{
 		"the new name first": {setup{files: all}, 1},
 		"the old name":       {setup{files: texts{"home/clawdbot.json": withTTL("2m")}}, 2},
-		"~ in the variable":  {setup{files: all, env: texts{"HOME": "me"}, options: Options{InstallationConfig: "~/c.json"}}, 3},
-		"the flag":           {setup{files: all, flags: texts{"openclaw-config": "copy.json"}, options: Options{InstallationConfig: "me/c.json"}}, 4},
+		"~ in the variable": {setup{files: all, env: texts{"HOME": "me"},
+			options: Options{InstallationConfig: "~/c.json"}}, 3},
+		"the flag": {setup{files: all, flags: texts{"openclaw-config": "copy.json"},
+			options: Options{InstallationConfig: "me/c.json"}}, 4},
 	} {
 		same(t, name, c.resolve(t).Settings.TTL, c.minutes*time.Minute)
 	}
@@ -79,15 +82,17 @@ func TestVariables(t *testing.T) {
 		setup
 		minutes time.Duration
 	}{
-		".env first":       {setup{config: ttl + `env: {vars: {IDLE: "2m"}}`, files: texts{"home/.env": "IDLE=1m"}, env: own}, 1},
-		"env.vars":         {setup{config: ttl + `env: {vars: {IDLE: "2m"}}`, env: own}, 2},
-		"env":              {setup{config: ttl + `env: {IDLE: "3m"}`, env: own}, 3},
-		"prunectl's own":   {setup{config: ttl, env: own}, 4},
-		"unset":            {setup{config: ttl}, 5},
-		"escaped":          {setup{config: defaults(`contextPruning: {ttl: "$${IDLE}"}`), env: own}, 5},
-		"old line ends":    {setup{config: ttl, files: texts{"home/.env": "# a\rIDLE=8m\r"}}, 8},
-		"past a bad line":  {setup{config: ttl, files: texts{"home/.env": "odd-one " + secret + "\nIDLE=6m"}}, 6},
-		"in a shared file": {setup{config: oauth, files: texts{"home/.env": "N=7", ProjectFile: "contextPruning: {ttl: '${N}m'}"}}, 7},
+		".env first": {setup{config: ttl + `env: {vars: {IDLE: "2m"}}`, files: texts{"home/.env": "IDLE=1m"},
+			env: own}, 1},
+		"env.vars":        {setup{config: ttl + `env: {vars: {IDLE: "2m"}}`, env: own}, 2},
+		"env":             {setup{config: ttl + `env: {IDLE: "3m"}`, env: own}, 3},
+		"prunectl's own":  {setup{config: ttl, env: own}, 4},
+		"unset":           {setup{config: ttl}, 5},
+		"escaped":         {setup{config: defaults(`contextPruning: {ttl: "$${IDLE}"}`), env: own}, 5},
+		"old line ends":   {setup{config: ttl, files: texts{"home/.env": "# a\rIDLE=8m\r"}}, 8},
+		"past a bad line": {setup{config: ttl, files: texts{"home/.env": "odd-one " + secret + "\nIDLE=6m"}}, 6},
+		"in a shared file": {setup{config: oauth,
+			files: texts{"home/.env": "N=7", ProjectFile: "contextPruning: {ttl: '${N}m'}"}}, 7},
 	} {
 		r := c.resolve(t)
 		same(t, name, r.Settings.TTL, c.minutes*time.Minute)
@@ -102,8 +107,10 @@ func TestVariables(t *testing.T) {
 
 func TestReplacedTextIsNeverShown(t *testing.T) {
 	r := setup{
-		config: defaults(`model: "anthropic/${KEY}", heartbeat: {every: "${KEY}", model: "${KEY}"}, params: {cacheRetention: "${KEY}"},
-			contextPruning: {mode: "cache-ttl", ttl: "${KEY}", hardClear: {placeholder: "${KEY}"}, tools: {allow: ["${KEY}"], deny: ["${TOOL}"]}}`),
+		config: defaults(`model: "anthropic/${KEY}", heartbeat: {every: "${KEY}", model: "${KEY}"},
+			params: {cacheRetention: "${KEY}"},
+			contextPruning: {mode: "cache-ttl", ttl: "${KEY}", hardClear: {placeholder: "${KEY}"},
+				tools: {allow: ["${KEY}"], deny: ["${TOOL}"]}}`),
 		files:   texts{"home/.env": "KEY=" + secret + "\nTOOL=Web_*"},
 		session: Session{Tools: slices.Values([]string{"read", "web_fetch", "web_fetch"})},
 	}.resolve(t)
@@ -120,7 +127,8 @@ func TestReplacedTextIsNeverShown(t *testing.T) {
 }
 
 func TestSessionStore(t *testing.T) {
-	for config, want := range map[string]string{`session: {store: "~/${DIR}/{agentId}.json"}`: "~/d/{agentId}.json", oauth: "", "broken": ""} {
+	for config, want := range map[string]string{`session: {store: "~/${DIR}/{agentId}.json"}`: "~/d/{agentId}.json",
+		oauth: "", "broken": ""} {
 		loader, err := setup{config: config, env: texts{"DIR": "d"}}.loader(t)
 		must(t, err)
 		same(t, config, loader.SessionStore("home"), want)
@@ -129,7 +137,8 @@ func TestSessionStore(t *testing.T) {
 
 func TestMisplacedAndRetiredKeys(t *testing.T) {
 	for config, want := range map[string]string{
-		`contextPruning: {}`:                                           "at the top of the file; move it to agents.defaults",
+		`contextPruning: {}`: "at the top of the file; " +
+			"move it to agents.defaults",
 		`agents: {list: [{id: "a", contextPruning: {}}]}`:              "under agents.list[0];",
 		`channels: {x: {dms: {CANARY: {contextPruning: {}}}}}`:         "under channels.x;",
 		september + defaults(`contextPruning: {softTrimRatio: 0.1}`):   "doctor --fix",
@@ -138,7 +147,8 @@ func TestMisplacedAndRetiredKeys(t *testing.T) {
 	} {
 		shows(t, warningsOf(setup{config: config}.resolve(t)), want)
 	}
-	shows(t, setup{config: defaults(`contextPrunning: {}`)}.failure(t), "the nearest valid one is agents.defaults.contextPruning")
+	shows(t, setup{config: defaults(`contextPrunning: {}`)}.failure(t),
+		"the nearest valid one is agents.defaults.contextPruning")
 	shows(t, setup{config: september, flags: texts{"max-chars": "9"}}.failure(t), "--max-chars is fixed")
 	shows(t, setup{config: september, flags: texts{flagResultMax: "9"}}.failure(t), "--tool-result-max-chars is fixed")
 }
@@ -155,11 +165,15 @@ func TestRelease(t *testing.T) {
 }
 
 func TestBudgets(t *testing.T) {
-	loader, err := setup{files: texts{"b.json": `{budgets: {maxPromptTokens: 80000, maxRatio: 0.1}}`}, options: Options{ConfigFile: "b.json"}}.loader(t)
+	loader, err := setup{files: texts{"b.json": `{budgets: {maxPromptTokens: 80000, maxRatio: 0.1}}`},
+		options: Options{ConfigFile: "b.json"}}.loader(t)
 	must(t, err)
-	same(t, "from JSON", loader.Budgets(), Budgets{MaxRatio: Sourced[float64]{0.1, "b.json"}, MaxPromptTokens: Sourced[int]{80000, "b.json"}})
-	same(t, "set", [...]bool{Budgets{MaxPromptTokens: Sourced[int]{0, SourceFlag}}.IsSet(), Budgets{}.IsSet()}, [...]bool{true, false})
-	shows(t, setup{files: texts{"b.json": `{budget: {maxRatio: 0.1}}`}, options: Options{ConfigFile: "b.json"}}.failure(t), "valid one is budgets")
+	same(t, "from JSON", loader.Budgets(), Budgets{MaxRatio: Sourced[float64]{0.1, "b.json"},
+		MaxPromptTokens: Sourced[int]{80000, "b.json"}})
+	same(t, "set", [...]bool{Budgets{MaxPromptTokens: Sourced[int]{0, SourceFlag}}.IsSet(), Budgets{}.IsSet()},
+		[...]bool{true, false})
+	shows(t, setup{files: texts{"b.json": `{budget: {maxRatio: 0.1}}`},
+		options: Options{ConfigFile: "b.json"}}.failure(t), "valid one is budgets")
 
 	shows(t, setup{flags: texts{"max-ratio": "1.5"}}.failure(t), "percentage")
 	shows(t, setup{flags: texts{"max-growth": "5"}}.failure(t), "percentage")
@@ -176,8 +190,10 @@ func TestLimits(t *testing.T) {
 	}
 	shows(t, setup{files: texts{ProjectFile: manyKeys.String()}}.failure(t), "limit of 200 keys")
 	shows(t, setup{
-		config: "$include: [" + strings.Repeat(`"a.json",`, 990) + "]", files: texts{"home/a.json": "{}" + strings.Repeat(" ", 100_000)},
+		config: "$include: [" + strings.Repeat(`"a.json",`, 990) + "]",
+		files:  texts{"home/a.json": "{}" + strings.Repeat(" ", 100_000)},
 	}.failure(t), "limit of 1 MiB")
-	doubling := setup{config: defaults(`contextPruning: {ttl: "${A}"}`), files: texts{"home/.env": "A=1\n" + strings.Repeat("A=${A}${A}\n", 60)}}
+	doubling := setup{config: defaults(`contextPruning: {ttl: "${A}"}`),
+		files: texts{"home/.env": "A=1\n" + strings.Repeat("A=${A}${A}\n", 60)}}
 	same(t, "ttl", doubling.resolve(t).Settings.TTL, settings.Defaults().TTL)
 }

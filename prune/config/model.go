@@ -9,7 +9,9 @@ import (
 )
 
 // builtInAPIs are those of providers that need no entry in the config.
-var builtInAPIs = map[string]string{anthropic: "anthropic-messages", "google": "google-generative-ai", "openai": "openai-responses"}
+var builtInAPIs = map[string]string{
+	anthropic: "anthropic-messages", "google": "google-generative-ai", "openai": "openai-responses",
+}
 
 // A modelName is a model as the config names it: provider/id, a bare id or an alias.
 type modelName struct {

@@ -51,7 +51,8 @@ func readObject(path string, allowed fileKind, env *environment) (*tree, error) 
 	case root == nil:
 		return &tree{kind: objectKind, file: path}, nil
 	case root.kind != objectKind:
-		return nil, fileError(root.file, `it must be an object, such as { agents: { defaults: { contextPruning: { ttl: "1h" } } } }`)
+		return nil, fileError(root.file,
+			`it must be an object, such as { agents: { defaults: { contextPruning: { ttl: "1h" } } } }`)
 	}
 	return root, nil
 }
@@ -89,7 +90,8 @@ func (r *keyReader) readOpenClaw(root *tree) {
 	r.checkSpelling(root.at("agents"), "agents.", "agents.defaults."+PruningKey)
 	r.checkSpelling(defaults, "agents.defaults.", "agents.defaults."+PruningKey)
 	if misplaced, path := findMisplaced(root, defaults); misplaced != nil {
-		r.layer.warn("%s: OpenClaw does not read %s %s; move it to agents.defaults", misplaced.file, PruningKey, describePlace(path))
+		r.layer.warn("%s: OpenClaw does not read %s %s; move it to agents.defaults", misplaced.file, PruningKey,
+			describePlace(path))
 	}
 }
 

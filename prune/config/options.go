@@ -41,7 +41,8 @@ func fileOptions() []Option {
 // SessionOptions say how a session is read.
 var SessionOptions = []Option{
 	{
-		Flag: "openclaw-config", Type: "file", Help: "read this in place of the installation's openclaw.json, or " + noFile,
+		Flag: "openclaw-config", Type: "file",
+		Help: "read this in place of the installation's openclaw.json, or " + noFile,
 		Set: func(l *Layer, path, _ string) error {
 			if path == "" {
 				return errors.New("must name a file, or be " + noFile)
@@ -94,7 +95,8 @@ var SessionOptions = []Option{
 		},
 	},
 	{
-		Key: keyResultMaxChars, Flag: flagResultMax, Type: "int", Help: "cap each tool result at this many chars (2026.7 only)",
+		Key: keyResultMaxChars, Flag: flagResultMax, Type: "int",
+		Help: "cap each tool result at this many chars (2026.7 only)",
 		Set: func(l *Layer, text, source string) error {
 			chars, err := parseResultMaxChars(text)
 			l.resultMaxChars = Sourced[int]{chars, source}

@@ -10,7 +10,8 @@ import (
 
 func (p *patcher) editHeartbeats() {
 	edits := &p.edits
-	if edits.HeartbeatEvery == nil && !edits.HeartbeatIsolated && !edits.HeartbeatLight && edits.HeartbeatModel.ID == "" {
+	if edits.HeartbeatEvery == nil && !edits.HeartbeatIsolated && !edits.HeartbeatLight &&
+		edits.HeartbeatModel.ID == "" {
 		return
 	}
 	if p.Release.Value.StoresHeartbeats {
@@ -85,8 +86,8 @@ func (p *patcher) beatingBlocks() (blocks []beatingBlock) {
 		p.leaveOut("Heartbeats are off already, so they are left as they are.")
 	}
 	if p.config.File == "" && agents.first.place == nil {
-		p.note("No openclaw.json was read. If yours has several agents, put heartbeat in the block of each that beats: " +
-			"under agents.defaults it makes all beat.")
+		p.note("No openclaw.json was read. If yours has several agents, " +
+			"put heartbeat in the block of each that beats: under agents.defaults it makes all beat.")
 	}
 	return blocks
 }

@@ -27,9 +27,11 @@ func distinct(models []prune.Model) (kept []prune.Model) {
 
 // admitModels adds each new model to the lists that would forbid it, and drops the edits whose model OpenClaw lacks.
 func (p *patcher) admitModels() {
-	for _, model := range []*prune.Model{&p.edits.Model, &p.edits.HeartbeatModel, &p.edits.CronModel, &p.edits.SubagentModel} {
+	edits := &p.edits
+	for _, model := range []*prune.Model{&edits.Model, &edits.HeartbeatModel, &edits.CronModel, &edits.SubagentModel} {
 		if model.ID != "" && !p.canReach(*model) {
-			p.leaveOut("%s is left out, as its provider does not list it. Give it a row under models.providers first.", *model)
+			p.leaveOut("%s is left out, as its provider does not list it. "+
+				"Give it a row under models.providers first.", *model)
 			*model = prune.Model{}
 		}
 	}

@@ -50,18 +50,23 @@ func TestPatchOfModels(t *testing.T) {
 		"sub-agents": {oauth, children, `{"defaults":{"subagents":{"model":"HAIKU"}}}`, nil},
 		"fallbacks stay": {defaults(`subagents: {model: {primary: "OPUS", fallbacks: ["a/b"]}}`), children,
 			`{"defaults":{"subagents":{"model":{"primary":"HAIKU"}}}}`, nil},
-		"agents' own": {`agents: {list: [{id: "a", model: "OPUS"}, {id: "b", model: {primary: "OPUS"}}, {id: "c", model: "OPUS"}]}`,
+		"agents' own": {`agents: {list: [{id: "a", model: "OPUS"}, {id: "b", model: {primary: "OPUS"}}, ` +
+			`{id: "c", model: "OPUS"}]}`,
 			Edits{Model: haiku, Agents: []string{"B"}}, `{"defaults":{"model":{"primary":"HAIKU"}}}`,
-			[]string{"openclaw config set 'agents.list[0].model' HAIKU", "openclaw config set 'agents.list[1].model.primary' HAIKU"}},
+			[]string{"openclaw config set 'agents.list[0].model' HAIKU",
+				"openclaw config set 'agents.list[1].model.primary' HAIKU"}},
 
 		"an allowlist": {defaults(`models: {"OPUS": {}}`), children,
 			`{"defaults":{"models":{"HAIKU":{}},"subagents":{"model":"HAIKU"}}}`, nil},
 		"an empty map": {defaults(`models: {}`), children, `{"defaults":{"subagents":{"model":"HAIKU"}}}`, nil},
-		"a wildcard":   {defaults(`models: {"anthropic/*": {}}`), children, `{"defaults":{"subagents":{"model":"HAIKU"}}}`, nil},
+		"a wildcard": {defaults(`models: {"anthropic/*": {}}`), children,
+			`{"defaults":{"subagents":{"model":"HAIKU"}}}`, nil},
 		"a policy": {september + defaults(`models: {"OPUS": {}}, modelPolicy: {allow: ["OPUS"]}`),
 			Edits{CronModel: haiku, CronJobs: []string{"7"}}, "",
-			[]string{"openclaw config set 'agents.defaults.modelPolicy.allow[1]' HAIKU", "openclaw automations edit 7 --model HAIKU"}},
-		"an alias in a policy": {september + defaults(`models: {"HAIKU": {alias: "small"}}, modelPolicy: {allow: ["small"]}`),
+			[]string{"openclaw config set 'agents.defaults.modelPolicy.allow[1]' HAIKU",
+				"openclaw automations edit 7 --model HAIKU"}},
+		"an alias in a policy": {september + defaults(`models: {"HAIKU": {alias: "small"}}, `+
+			`modelPolicy: {allow: ["small"]}`),
 			children, `{"defaults":{"subagents":{"model":"HAIKU"}}}`, nil},
 	})
 }
@@ -70,15 +75,19 @@ func TestPatchOfRetentionBesideOtherProviders(t *testing.T) {
 	const long = `{"params":{"cacheRetention":"long"}}`
 	beside := func(other prune.Model) Edits { return Edits{CacheRetention: time.Hour, InUse: []prune.Model{other}} }
 	checkPatches(t, map[string]patchCase{
-		"one provider":     {september, beside(haiku), `{"defaults":` + long + `}`, nil},
-		"no new allowlist": {september, beside(qwen), `{"defaults":{"models":{"OPUS":` + long + `},"modelPolicy":{}}}`, nil},
-		"a migrated config": {`meta: {lastTouchedVersion: "2026.9.6", migrations: {modelPolicyAllowlist: true}}`, beside(qwen),
+		"one provider": {september, beside(haiku), `{"defaults":` + long + `}`, nil},
+		"no new allowlist": {september, beside(qwen), `{"defaults":{"models":{"OPUS":` + long + `},"modelPolicy":{}}}`,
+			nil},
+		"a migrated config": {`meta: {lastTouchedVersion: "2026.9.6", migrations: {modelPolicyAllowlist: true}}`,
+			beside(qwen),
 			`{"defaults":{"models":{"OPUS":` + long + `}}}`, nil},
-		"in July":          {oauth, beside(qwen), `{"defaults":` + long + `}`, nil},
-		"Gemini and a map": {defaults(`models: {"a/b": {}}`), beside(gemini), `{"defaults":{"models":{"OPUS":` + long + `}}}`, nil},
+		"in July": {oauth, beside(qwen), `{"defaults":` + long + `}`, nil},
+		"Gemini and a map": {defaults(`models: {"a/b": {}}`), beside(gemini),
+			`{"defaults":{"models":{"OPUS":` + long + `}}}`, nil},
 		"with a new model": {defaults(`models: {"OPUS": {}}`),
 			Edits{CacheRetention: time.Hour, RetentionFor: []prune.Model{opus, haiku}, SubagentModel: haiku},
-			`{"defaults":{"models":{"HAIKU":{},"OPUS":` + long + `},"subagents":{"model":"HAIKU"},"params":{"cacheRetention":"long"}}}`, nil},
+			`{"defaults":{"models":{"HAIKU":{},"OPUS":` + long +
+				`},"subagents":{"model":"HAIKU"},"params":{"cacheRetention":"long"}}}`, nil},
 	})
 }
 
@@ -92,8 +101,10 @@ func TestPatchOfPruningHoldsNoListThatTheConfigHas(t *testing.T) {
 	}
 	const on = `{"defaults":{"contextPruning":{"mode":"cache-ttl","ttl":"5m"`
 	checkPatches(t, map[string]patchCase{
-		"on":  {config, edited(func(*settings.Pruning) {}), on + `}}}`, nil},
-		"off": {config, edited(func(p *settings.Pruning) { p.Mode = settings.ModeOff }), `{"defaults":{"contextPruning":{"mode":"off"}}}`, nil},
+		"on": {config, edited(func(*settings.Pruning) {}), on + `}}}`, nil},
+		"off": {config, edited(func(p *settings.Pruning) {
+			p.Mode = settings.ModeOff
+		}), `{"defaults":{"contextPruning":{"mode":"off"}}}`, nil},
 		"back to a default": {config, edited(func(p *settings.Pruning) { p.MaxChars = 4000 }),
 			on + `,"softTrim":{"maxChars":4000}}}}`, nil},
 		"another list": {config, edited(func(p *settings.Pruning) { p.Deny = []string{"exec"} }), on + `}}}`,
@@ -106,7 +117,8 @@ func TestWhatCannotBeWritten(t *testing.T) {
 		return Edits{WindowTokens: 100_000, WindowFor: []prune.Model{{Provider: provider, ID: id}}}
 	}
 	for reason, c := range map[string]patchCase{
-		"Gemini":      {config: defaults(`model: {fallbacks: ["google/gemini-2.5-flash"]}`), edits: Edits{CacheRetention: time.Hour}},
+		"Gemini": {config: defaults(`model: {fallbacks: ["google/gemini-2.5-flash"]}`),
+			edits: Edits{CacheRetention: time.Hour}},
 		"unlisted":    {config: september, edits: windowFor("anthropic", "unlisted")},
 		"my-proxy":    {config: september, edits: windowFor("my-proxy", opus.ID)},
 		"job's id":    {config: oauth, edits: Edits{CronModel: haiku}},
@@ -149,7 +161,8 @@ func TestAPlanIsStatedOnceItIsMerged(t *testing.T) {
 
 func TestAnIdleLimitThatDoesNotActIsNotStated(t *testing.T) {
 	for session, want := range map[string]time.Duration{
-		`reset: {idleMinutes: 60}`: time.Hour, `idleMinutes: 60`: time.Hour, `reset: {mode: "none", idleMinutes: 60}`: 0,
+		`reset: {idleMinutes: 60}`: time.Hour, `idleMinutes: 60`: time.Hour,
+		`reset: {mode: "none", idleMinutes: 60}`: 0,
 	} {
 		same(t, session, setup{config: "session: {" + session + "}"}.resolve(t).Stated(opus).IdleReset, want)
 	}

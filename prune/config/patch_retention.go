@@ -24,7 +24,8 @@ func (p *patcher) editRetention() {
 	if p.Release.Value.ModelsMapAllows {
 		needsOwnPlace = slices.ContainsFunc(others, isGemini)
 		if needsOwnPlace && len(defaults.models) == 0 {
-			p.leaveOut("cacheRetention is left out. Under agents.defaults.params it would switch on Gemini's paid cache, " +
+			p.leaveOut("cacheRetention is left out. " +
+				"Under agents.defaults.params it would switch on Gemini's paid cache, " +
 				"and a new agents.defaults.models would forbid every model that it does not list.")
 			return
 		}

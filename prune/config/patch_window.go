@@ -51,7 +51,8 @@ func (p *patcher) addRows(models []prune.Model) {
 			p.write(place, added[name])
 		}
 		if p.config.File == "" {
-			p.note("No openclaw.json was read. If yours has a list at %s, add the row to it, as a merge would replace it.", place)
+			p.note("No openclaw.json was read. If yours has a list at %s, add the row to it, "+
+				"as a merge would replace it.", place)
 		}
 	}
 }
@@ -80,7 +81,8 @@ func newRowOf(model prune.Model, entry catalog.Entry, windowTokens int) wholeRow
 	prices := entry.Prices.Base
 	row := wholeRow{
 		ID: model.ID, Name: entry.Name, Reasoning: entry.Reasoning, Input: []string{"text"},
-		ContextWindow: max(entry.WindowTokens, windowTokens), ContextTokens: windowTokens, MaxTokens: entry.MaxOutputTokens,
+		ContextWindow: max(entry.WindowTokens, windowTokens), ContextTokens: windowTokens,
+		MaxTokens: entry.MaxOutputTokens,
 		Cost: rowCost{
 			Input:      perMillionTokens(prices.Input),
 			Output:     perMillionTokens(prices.Output),

@@ -42,7 +42,8 @@ type priceList map[string]Sourced[prune.Prices]
 func (l priceList) of(model prune.Model) Sourced[prune.Prices] { return l[normalName(model.String())] }
 
 // Price returns the prices that the user gives a model, else those in openclaw.json, else those in the agent's
-// models.json. Prices of 0 from the user mean that the model is free. In the two files they mean none, and are left out.
+// models.json. Prices of 0 from the user mean that the model is free.
+// In the two files they mean none, and are left out.
 func (r *Resolved) Price(model prune.Model) (Sourced[prune.Prices], bool) {
 	for _, list := range []priceList{r.config.prices, r.config.configuredPrices, r.agentPrices} {
 		if prices := list.of(model); prices.IsSet() {
@@ -95,8 +96,8 @@ func (r *keyReader) readPrices(section *tree) error {
 	}
 	for _, model := range section.keys() {
 		if r.layer.setPrice(model, amountsOf(section.at(model)), section.file) != nil {
-			return errors.New("has a mistake at " + showKey(model) + "; write PROVIDER/MODEL: INPUT,OUTPUT[,READ[,WRITE]] " +
-				"in dollars a million tokens, none of them negative")
+			return errors.New("has a mistake at " + showKey(model) +
+				"; write PROVIDER/MODEL: INPUT,OUTPUT[,READ[,WRITE]] in dollars a million tokens, none negative")
 		}
 	}
 	return nil

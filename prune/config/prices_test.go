@@ -47,13 +47,13 @@ func TestSourcesOfAPriceInOrder(t *testing.T) {
 
 func TestWaysToWriteAPrice(t *testing.T) {
 	for _, written := range []string{
-		"\n  anthropic/claude-opus-4-5: 5, 25, 0.5",
-		"\n  anthropic/claude-opus-4-5: [5, 25, 0.5]",
-		"\n  anthropic/claude-opus-4-5: {input: 5, output: 25, cacheRead: 0.5}",
-		"\n  - anthropic/claude-opus-4-5=$5,$25,$0.50",
+		"\n  anthropic/claude-opus-4-5: 5, 25, 0.5, 6.25",
+		"\n  anthropic/claude-opus-4-5: [5, 25, 0.5, 6.25]",
+		"\n  anthropic/claude-opus-4-5: {input: 5, output: 25, cacheRead: 0.5, cacheWrite: 6.25}",
+		"\n  - anthropic/claude-opus-4-5=$5,$25,$0.50,$6.25",
 	} {
 		prices, _ := priced(setup{files: texts{ProjectFile: "prices:" + written}}).resolve(t).Price(opus)
-		same(t, written, prices.Value.Base, perMillion(5, 25, 0.5, 0))
+		same(t, written, prices.Value.Base, perMillion(5, 25, 0.5, 6.25))
 	}
 }
 
@@ -62,12 +62,14 @@ func TestTiers(t *testing.T) {
 		{range: [500001], input: 4, output: 8}, {range: [0, 272001], input: 1, output: 2},
 		{range: [272001, 500001], input: 2, output: 3, cacheRead: 0.2}]}`) + "}"}).resolve(t).Price(opus)
 	same(t, "prices", prices.Value, prune.Prices{Base: perMillion(1, 2, 0, 0), Tiers: []prune.Tier{
-		{AboveTokens: 272_000, Prices: perMillion(2, 3, 0.2, 0)}, {AboveTokens: 500_000, Prices: perMillion(4, 8, 0, 0)},
+		{AboveTokens: 272_000, Prices: perMillion(2, 3, 0.2, 0)},
+		{AboveTokens: 500_000, Prices: perMillion(4, 8, 0, 0)},
 	}})
 }
 
 func TestAMalformedPriceNamesItsSource(t *testing.T) {
-	for _, price := range []string{"a/b", "a/b=5", "b=5,25", "a/b=5,-25", "a/b=5,NaN", "a/b=5,Inf", "a/b=1,2,3,4,5", "a/b=5,,1"} {
+	for _, price := range []string{"a/b", "a/b=5", "b=5,25", "a/b=5,-25", "a/b=5,NaN", "a/b=5,Inf", "a/b=1,2,3,4,5",
+		"a/b=5,,1"} {
 		shows(t, setup{flags: texts{"price": price}}.failure(t), "PROVIDER/MODEL=INPUT,OUTPUT")
 	}
 	for _, price := range []string{"-5,25", "", "{input: 5}", "{input: 5, output: 25, read: 1}"} {

@@ -77,6 +77,7 @@ func (p *patcher) editIdleReset() {
 	p.write(keys("session", "reset", "mode"), mode)
 	p.write(keys("session", "reset", "idleMinutes"), int(math.Ceil(p.edits.IdleReset.Minutes())))
 	if p.installed.sessions.resets.hasOwnRules {
-		p.note("The rules under session.resetByType and session.resetByChannel come first; set idleMinutes in those too.")
+		p.note("The rules under session.resetByType and session.resetByChannel come first; " +
+			"set idleMinutes in those too.")
 	}
 }

@@ -55,9 +55,19 @@ type Resolved struct {
 // Resolve returns the settings for a session.
 func (c *Config) Resolve(release Sourced[*prune.Release], s Session) (*Resolved, error) {
 	r := &Resolved{
-		Release: release, Known: c.known, Runtime: s.runtime(), HistoryLimit: c.gateway.historyLimit(s.Key), CacheLife: c.cacheLife.Value,
-		config: c, agent: c.gateway.agents.byID(s.agentID()), agentName: s.agentID(), sessionKey: s.Key,
-		uses: s.Uses, overflowWindows: s.OverflowWindows, recordedWindow: s.RecordedWindow, RecordedOnly: c.recordedOnly,
+		Release:         release,
+		Known:           c.known,
+		Runtime:         s.runtime(),
+		HistoryLimit:    c.gateway.historyLimit(s.Key),
+		CacheLife:       c.cacheLife.Value,
+		config:          c,
+		agent:           c.gateway.agents.byID(s.agentID()),
+		agentName:       s.agentID(),
+		sessionKey:      s.Key,
+		uses:            s.Uses,
+		overflowWindows: s.OverflowWindows,
+		recordedWindow:  s.RecordedWindow,
+		RecordedOnly:    c.recordedOnly,
 	}
 	retired, err := r.retiredKeys()
 	if err != nil {

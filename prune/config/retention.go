@@ -51,6 +51,6 @@ func (a *agent) listed(model prune.Model) listedModel {
 // Where it asks nothing, that is 5m from [SourceDefault].
 func (r *Resolved) CacheRetention(model prune.Model) Sourced[time.Duration] {
 	defaults := r.config.gateway.agents.defaults
-	return cmp.Or(r.agent.retention, r.agent.listed(model).retention, defaults.listed(model).retention, defaults.retention,
-		Sourced[time.Duration]{shortRetention, SourceDefault})
+	return cmp.Or(r.agent.retention, r.agent.listed(model).retention, defaults.listed(model).retention,
+		defaults.retention, Sourced[time.Duration]{shortRetention, SourceDefault})
 }

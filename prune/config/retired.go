@@ -34,7 +34,8 @@ func (r *Resolved) retiredKeys() (warnings []string, err error) {
 	byFile := map[string][]string{}
 	for _, one := range retired {
 		if one.source == SourceFlag {
-			return nil, &Error{message: fmt.Sprintf("--%s is fixed in OpenClaw %s (release chosen by: %s); drop the flag, or add --engine %s",
+			return nil, &Error{message: fmt.Sprintf("--%s is fixed in OpenClaw %s (release chosen by: %s); "+
+				"drop the flag, or add --engine %s",
 				one.flag, release.Name, r.Release.Source, prune.Releases[0].Name)}
 		}
 		byFile[one.source] = append(byFile[one.source], one.key)
@@ -42,7 +43,8 @@ func (r *Resolved) retiredKeys() (warnings []string, err error) {
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
 		them := phrase.Agree(len(byFile[file]), "it", "them")
 		warnings = append(warnings, fmt.Sprintf(
-			"%s: OpenClaw %s has retired %s, and refuses an openclaw.json that holds %s; remove %s, as openclaw doctor --fix does",
+			"%s: OpenClaw %s has retired %s, and refuses an openclaw.json that holds %s; remove %s, "+
+				"as openclaw doctor --fix does",
 			file, release.Name, phrase.List(byFile[file]), them, them))
 	}
 	return warnings, nil

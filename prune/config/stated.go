@@ -42,7 +42,8 @@ func (r *Resolved) subagentModel() modelName {
 func (r *Resolved) contextTokens(model prune.Model) Sourced[int] {
 	_, row := r.config.gateway.route(model)
 	limit := r.config.gateway.contextTokens
-	if r.Release.Value.CapsWindow && limit.IsSet() && (!row.contextTokens.IsSet() || limit.Value < row.contextTokens.Value) {
+	if r.Release.Value.CapsWindow && limit.IsSet() &&
+		(!row.contextTokens.IsSet() || limit.Value < row.contextTokens.Value) {
 		return limit
 	}
 	return row.contextTokens

@@ -38,9 +38,11 @@ func (l *Layer) withVariables(env *environment) (*Layer, error) {
 		isUnset := env.expand(variable) == variable
 		switch {
 		case isUnset && p.setting.Key == settings.KeyTTL:
-			expanded.warn("%s: %s is %s, which is not set, so %s is assumed; set it as the gateway has it, or give --ttl",
+			expanded.warn("%s: %s is %s, which is not set, so %s is assumed; set it as the gateway has it, "+
+				"or give --ttl",
 				value.file, key, variable, defaultText(p.setting))
-			expanded.pruning[p.setting.Key], expanded.ttlAssumed = Sourced[[]string]{[]string{defaultText(p.setting)}, value.file}, true
+			expanded.pruning[p.setting.Key] = Sourced[[]string]{[]string{defaultText(p.setting)}, value.file}
+			expanded.ttlAssumed = true
 		case isUnset:
 			r.fail(value.file, key+" is "+variable+", which is not set; set it as the gateway has it")
 		default:
@@ -55,7 +57,8 @@ func (l *Layer) withVariables(env *environment) (*Layer, error) {
 // hideVariables notes what the settings that stay as written really stand for.
 func (c *Config) hideVariables() {
 	if given := c.pruning[keyPlaceholder]; given.IsSet() && c.env.expand(given.Value[0]) != given.Value[0] {
-		c.warn("%s: %s.%s holds %s, which may be a secret, so it is shown and measured as written; give the text with --placeholder for exact sizes",
+		c.warn("%s: %s.%s holds %s, which may be a secret, so it is shown and measured as written; "+
+			"give the text with --placeholder for exact sizes",
 			given.Source, PruningKey, keyPlaceholder, firstVariable(given.Value[0]))
 	}
 	c.hiddenTools = map[string][]string{}
@@ -95,7 +98,9 @@ func (c *Config) toolsBehind(key string, s *Session) (tools []string) {
 // asWritten takes the names from toolsBehind out of settings again.
 func (r *Resolved) asWritten(s settings.Pruning) settings.Pruning {
 	without := func(key string, patterns []string) []string {
-		return slices.DeleteFunc(slices.Clone(patterns), func(name string) bool { return slices.Contains(r.toolsBehind[key], name) })
+		return slices.DeleteFunc(slices.Clone(patterns), func(name string) bool {
+			return slices.Contains(r.toolsBehind[key], name)
+		})
 	}
 	s.Allow, s.Deny = without(keyAllow, s.Allow), without(settings.KeyDeny, s.Deny)
 	return s

@@ -45,7 +45,8 @@ func (r *Resolved) window(model prune.Model, largestPrompt int) Sourced[int] {
 	}
 	_, row := r.config.gateway.route(model)
 	window.overrideWith(row.window)
-	if limit := r.config.gateway.contextTokens; r.Release.Value.CapsWindow && limit.IsSet() && limit.Value < window.Value {
+	limit := r.config.gateway.contextTokens
+	if r.Release.Value.CapsWindow && limit.IsSet() && limit.Value < window.Value {
 		return limit
 	}
 	return window

@@ -39,7 +39,8 @@ func readYAML(path string, allowed fileKind) (*tree, error) {
 		return nil, yamlError(path, err)
 	}
 	if countKeys(&document) > maxYAMLKeys {
-		return nil, fileError(path, "it has more than the limit of %d keys for a YAML config; check that this is the right file", maxYAMLKeys)
+		return nil, fileError(path, "it has more than the limit of %d keys for a YAML config; "+
+			"check that this is the right file", maxYAMLKeys)
 	}
 	keepAsText(&document)
 	var decoded any
@@ -72,8 +73,8 @@ func yamlError(path string, err error) error {
 	if where != "" {
 		where = " near" + where
 	}
-	return fileError(path, "it is not valid YAML%s; indent with plain spaces, not tabs or no-break ones, leave out code fences, "+
-		"give each key once, and quote a value that starts with * or [", where)
+	return fileError(path, "it is not valid YAML%s; indent with plain spaces, not tabs or no-break ones, "+
+		"leave out code fences, give each key once, and quote a value that starts with * or [", where)
 }
 
 func countKeys(node *yaml.Node) (keys int) {

@@ -29,13 +29,15 @@ func (s *scanner) add(session *Session, home *folder, path, base string) {
 		session.RelativePath += "#" + session.ID
 	}
 	if session.hasDamagedRecord {
-		session.Flaws = []string{session.Location() + ": its record is damaged, so its model and window may be wrong; restore the record from a backup"}
+		session.Flaws = []string{session.Location() +
+			": its record is damaged, so its model and window may be wrong; restore the record from a backup"}
 	}
 	s.listing.Sessions = append(s.listing.Sessions, session)
 }
 
 func fileSession(path string) *Session {
-	return &Session{Path: path, Place: InFile, read: readFrom(func() (transcript.Source, error) { return transcript.Open(path) })}
+	open := func() (transcript.Source, error) { return transcript.Open(path) }
+	return &Session{Path: path, Place: InFile, read: readFrom(open)}
 }
 
 // addFile returns the file's session, which may have been found before.
@@ -114,7 +116,8 @@ func (s *scanner) isDatabase(path string, info fs.FileInfo) bool {
 // isOneOfMany allows for a shell pattern, which takes in the files that OpenClaw keeps beside transcripts.
 func (s *scanner) addNamedFile(path string, info fs.FileInfo, isOneOfMany bool) error {
 	name, base := filepath.Base(path), filepath.Dir(path)
-	if database, isSidecar := databaseOf(path); isSidecar && (paths.Exists(database) || !fileSession(path).isTranscript()) {
+	database, isSidecar := databaseOf(path)
+	if isSidecar && (paths.Exists(database) || !fileSession(path).isTranscript()) {
 		if !isOneOfMany || !paths.Exists(database) {
 			return fmt.Errorf("it is part of a database; give the %s beside it", filepath.Base(database))
 		}
@@ -138,7 +141,8 @@ func (s *scanner) addNamedFile(path string, info fs.FileInfo, isOneOfMany bool) 
 	return nil
 }
 
-// isOtherJSON reports whether a file's content shows it to be another log, or one JSON object such as an index or a lock.
+// isOtherJSON reports whether a file's content shows it to be another log, or one JSON object such as an index
+// or a lock.
 func isOtherJSON(path string) bool {
 	err := fileSession(path).tryRead()
 	if err == nil || isNotASession(err) {
@@ -153,7 +157,8 @@ func (s *scanner) addStream(path string, open func() (transcript.Source, error))
 		s.skip(path, foundTwice)
 		return
 	}
-	s.listing.Sessions = append(s.listing.Sessions, &Session{Path: path, RelativePath: path, Place: InStream, Named: true, read: readFrom(sync.OnceValues(open))})
+	s.listing.Sessions = append(s.listing.Sessions,
+		&Session{Path: path, RelativePath: path, Place: InStream, Named: true, read: readFrom(sync.OnceValues(open))})
 }
 
 // addChosen takes a session that was looked up in the installation.

@@ -36,7 +36,9 @@ func (d *database) catalog(path string) (found *catalog, err error) {
 			return nil
 		}
 		return c.inTransaction(func(tx *sql.Tx) error {
-			steps := []func(querier) error{found.addIDs, found.addKeys, found.addRecords, found.addSystemPrompts, found.addTimes}
+			steps := []func(querier) error{
+				found.addIDs, found.addKeys, found.addRecords, found.addSystemPrompts, found.addTimes,
+			}
 			for _, step := range steps {
 				if err := step(tx); err != nil {
 					return err
@@ -94,7 +96,8 @@ func (c *catalog) addRecords(db querier) error {
 	var entry sql.RawBytes
 	var updated sql.NullInt64
 	keysInUse := map[string]bool{}
-	query := "SELECT current_session_id, session_key, entry_json, CAST(" + c.schema.orNull(nodesTable, "updated_at") + " AS INTEGER) FROM session_nodes"
+	query := "SELECT current_session_id, session_key, entry_json, CAST(" + c.schema.orNull(nodesTable, "updated_at") +
+		" AS INTEGER) FROM session_nodes"
 	err := eachRow(db, query, nil, []any{&id, &key, &entry, &updated}, func() error {
 		r := parseRecord(key.String, entry)
 		r.id, keysInUse[r.key] = id.String, true
@@ -155,7 +158,8 @@ func (c *catalog) addRelease(db querier, path string) error {
 	written, err := c.schema.written(db)
 	var warnings []string
 	if version := c.schema.userVersion; version > newestSchema {
-		warnings = []string{fmt.Sprintf("%s has schema %d, newer than any seen (%d); if a figure looks wrong, update prunectl", path, version, newestSchema)}
+		warnings = []string{fmt.Sprintf("%s has schema %d, newer than any seen (%d); if a figure looks wrong, "+
+			"update prunectl", path, version, newestSchema)}
 	}
 	for _, s := range c.byID {
 		s.Written, s.Warnings = written, warnings

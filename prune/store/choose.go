@@ -32,12 +32,16 @@ func (s *Session) LastUpdate() string {
 
 // NewestFirst sorts sessions by their last update.
 func NewestFirst(sessions []*Session) []*Session {
-	return slices.SortedStableFunc(slices.Values(sessions), func(a, b *Session) int { return cmp.Compare(b.lastChange(), a.lastChange()) })
+	return slices.SortedStableFunc(slices.Values(sessions), func(a, b *Session) int {
+		return cmp.Compare(b.lastChange(), a.lastChange())
+	})
 }
 
 // choose finds the one session with that key, id or id prefix.
 func (f *Finder) choose(listing *Listing, name string) (*Session, error) {
-	sessions := slices.DeleteFunc(slices.Clone(listing.Sessions), func(s *Session) bool { return !f.Filter.HoldsAgent(s.Agent) })
+	sessions := slices.DeleteFunc(slices.Clone(listing.Sessions), func(s *Session) bool {
+		return !f.Filter.HoldsAgent(s.Agent)
+	})
 	hasKey := func(s *Session) bool {
 		return s.Key == name || strings.Contains(name, "#") && PrivateKey(s.Key) == name
 	}
@@ -71,7 +75,8 @@ func (f *Finder) choose(listing *Listing, name string) (*Session, error) {
 	return nil, &ChoiceError{"no file or session matches", sessions}
 }
 
-// checkNotSuperseded refuses a file whose agent has a database that cannot be read, as the name may mean a later session in there.
+// checkNotSuperseded refuses a file whose agent has a database that cannot be read, as the name may mean a
+// later session in there.
 func checkNotSuperseded(chosen *Session, skipped []Skip) error {
 	if chosen.Place == InDatabase {
 		return nil

@@ -40,9 +40,11 @@ func (r *rowReader) readCold(tx *sql.Tx) (isCold bool, err error) {
 	var storage sql.NullString
 	var whole coldArchive
 	var events sql.NullInt64
-	query := fmt.Sprintf("SELECT storage, archive_name, %s, CAST(%s AS INTEGER) FROM session_transcript_cold_archives WHERE session_id = ?",
+	query := fmt.Sprintf("SELECT storage, archive_name, %s, "+
+		"CAST(%s AS INTEGER) FROM session_transcript_cold_archives WHERE session_id = ?",
 		schema.orNull(coldTable, "archive_blob"), schema.orNull(coldTable, "event_count"))
-	if err := tx.QueryRow(query, r.id).Scan(&storage, &whole.name, &whole.blob, &events); errors.Is(err, sql.ErrNoRows) {
+	row := tx.QueryRow(query, r.id)
+	if err := row.Scan(&storage, &whole.name, &whole.blob, &events); errors.Is(err, sql.ErrNoRows) {
 		return false, nil
 	} else if err != nil {
 		return false, err

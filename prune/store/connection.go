@@ -14,8 +14,10 @@ import (
 )
 
 var (
-	errChanging = errors.New("a writer kept changing the database while it was read; run the command again, or give it a copy made with sqlite3's .backup")
-	errCutShort = errors.New("the database is damaged: it was cut short, or is no SQLite file; restore it from a backup")
+	errChanging = errors.New("a writer kept changing the database while it was read; run the command again, " +
+		"or give it a copy made with sqlite3's .backup")
+	errCutShort = errors.New("the database is damaged: it was cut short, or is no SQLite file; " +
+		"restore it from a backup")
 )
 
 // A way of opening a database is correct, and leaves no trace, only for some states of its sidecars.
@@ -119,7 +121,8 @@ func (c *connection) judge(err error) error {
 	switch failure.Code() & primaryCode {
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 		return fmt.Errorf("the database is damaged (%w); restore it from a backup", err)
-	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL, sqlite3.SQLITE_IOERR:
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL,
+		sqlite3.SQLITE_IOERR:
 		if c.way == shared {
 			return errChanging
 		}
@@ -127,7 +130,8 @@ func (c *connection) judge(err error) error {
 	return fmt.Errorf("the database could not be read (%w); run the command again", err)
 }
 
-// hasMetWriter needs no look at the journal, as a writer that uses one has committed nothing until the main file changes.
+// hasMetWriter needs no look at the journal, as a writer that uses one has committed nothing until the main
+// file changes.
 func (c *connection) hasMetWriter() bool {
 	_, err := os.Stat(c.opened.path + walSuffix)
 	return err == nil || !c.opened.isUntouched()

@@ -41,14 +41,16 @@ func copyInto(folder string, before onDisk) (path string, err error) {
 		return "", errChanging
 	}
 	if namesSuperJournal(path + journalSuffix) {
-		return "", errors.New("its -journal file is part of a transaction over several databases; start OpenClaw once to finish that")
+		return "", errors.New("its -journal file is part of a transaction over several databases; " +
+			"start OpenClaw once to finish that")
 	}
 	return path, nil
 }
 
 func noRoomToCopy(err error) error {
 	// The cause is flattened, or Explain would blame the database's path.
-	return fmt.Errorf("it must be copied to be read, and that failed (%s); set TMPDIR to a writable folder with room for it", err.Error())
+	return fmt.Errorf("it must be copied to be read, and that failed (%s); "+
+		"set TMPDIR to a writable folder with room for it", err.Error())
 }
 
 func copyFile(from, to string) error {

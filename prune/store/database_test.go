@@ -24,13 +24,17 @@ import (
 )
 
 const currentSchema = `PRAGMA journal_mode = WAL; PRAGMA user_version = 23;
-	CREATE TABLE session_nodes (session_key TEXT PRIMARY KEY, current_session_id TEXT, entry_json TEXT, updated_at INTEGER);
+	CREATE TABLE session_nodes (session_key TEXT PRIMARY KEY, current_session_id TEXT, entry_json TEXT,
+		updated_at INTEGER);
 	CREATE TABLE session_windows (session_id TEXT PRIMARY KEY, session_key TEXT);
-	CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB, PRIMARY KEY (session_id, seq));
-	CREATE TABLE session_transcript_cold_archives (session_id TEXT PRIMARY KEY, storage TEXT, archive_name TEXT, archive_blob BLOB);
+	CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB,
+		PRIMARY KEY (session_id, seq));
+	CREATE TABLE session_transcript_cold_archives (session_id TEXT PRIMARY KEY, storage TEXT,
+		archive_name TEXT, archive_blob BLOB);
 	INSERT INTO session_nodes VALUES ('agent:main:main', 's', '{"updatedAt":5,"model":"m","contextTokens":64000}', 5);`
 
-const headerRow = `INSERT INTO transcript_events (session_id, seq, event_json) VALUES ('s', 0, '{"type":"session","version":1}');`
+const headerRow = `INSERT INTO transcript_events (session_id, seq, event_json) VALUES ` +
+	`('s', 0, '{"type":"session","version":1}');`
 
 func userRow(seq int) string {
 	return fmt.Sprintf(`INSERT INTO transcript_events (session_id, seq, event_json)
@@ -225,7 +229,8 @@ func TestWriterThatArrivesLater(t *testing.T) {
 func TestHotJournalIsRolledBack(t *testing.T) {
 	path := newDatabase(t, currentSchema+headerRow+userRow(1)+userRow(2)+"PRAGMA journal_mode = DELETE;")
 	write, kill := startWriter(t, path)
-	write("PRAGMA cache_size = 2; BEGIN; DELETE FROM transcript_events WHERE seq = 2; CREATE TABLE pad (x); INSERT INTO pad VALUES (zeroblob(300000))")
+	write("PRAGMA cache_size = 2; BEGIN; DELETE FROM transcript_events WHERE seq = 2; CREATE TABLE pad (x); " +
+		"INSERT INTO pad VALUES (zeroblob(300000))")
 	wantEntries(t, path, 2)
 	kill()
 	wantEntries(t, path, 2)
@@ -236,7 +241,8 @@ func TestWriterThatKeepsReopening(t *testing.T) {
 		path := newDatabase(t, currentSchema+headerRow+userRow(1)+userRow(2)+"PRAGMA journal_mode = "+mode)
 		write, kill := startWriter(t, path)
 		// Each transaction leaves two entries, and has one on its way.
-		write(forever + "PRAGMA journal_mode = " + mode + "; BEGIN; DELETE FROM transcript_events WHERE seq = 2;" + userRow(2) + "COMMIT")
+		write(forever + "PRAGMA journal_mode = " + mode + "; BEGIN; DELETE FROM transcript_events WHERE seq = 2;" +
+			userRow(2) + "COMMIT")
 		for range 8 {
 			finder := &Finder{}
 			s, err := finder.One([]string{path})
@@ -312,10 +318,12 @@ func TestRowsAndColdStorageGiveTheLinesOfTheFile(t *testing.T) {
 			_, err := db.Exec(insert, 10*seq, value)
 			must(t, err)
 			quoted, _ := json.Marshal(string(line))
-			archive = fmt.Appendf(archive, `{"kind":"event","row":{"event_json":%s}}`+"\n"+`{"kind":"identity","row":{}}`+"\n", quoted)
+			archive = fmt.Appendf(archive, `{"kind":"event","row":{"event_json":%s}}`+"\n"+`{"kind":"identity",`+
+				`"row":{}}`+"\n", quoted)
 		}
 		archive = encoder.EncodeAll(archive, nil)
-		_, err := db.Exec("INSERT INTO session_transcript_cold_archives VALUES ('blob', 'sqlite', 'b', ?), ('file', 'file', 'f.jsonl.zst', NULL)", archive)
+		_, err := db.Exec("INSERT INTO session_transcript_cold_archives VALUES ('blob', 'sqlite', 'b', ?), ('file', "+
+			"'file', 'f.jsonl.zst', NULL)", archive)
 		must(t, err)
 	})
 	sessions := filepath.Join(path, "..", "..", "sessions")
@@ -355,7 +363,8 @@ func TestRowsAndColdStorageGiveTheLinesOfTheFile(t *testing.T) {
 func TestDamagedRowKeepsItsLine(t *testing.T) {
 	finder := &Finder{}
 	defer finder.Close()
-	s, err := finder.One([]string{newDatabase(t, currentSchema+headerRow+"INSERT INTO transcript_events VALUES ('s', 1, NULL, x'0102');"+userRow(2))})
+	s, err := finder.One([]string{newDatabase(t,
+		currentSchema+headerRow+"INSERT INTO transcript_events VALUES ('s', 1, NULL, x'0102');"+userRow(2))})
 	must(t, err)
 	if read := readSession(t, s); read.Entries[0].Line != 3 || !strings.Contains(read.Warnings[0], "line 2") {
 		t.Errorf("the entry is on line %d, with %q", read.Entries[0].Line, read.Warnings)
@@ -372,7 +381,8 @@ func TestDemoIsUpToDate(t *testing.T) {
 
 // FuzzColdArchive checks that every event of an archive takes exactly one line.
 func FuzzColdArchive(f *testing.F) {
-	f.Add([]byte(`{"kind":"header"}` + "\n" + `{"kind":"event","row":{"seq":0,"event_json":"{\"type\":\n\"session\"}"}}`))
+	f.Add([]byte(`{"kind":"header"}` + "\n" +
+		`{"kind":"event","row":{"seq":0,"event_json":"{\"type\":\n\"session\"}"}}`))
 	f.Fuzz(func(t *testing.T, archive []byte) {
 		const last = `{"type":"message","message":{"role":"user"}}`
 		rows := 0

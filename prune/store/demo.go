@@ -20,7 +20,8 @@ func Demo() *Session {
 		Path: DemoPath, RelativePath: DemoPath, Place: InStream, ContextTokens: 64_000,
 		SystemPrompt: &SystemPromptReport{
 			Chars: 14_900, SkillsChars: 2100, ToolSchemaChars: 7900,
-			Files: []PromptPart{{"AGENTS.md", 5200}, {"MEMORY.md", 3900}}, Tools: []PromptPart{{"browser", 3100}, {"exec", 1200}},
+			Files: []PromptPart{{"AGENTS.md", 5200}, {"MEMORY.md", 3900}},
+			Tools: []PromptPart{{"browser", 3100}, {"exec", 1200}},
 		},
 		read: readFrom(func() (transcript.Source, error) { return transcript.FromReader(strings.NewReader(demo)) }),
 	}

@@ -7,7 +7,8 @@ import (
 	"os"
 )
 
-var errNotAFile = errors.New("it is a pipe, a device or a folder where a file should be; put the file back, or remove it")
+var errNotAFile = errors.New("it is a pipe, a device or a folder where a file should be; put the file back, " +
+	"or remove it")
 
 // withFile reads a regular file. It looks first, as opening a pipe would wait for a writer.
 func withFile(path string, read func(*os.File) error) error {

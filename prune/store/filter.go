@@ -83,7 +83,8 @@ func (f Filter) check(l *Listing) error {
 		}
 		problem := fmt.Errorf("--agent %s: there is no such agent; pick from %s", wanted, phrase.List(agents))
 		if len(agents) == 0 {
-			problem = fmt.Errorf("--agent %s: no session here is under agents/ in an installation; leave the flag out", wanted)
+			problem = fmt.Errorf("--agent %s: no session here is under agents/ in an installation; "+
+				"leave the flag out", wanted)
 		}
 		return errors.Join(problem, Unreadable(l.Skipped))
 	}

@@ -45,7 +45,8 @@ func TestADayThatHasNoMidnight(t *testing.T) {
 		parse     func(string, time.Time) (time.Time, error)
 		date, utc string
 	}{
-		{ParseUntil, "2026-09-05", "2026-09-06 03:59:59"}, {ParseTime, "2026-09-06", "2026-09-06 04:00:00"}, {ParseUntil, "2026-09-06", "2026-09-07 02:59:59"},
+		{ParseUntil, "2026-09-05", "2026-09-06 03:59:59"}, {ParseTime, "2026-09-06", "2026-09-06 04:00:00"},
+		{ParseUntil, "2026-09-06", "2026-09-07 02:59:59"},
 	} {
 		got, err := c.parse(c.date, now)
 		must(t, err)
@@ -55,10 +56,12 @@ func TestADayThatHasNoMidnight(t *testing.T) {
 
 func TestFilter(t *testing.T) {
 	root, since := t.TempDir(), time.UnixMilli(5000)
-	put(t, root, mainSessions+indexName, `{"a":{"sessionId":"new","updatedAt":5000},"b":{"sessionId":"old","updatedAt":4999}}`)
+	put(t, root, mainSessions+indexName, `{"a":{"sessionId":"new","updatedAt":5000},`+
+		`"b":{"sessionId":"old","updatedAt":4999}}`)
 	put(t, root, mainSessions+"old.jsonl", "never read")
 	for _, name := range []string{"new", "unlisted"} {
-		must(t, os.Chtimes(put(t, root, mainSessions+name+".jsonl", conversation(1, 1)), since, since.Add(-time.Second)))
+		must(t, os.Chtimes(put(t, root, mainSessions+name+".jsonl", conversation(1, 1)), since,
+			since.Add(-time.Second)))
 	}
 	put(t, root, "agents/ops/sessions/other.jsonl", conversation(1, 1))
 	put(t, root, "agents/ops/agent/"+databaseName, "damaged")

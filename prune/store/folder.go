@@ -87,7 +87,8 @@ func (f *folder) load() {
 			f.add(r)
 		}
 		if isDamaged {
-			f.flaws = append(f.flaws, path+" cannot be read whole, so sessions may lack their key, model and window; mend it, or move it away and give --window")
+			f.flaws = append(f.flaws, path+" cannot be read whole, so sessions may lack their key, model and window; "+
+				"mend it, or move it away and give --window")
 		}
 	}
 }

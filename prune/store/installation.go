@@ -26,13 +26,15 @@ func (f *Finder) Locate(stateDir, profile string, getenv func(string) string) er
 	f.Installation = paths.ExpandHome(cmp.Or(stateDir, getenv("OPENCLAW_STATE_DIR")), f.home)
 	switch {
 	case f.hasStateDir && !isFolder(f.Installation):
-		return fmt.Errorf("--state-dir %s is not a folder that can be read; give the one that holds openclaw.json and agents/", stateDir)
+		return fmt.Errorf("--state-dir %s is not a folder that can be read; "+
+			"give the one that holds openclaw.json and agents/", stateDir)
 	case f.Installation != "":
 	case strings.ContainsAny(profile, `/\`):
 		return errors.New("--profile takes a name, such as work for ~/.openclaw-work; give a folder with --state-dir")
 	case profile != "" && profile != "default":
 		if f.Installation = filepath.Join(f.home, profilePrefix+profile); !isFolder(f.Installation) {
-			return fmt.Errorf("--profile %s: there is no OpenClaw installation at %s; %s", profile, f.Installation, f.advice())
+			return fmt.Errorf("--profile %s: there is no OpenClaw installation at %s; %s", profile, f.Installation,
+				f.advice())
 		}
 	case profile != "":
 		f.Installation = f.usualInstallation("")
@@ -56,7 +58,8 @@ func (f *Finder) usualInstallation(profile string) string {
 }
 
 func hasConfig(installation string) bool {
-	return paths.Exists(filepath.Join(installation, "openclaw.json")) || paths.Exists(filepath.Join(installation, "clawdbot.json"))
+	return paths.Exists(filepath.Join(installation, "openclaw.json")) ||
+		paths.Exists(filepath.Join(installation, "clawdbot.json"))
 }
 
 // advice says what to do when the installation has no sessions.
@@ -75,5 +78,6 @@ func (f *Finder) advice() string {
 	if len(folders) == 0 {
 		return "give a transcript, point --state-dir at the installation, or try --demo"
 	}
-	return fmt.Sprintf("%s has %s, so try %s", f.home, phrase.List(folders), phrase.ShellWord("--profile="+strings.TrimPrefix(folders[0], profilePrefix)))
+	return fmt.Sprintf("%s has %s, so try %s", f.home, phrase.List(folders),
+		phrase.ShellWord("--profile="+strings.TrimPrefix(folders[0], profilePrefix)))
 }

@@ -76,7 +76,9 @@ func looksLikePeer(part string) bool {
 	return strings.ContainsAny(part, "+@") || digits >= shortestNumber && !uuid().MatchString(part)
 }
 
-var uuid = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`) })
+var uuid = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+})
 
 const hashBytes = 4
 
@@ -91,7 +93,8 @@ func hashed(peer string) string {
 
 // privateName is for an argument in a message, which may be a path, an id or a key.
 func privateName(name string) string {
-	if strings.HasPrefix(name, "agent:") || !looksLikePath(name) && !paths.Exists(name) && strings.ContainsAny(name, ":+@") {
+	if strings.HasPrefix(name, "agent:") || !looksLikePath(name) && !paths.Exists(name) &&
+		strings.ContainsAny(name, ":+@") {
 		return PrivateKey(name)
 	}
 	return name

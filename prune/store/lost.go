@@ -36,13 +36,15 @@ func (s *scanner) reportLost() {
 		if e.place == InFile && len(e.home.flaws) > 0 && !hasFile[e.home] {
 			// No session is left to carry the flaw.
 			s.listing.Skipped = append(s.listing.Skipped, Skip{
-				Path: e.path, Reason: "it cannot be read whole, and has no transcript beside it; restore them, or remove it",
+				Path: e.path, Reason: "it cannot be read whole, and has no transcript beside it; restore them, " +
+					"or remove it",
 				Unreadable: true, IsLost: true, agent: e.home.agent, hidesUntil: math.MaxInt64,
 			})
 		}
 		for _, r := range e.records {
 			stems := r.stems()
-			if r.id == "" || !r.needsTranscript() && !r.damaged || isFound[identity{owner, stems[0]}] || isFound[identity{owner, stems[1]}] {
+			if r.id == "" || !r.needsTranscript() && !r.damaged || isFound[identity{owner, stems[0]}] ||
+				isFound[identity{owner, stems[1]}] {
 				continue
 			}
 			isFound[identity{owner, r.id}] = true // Two keys may stand for it.
@@ -51,10 +53,12 @@ func (s *scanner) reportLost() {
 				sign = "its record is damaged, and"
 			}
 			s.listing.Skipped = append(s.listing.Skipped, Skip{
-				Path:       e.path + " (session " + r.id + ")",
-				Reason:     sign + " its transcript is missing or empty; restore it, or have OpenClaw delete the session",
-				Unreadable: true, IsLost: true, agent: e.home.agentFor(r.key), hidesUntil: cmp.Or(r.updated, math.MaxInt64),
-				lost: &r,
+				Path: e.path + " (session " + r.id + ")",
+				Reason: sign + " its transcript is missing or empty; restore it, " +
+					"or have OpenClaw delete the session",
+				Unreadable: true, IsLost: true, agent: e.home.agentFor(r.key),
+				hidesUntil: cmp.Or(r.updated, math.MaxInt64),
+				lost:       &r,
 			})
 		}
 	}

@@ -37,7 +37,8 @@ func (f *Finder) movedStores(installation string) (stores []movedStore, isSet bo
 	// Many configs spell out the usual place. In a copy of the installation, that leads back to the original.
 	if dir := filepath.Dir(pattern); agentOf(dir) == agentPlaceholder && filepath.Base(pattern) == indexName {
 		root := filepath.Join(dir, "..", "..", "..")
-		if paths.Real(root) == paths.Real(installation) || (hasConfig(root) || !paths.Exists(root)) && paths.Exists(filepath.Join(installation, "agents")) {
+		if paths.Real(root) == paths.Real(installation) ||
+			(hasConfig(root) || !paths.Exists(root)) && paths.Exists(filepath.Join(installation, "agents")) {
 			return nil, false
 		}
 	}
@@ -93,7 +94,8 @@ func (m movedStore) database() string {
 
 // holds reports whether a file is the store's database, or NAME.ID[.N].sqlite for a further agent.
 func (m movedStore) holds(name string) bool {
-	return strings.HasSuffix(name, ".sqlite") && strings.HasPrefix(name, strings.TrimSuffix(filepath.Base(m.database()), "sqlite"))
+	return strings.HasSuffix(name, ".sqlite") &&
+		strings.HasPrefix(name, strings.TrimSuffix(filepath.Base(m.database()), "sqlite"))
 }
 
 // adopt notes that the folders of an installation's moved stores belong to it.
@@ -170,7 +172,8 @@ func (s *scanner) scanMoved(installation string, stores []movedStore) {
 	}
 	if !isThere {
 		// The value is not quoted, as it may hold a secret from the environment.
-		s.unreadable(installation, errors.New("session.store in its config names a place that has no sessions here; give the folder or database that holds them"))
+		s.unreadable(installation, errors.New("session.store in its config names a place that has no sessions here; "+
+			"give the folder or database that holds them"))
 	}
 }
 

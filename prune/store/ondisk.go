@@ -93,7 +93,8 @@ func isSettled(modified time.Time) bool {
 // isUntouched reports whether the main file has kept its size and time.
 func (o onDisk) isUntouched() bool {
 	now, err := os.Stat(o.path)
-	return err == nil && os.SameFile(now, o.info) && now.Size() == o.info.Size() && now.ModTime().Equal(o.info.ModTime())
+	return err == nil && os.SameFile(now, o.info) && now.Size() == o.info.Size() &&
+		now.ModTime().Equal(o.info.ModTime())
 }
 
 // isWhole catches what SQLite does not: it takes a tiny file for a new database, and pads a last page with zeros.

@@ -86,7 +86,8 @@ func (r *rowReader) read() error {
 // liveRowsQuery selects nothing for a cold session, whose rows may remain without their payload.
 func (s *schema) liveRowsQuery() string {
 	// Text can be kept as the driver returns it, where a blob would have to be copied.
-	query := "SELECT CAST(coalesce(event_json, " + s.orNull(eventsTable, "event_zstd") + ", '') AS TEXT), event_json IS NULL" +
+	query := "SELECT CAST(coalesce(event_json, " + s.orNull(eventsTable, "event_zstd") +
+		", '') AS TEXT), event_json IS NULL" +
 		" FROM transcript_events WHERE session_id = ?1"
 	if s.hasTable(coldTable) {
 		query += " AND NOT EXISTS (SELECT 1 FROM session_transcript_cold_archives c WHERE c.session_id = ?1)"

@@ -63,7 +63,8 @@ func (s *scanner) skip(path, reason string) {
 }
 
 func (s *scanner) unreadable(path string, err error) {
-	skip := Skip{Path: withoutKey(path), Reason: Explain(err).Error(), Unreadable: true, agent: s.agent, hidesUntil: math.MaxInt64}
+	skip := Skip{Path: withoutKey(path), Reason: Explain(err).Error(), Unreadable: true, agent: s.agent,
+		hidesUntil: math.MaxInt64}
 	if !slices.Contains(s.listing.Skipped, skip) {
 		s.listing.Skipped = append(s.listing.Skipped, skip)
 	}
@@ -120,7 +121,8 @@ func (s *scanner) scanInstallation(path, base string) {
 			case !agent.Type().IsRegular():
 				s.scanAgent(path, base)
 			case mayBeAgentID(agent.Name()):
-				s.listing.Skipped = append(s.listing.Skipped, Skip{Path: path, Reason: fileForAgent, Unreadable: true, IsLost: true, agent: agent.Name()})
+				s.listing.Skipped = append(s.listing.Skipped,
+					Skip{Path: path, Reason: fileForAgent, Unreadable: true, IsLost: true, agent: agent.Name()})
 			}
 		}
 	}
@@ -129,7 +131,8 @@ func (s *scanner) scanInstallation(path, base string) {
 	}
 }
 
-const fileForAgent = "it is a file where an agent's folder may have been, as when git cannot check out a link; put the folder back, or move the file"
+const fileForAgent = "it is a file where an agent's folder may have been, as when git cannot check out a link; " +
+	"put the folder back, or move the file"
 
 func mayBeAgentID(name string) bool { return filepath.Ext(name) == "" && name == strings.ToLower(name) }
 
@@ -160,7 +163,8 @@ func (s *scanner) scanDatabase(path, base string) bool {
 		s.unreadable(path, errNotAFile)
 	case s.isBroken(path, err):
 	case paths.Exists(path+walSuffix) || hasEntries(coldFolder(path)):
-		s.unreadable(path, errors.New("the database is missing, though its -wal file or cold archives are there; put it back, or remove those"))
+		s.unreadable(path, errors.New("the database is missing, though its -wal file or cold archives are there; "+
+			"put it back, or remove those"))
 	default:
 		return false
 	}
@@ -251,7 +255,8 @@ func mayHoldSessions(path string) bool {
 func (s *scanner) scanIndex(path string) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		// The transcripts are found without it, so it hides none.
-		s.listing.Skipped = append(s.listing.Skipped, Skip{Path: path, Reason: errNotAFile.Error(), Unreadable: true, agent: s.agent})
+		s.listing.Skipped = append(s.listing.Skipped,
+			Skip{Path: path, Reason: errNotAFile.Error(), Unreadable: true, agent: s.agent})
 	}
 	home := s.folderAt(filepath.Dir(path))
 	if slices.ContainsFunc(s.expected, func(e expectation) bool { return e.home == home && e.place == InFile }) {

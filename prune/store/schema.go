@@ -52,7 +52,9 @@ func readSchema(db *sql.DB) (*schema, error) {
 		return nil, err
 	}
 	var table, column string
-	tables := []any{eventsTable, nodesTable, windowsTable, snapshotsTable, coldTable, chunksTable, metaTable, anchorTable}
+	tables := []any{
+		eventsTable, nodesTable, windowsTable, snapshotsTable, coldTable, chunksTable, metaTable, anchorTable,
+	}
 	query := "SELECT t.column1, lower(c.name) FROM (VALUES (?)" + strings.Repeat(", (?)", len(tables)-1) + ") t, " +
 		"pragma_table_xinfo(t.column1) c"
 	err := eachRow(db, query, tables, []any{&table, &column}, func() error {
@@ -75,7 +77,8 @@ func (s *schema) has(table string, columns ...string) bool { return s.need(table
 func (s *schema) need(table string, columns ...string) error {
 	for _, column := range columns {
 		if !slices.Contains(s.columns[table], column) {
-			return fmt.Errorf("the database (schema %d) has no column %s.%s, which is needed; update prunectl", s.userVersion, table, column)
+			return fmt.Errorf("the database (schema %d) has no column %s.%s, which is needed; update prunectl",
+				s.userVersion, table, column)
 		}
 	}
 	return nil
@@ -109,7 +112,8 @@ func (s *schema) check() error {
 func (s *schema) written(db querier) (release prune.Version, err error) {
 	if s.has(metaTable, "meta_key", "app_version") {
 		var name sql.NullString
-		err = eachRow(db, "SELECT app_version FROM schema_meta WHERE meta_key = 'primary'", nil, []any{&name}, func() error {
+		const query = "SELECT app_version FROM schema_meta WHERE meta_key = 'primary'"
+		err = eachRow(db, query, nil, []any{&name}, func() error {
 			release, _ = prune.ParseVersion(name.String)
 			return nil
 		})
@@ -126,7 +130,8 @@ func (s *schema) written(db querier) (release prune.Version, err error) {
 // inPostgreSQL says how to get a session out of PostgreSQL.
 func inPostgreSQL(db *sql.DB) error {
 	var name string
-	_ = db.QueryRow("SELECT a.schema FROM openclaw_engine_anchor a").Scan(&name) // Without one, the advice has a placeholder.
+	// Without one, the advice has a placeholder.
+	_ = db.QueryRow("SELECT a.schema FROM openclaw_engine_anchor a").Scan(&name)
 	// The name goes into SQL inside a shell command, so only a harmless one is shown.
 	fillIn := "DSN and ID"
 	switch {
@@ -137,5 +142,6 @@ func inPostgreSQL(db *sql.DB) error {
 		name, fillIn = "SCHEMA", "DSN, SCHEMA and ID"
 	}
 	return fmt.Errorf("its sessions are in PostgreSQL, which prunectl does not connect to; with your own %s, run: "+
-		`psql "$DSN" -Atc "SELECT event_json FROM %s.transcript_events WHERE session_id='ID' ORDER BY seq" | prunectl simulate -`, fillIn, name)
+		`psql "$DSN" -Atc "SELECT event_json FROM %s.transcript_events WHERE session_id='ID' ORDER BY seq" `+
+		"| prunectl simulate -", fillIn, name)
 }

@@ -40,16 +40,21 @@ func TestReleaseThatWroteADatabase(t *testing.T) {
 }
 
 func TestOldestSchema(t *testing.T) {
-	wantEntries(t, newDatabase(t, "CREATE TABLE transcript_events (session_id, seq, event_json);"+headerRow+userRow(1)), 1)
+	wantEntries(t, newDatabase(t, "CREATE TABLE transcript_events (session_id, seq, "+
+		"event_json);"+headerRow+userRow(1)), 1)
 }
 
 func TestDatabasesThatAreRefused(t *testing.T) {
-	const anchor = "CREATE TABLE openclaw_engine_anchor (store_id, engine, schema); INSERT INTO openclaw_engine_anchor VALUES (1, 'postgres', "
+	const anchor = "CREATE TABLE openclaw_engine_anchor (store_id, engine, schema); " +
+		"INSERT INTO openclaw_engine_anchor VALUES (1, 'postgres', "
 	for script, text := range map[string]string{
-		currentSchema + "ALTER TABLE transcript_events DROP COLUMN event_json": "no column transcript_events.event_json",
-		currentSchema + "ALTER TABLE session_nodes DROP COLUMN entry_json":     "no column session_nodes.entry_json",
-		currentSchema + "DROP TABLE transcript_events":                         "no column transcript_events.session_id",
-		"PRAGMA user_version = 60; CREATE TABLE renamed (x)":                   "no column transcript_events.session_id",
+		currentSchema + "ALTER TABLE transcript_events DROP COLUMN event_json": "no column " +
+			"transcript_events.event_json",
+		currentSchema + "ALTER TABLE session_nodes DROP COLUMN entry_json": "no column session_nodes.entry_json",
+		currentSchema + "DROP TABLE transcript_events": "no column " +
+			"transcript_events.session_id",
+		"PRAGMA user_version = 60; CREATE TABLE renamed (x)": "no column " +
+			"transcript_events.session_id",
 
 		anchor + "'claw_1')":        "FROM claw_1.transcript_events",
 		anchor + "'Claw-1')":        `FROM \"Claw-1\".transcript_events`,
@@ -75,10 +80,12 @@ func TestDatabaseCutShort(t *testing.T) {
 
 func TestRecordsInADatabase(t *testing.T) {
 	path := newDatabase(t, currentSchema+headerRow+`
-		INSERT INTO transcript_events SELECT column1, seq, event_json, NULL FROM transcript_events, (VALUES ('old'), ('torn'));
+		INSERT INTO transcript_events SELECT column1, seq, event_json, NULL FROM transcript_events,
+			(VALUES ('old'), ('torn'));
 		INSERT INTO session_windows VALUES ('s', 'agent:main:main'), ('old', 'agent:main:main');
 		INSERT INTO session_nodes VALUES ('agent:main:dm:+15550001111', 'torn', '{"model":', NULL),
-			('agent:main:dm:+15550002222', 'lost', '{"totalTokens":9,"updatedAt":1}', 1), ('agent:main:new', 'new', '{}', 2);`)
+			('agent:main:dm:+15550002222', 'lost', '{"totalTokens":9,"updatedAt":1}', 1),
+				('agent:main:new', 'new', '{}', 2);`)
 	listing := listAll(t, &Finder{}, path)
 	same(t, names(listing.Sessions), "main/old main/s main/torn")
 	for _, s := range listing.Sessions {
@@ -96,14 +103,17 @@ func TestChunkedColdStorage(t *testing.T) {
 	var chunks [][]byte
 	for line := range strings.Lines(conversation(1, 2)) {
 		quoted, _ := json.Marshal(line)
-		chunks = append(chunks, encoder.EncodeAll(fmt.Appendf(nil, `{"kind":"header"}`+"\n"+`{"kind":"event","row":{"event_json":%s}}`, quoted), nil))
+		chunks = append(chunks, encoder.EncodeAll(fmt.Appendf(nil,
+			`{"kind":"header"}`+"\n"+`{"kind":"event","row":{"event_json":%s}}`, quoted), nil))
 	}
 	const table = "session_transcript_cold_archive_chunks"
 	for _, storage := range []string{"file", "sqlite"} {
 		for spoil, text := range map[string]string{
 			"": "",
-			"DELETE FROM " + table + " WHERE chunk_index = 0":                    "chunk 0 of its cold archive is missing",
-			"DELETE FROM " + table + " WHERE chunk_index = 1":                    "chunk 1 of its cold archive is missing",
+			"DELETE FROM " + table + " WHERE chunk_index = 0": "chunk 0 of its cold archive is " +
+				"missing",
+			"DELETE FROM " + table + " WHERE chunk_index = 1": "chunk 1 of its cold archive is " +
+				"missing",
 			"DELETE FROM " + table + " WHERE chunk_index = 2":                    "holds 2 of its 3 entries",
 			"UPDATE " + table + " SET archive_name = 'gone', archive_blob = x''": "restore the archive",
 		} {
@@ -138,7 +148,9 @@ func TestChunkedColdStorage(t *testing.T) {
 func TestSystemPromptReportInASnapshot(t *testing.T) {
 	path := newDatabase(t, currentSchema+headerRow+`
 		CREATE TABLE session_entry_snapshots (session_key, field, value_json);
-		INSERT INTO session_entry_snapshots VALUES ('agent:main:main', 'systemPromptReport', '{"systemPrompt":{"chars":90}}'),
-			('agent:main:main', 'skillsSnapshot', '{"systemPrompt":{"chars":1}}'), ('other', 'systemPromptReport', NULL);`)
+		INSERT INTO session_entry_snapshots VALUES
+			('agent:main:main', 'systemPromptReport', '{"systemPrompt":{"chars":90}}'),
+			('agent:main:main', 'skillsSnapshot', '{"systemPrompt":{"chars":1}}'),
+				('other', 'systemPromptReport', NULL);`)
 	same(t, listAll(t, &Finder{}, path).Sessions[0].SystemPrompt.Chars, 90)
 }

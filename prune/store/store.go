@@ -164,7 +164,8 @@ type Skip struct {
 	Reason string `json:"reason"`
 	// Unreadable: it should have given one.
 	Unreadable bool `json:"unreadable"`
-	// IsLost: only a trace is left, such as the record of a transcript that was cleared away by hand. That stops only a budget.
+	// IsLost: only a trace is left, such as the record of a transcript that was cleared away by hand.
+	// That stops only a budget.
 	IsLost bool `json:"-"`
 	// IsEmpty: it is named like a transcript and holds nothing, as when a run dies at its start.
 	IsEmpty bool `json:"-"`

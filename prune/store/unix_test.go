@@ -19,7 +19,8 @@ func TestPipesAndBrokenLinksAreUnreadable(t *testing.T) {
 		"a broken link": func(path string) error { return os.Symlink("absent", path) },
 	}
 	for kind, spoil := range spoilers {
-		for _, name := range []string{"agents", "agents/main", "agents/main/agent", "agents/main/sessions", database, mainSessions + "a.jsonl"} {
+		for _, name := range []string{"agents", "agents/main", "agents/main/agent", "agents/main/sessions", database,
+			mainSessions + "a.jsonl"} {
 			root := t.TempDir()
 			path := put(t, root, name, "")
 			must(t, errors.Join(os.Remove(path), spoil(path)))

@@ -12,8 +12,9 @@ func TestAValueOfTheWrongTypeIsZero(t *testing.T) {
 		number      float64
 		isMisshapen bool
 	}{
-		`{"a": {"b": 12}, "b": 1}`: {12, false}, `{"a": {"b": -0.5e1}}`: {-5, false}, `{"a": {"b": 1e999}}`: {math.Inf(1), false},
-		`{"a": {"b": null}}`: {0, false}, `{"a": {"b": "12"}}`: {0, true}, `{"a": [{"b": 12}]}`: {0, false},
+		`{"a": {"b": 12}, "b": 1}`: {12, false}, `{"a": {"b": -0.5e1}}`: {-5, false},
+		`{"a": {"b": 1e999}}`: {math.Inf(1), false},
+		`{"a": {"b": null}}`:  {0, false}, `{"a": {"b": "12"}}`: {0, true}, `{"a": [{"b": 12}]}`: {0, false},
 	} {
 		r, got := Of([]byte(json)), 0.0
 		for range r.Within("a", "b") {
