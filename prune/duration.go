@@ -17,7 +17,9 @@ type durationUnit struct {
 	length time.Duration
 }
 
-var durationUnits = []durationUnit{{"d", day}, {"h", time.Hour}, {"m", time.Minute}, {"s", time.Second}, {"ms", time.Millisecond}}
+var durationUnits = []durationUnit{
+	{"d", day}, {"h", time.Hour}, {"m", time.Minute}, {"s", time.Second}, {"ms", time.Millisecond},
+}
 
 // ErrDuration is the error for text that is not a duration.
 var ErrDuration = errors.New("must be a duration such as 90s, 5m or 1h30m")

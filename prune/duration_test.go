@@ -8,7 +8,8 @@ import (
 
 func TestDurationsAreReadAndWrittenBack(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"5": 5 * time.Minute, "1H30m": 90 * time.Minute, "0": 0, "1.5h": 90 * time.Minute, "250ms": 250 * time.Millisecond, "2d": 48 * time.Hour,
+		"5": 5 * time.Minute, "1H30m": 90 * time.Minute, "0": 0, "1.5h": 90 * time.Minute,
+		"250ms": 250 * time.Millisecond, "2d": 48 * time.Hour,
 	} {
 		if got, err := ParseDuration(text); got != want || err != nil {
 			t.Errorf("%q: got %v, %v", text, got, err)
@@ -35,7 +36,8 @@ func TestAHugeDurationDoesNotWrapRound(t *testing.T) {
 
 func TestAGapHasAtMostTwoUnits(t *testing.T) {
 	for gap, want := range map[time.Duration]string{
-		999 * time.Millisecond: "0s", 61_500 * time.Millisecond: "1m1s", time.Hour + 119*time.Second: "1h1m", day + 59*time.Minute: "1d",
+		999 * time.Millisecond: "0s", 61_500 * time.Millisecond: "1m1s", time.Hour + 119*time.Second: "1h1m",
+		day + 59*time.Minute: "1d",
 	} {
 		if got := FormatGap(gap); got != want {
 			t.Errorf("%v: got %s, want %s", gap, got, want)

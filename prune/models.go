@@ -85,7 +85,8 @@ var (
 		return regexp.MustCompile(`(opus|sonnet|haiku)-4|fable-5|claude-([5-9]|\d\d)`)
 	})
 	claudeKeepingThinking = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(opus-4[-.][5-8]|sonnet-4[-.]6|(opus|sonnet|fable|mythos)-5|mythos-preview)(\D|$)|^claude$`)
+		return regexp.MustCompile(
+			`(opus-4[-.][5-8]|sonnet-4[-.]6|(opus|sonnet|fable|mythos)-5|mythos-preview)(\D|$)|^claude$`)
 	})
 )
 

@@ -66,7 +66,8 @@ func TestModelsThatDropThinking(t *testing.T) {
 	for model, want := range map[string][2]bool{
 		"claude-3-5-sonnet": {true, true}, "claude-opus-4-1": {false, true}, "claude-opus-4-5-20251101": {false, false},
 		"claude-sonnet-4-5": {false, true}, "claude-sonnet-4.6": {false, false}, "claude-opus-5": {true, false},
-		"claude-opus-4-9": {false, true}, "claude-5-sonnet": {false, true}, "claude-mythos-preview": {true, false}, "gpt-5.4": {false, false},
+		"claude-opus-4-9": {false, true}, "claude-5-sonnet": {false, true}, "claude-mythos-preview": {true, false},
+		"gpt-5.4": {false, false},
 	} {
 		for i, release := range Releases {
 			if got := release.DropsThinking(model); got != want[i] {

@@ -5,8 +5,8 @@ import "testing"
 func TestVersionsAreRead(t *testing.T) {
 	for text, want := range map[string]Version{
 		"2026.9.2": {2026, 9, 2}, "v2026.9.6-beta.1": September,
-		"2026.7": July, "2026.8": {2026, 8, 2}, "2026.9": September, "2026.11": {2026, 11, 10}, "2026.10": {2026, 10, 1},
-		"": {}, "latest": {}, "2026": {}, "2026.13": {}, "1.2.3": {}, "2026.9.-1": {},
+		"2026.7": July, "2026.8": {2026, 8, 2}, "2026.9": September, "2026.11": {2026, 11, 10},
+		"2026.10": {2026, 10, 1}, "": {}, "latest": {}, "2026": {}, "2026.13": {}, "1.2.3": {}, "2026.9.-1": {},
 	} {
 		if got, ok := ParseVersion(text); got != want || ok != (want != Version{}) {
 			t.Errorf("%q: got %v, %t", text, got, ok)
@@ -31,7 +31,8 @@ func TestEachChangeArrivesWithItsRelease(t *testing.T) {
 
 func TestAReleaseBelongsToAnEngineAndFewAreChecked(t *testing.T) {
 	for version, name := range map[Version]string{
-		July: "2026.7", {2026, 7, 35}: "2026.7", {2026, 9, 1}: "2026.8", September: "2026.9", {2026, 11, 9}: "2026.9", {2026, 12, 22}: "2026.11",
+		July: "2026.7", {2026, 7, 35}: "2026.7", {2026, 9, 1}: "2026.8", September: "2026.9", {2026, 11, 9}: "2026.9",
+		{2026, 12, 22}: "2026.11",
 	} {
 		if r := ReleaseOf(version); r.Name != name || r.Checked() != (version == July || version == September) {
 			t.Errorf("%v: engine %s, checked %t", version, r.Name, r.Checked())

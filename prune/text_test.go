@@ -64,7 +64,9 @@ func TestTextsHaveTraits(t *testing.T) {
 }
 
 func TestAnOpeningIsFoundPastSpacesAndPunctuation(t *testing.T) {
-	for text, want := range map[string]bool{"NO_REPLY": true, " «no_reply»": true, "NO_REPL": false, "so NO_REPLY": false, "": false} {
+	for text, want := range map[string]bool{
+		"NO_REPLY": true, " «no_reply»": true, "NO_REPL": false, "so NO_REPLY": false, "": false,
+	} {
 		if block := MeasureText(text); block.MayOpenWith("NO_REPLY") != want {
 			t.Errorf("%q: got %t", text, !want)
 		}
@@ -73,7 +75,8 @@ func TestAnOpeningIsFoundPastSpacesAndPunctuation(t *testing.T) {
 
 func TestValidToolNames(t *testing.T) {
 	for name, want := range map[string]bool{
-		" mcp:fs.read_file-2 ": true, strings.Repeat("a", 64): true, strings.Repeat("a", 65): false, " ": false, "a/b": false, "é": false,
+		" mcp:fs.read_file-2 ": true, strings.Repeat("a", 64): true, strings.Repeat("a", 65): false, " ": false,
+		"a/b": false, "é": false,
 	} {
 		if ValidToolName(name) != want {
 			t.Errorf("%q: got %t", name, !want)

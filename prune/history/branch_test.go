@@ -25,9 +25,11 @@ func TestActiveBranch(t *testing.T) {
 		{name: "a side entry is not", given: []prune.Entry{a, b, {ID: "c", ParentID: "b", Side: true}}, want: "[a b]"},
 		{name: "a leaf entry moves it", given: []prune.Entry{a, b, leaf("a")}, want: "[a]"},
 		{name: "but not to an unknown target", given: []prune.Entry{a, b, leaf("x")}, want: "[a b]"},
-		{name: "no parent key hangs from the leaf", given: []prune.Entry{a, b, leaf("a"), {ID: "c", Adrift: true}}, want: "[a c]"},
+		{name: "no parent key hangs from the leaf", given: []prune.Entry{a, b, leaf("a"), {ID: "c", Adrift: true}},
+			want: "[a c]"},
 		{name: "a null parent starts anew", given: []prune.Entry{a, b, child("c", "")}, want: "[c]"},
-		{name: "an unknown parent ends it", given: []prune.Entry{a, b, child("c", "x"), child("d", "c")}, want: "[c d]", brokenAt: 3, fellOut: 2},
+		{name: "an unknown parent ends it", given: []prune.Entry{a, b, child("c", "x"), child("d", "c")}, want: "[c d]",
+			brokenAt: 3, fellOut: 2},
 		{name: "so does a cycle", given: []prune.Entry{child("a", "b"), b}, want: "[a b]", brokenAt: 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {

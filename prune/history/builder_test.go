@@ -14,7 +14,9 @@ func lastRequest(t *testing.T, to prune.Route, given ...entrytest.Entry) string 
 }
 
 func TestTheCurrentTurnIsNotCleanedUp(t *testing.T) {
-	turn := entries{user("1", " "), reply("NO_REPLY"), mirror, reply("half").Stopped("aborted"), result("stray", "r"), reply("2")}
+	turn := entries{
+		user("1", " "), reply("NO_REPLY"), mirror, reply("half").Stopped("aborted"), result("stray", "r"), reply("2"),
+	}
 	equal(t, "in the turn", lastRequest(t, wide, turn...), "U:1+  A:NO_REPLY R:r")
 	equal(t, "a turn later", lastRequest(t, wide, append(turn, user("3"), reply("4"))...), "U:1 A:half+2 U:3")
 }

@@ -27,7 +27,8 @@ func (c *cleaner) isBroken(call *prune.Block, stop prune.StopReason) bool {
 	// A bar in the id marks OpenAI's Responses API, which leaves partialJson on finished calls.
 	unfinished := call.Has(prune.PartialCall) &&
 		(!c.release.KeepsFinishedPartials || stop != prune.StopToolUse || !strings.Contains(call.Call.ID, "|"))
-	return unfinished || call.Has(prune.NoArguments) || jstext.Trim(call.Call.ID) == "" || !prune.ValidToolName(call.Call.Tool)
+	hasID := jstext.Trim(call.Call.ID) != ""
+	return unfinished || !hasID || call.Has(prune.NoArguments) || !prune.ValidToolName(call.Call.Tool)
 }
 
 // pairCallsAndResults is step 7. It also returns the ids of the calls that got no result.
@@ -44,8 +45,7 @@ func (c *cleaner) pairCallsAndResults(messages []*prune.Message) (paired []*prun
 			answers = answers[1:]
 			if result == nil {
 				unanswered = append(unanswered, call.Call.ID)
-				madeUp := prune.Message{Role: prune.RoleToolResult, CallID: call.Call.ID, Tool: call.Call.Tool, Failed: true}
-				result = madeUp.WithText(c.rules.missingResult)
+				result = c.madeUpResult(call.Call)
 			}
 			if !isDropped {
 				paired = append(paired, result)
@@ -53,6 +53,11 @@ func (c *cleaner) pairCallsAndResults(messages []*prune.Message) (paired []*prun
 		}
 	}
 	return paired, unanswered
+}
+
+func (c *cleaner) madeUpResult(call *prune.Call) *prune.Message {
+	result := prune.Message{Role: prune.RoleToolResult, CallID: call.ID, Tool: call.Tool, Failed: true}
+	return result.WithText(c.rules.missingResult)
 }
 
 // An openCall waits for its result. It has its number among all calls, and the reply that made it.
@@ -70,12 +75,15 @@ func (c *cleaner) findAnswers(messages []*prune.Message) []*prune.Message {
 		m := messages[place]
 		// Nearly every call is answered at once, and need not wait.
 		if results := answersAtOnce(m, messages[place+1:]); len(results) > 0 && len(open) == 0 {
-			answers, lastCaller, place = append(answers, results...), m, place+len(results)
+			answers = append(answers, results...)
+			lastCaller = m
+			place += len(results)
 			continue
 		}
 		for call := range calls(m) {
 			open[call.Call.ID] = append(open[call.Call.ID], openCall{len(answers), m})
-			answers, lastCaller = append(answers, nil), m
+			answers = append(answers, nil)
+			lastCaller = m
 		}
 		if m.Role != prune.RoleToolResult {
 			continue
@@ -117,7 +125,7 @@ func (c *cleaner) answered(waiting []openCall, lastCaller *prune.Message, id str
 	}
 	nearest := waiting[len(waiting)-1].reply
 	if nearest != lastCaller && lastCaller.Holds(func(b *prune.Block) bool { return isCall(b) && b.Call.ID == id }) {
-		return -1 // a second answer to the latest call
+		return -1 // This is a second answer to the latest call.
 	}
 	return slices.IndexFunc(waiting, func(call openCall) bool { return call.reply == nearest })
 }

@@ -32,7 +32,7 @@ type Conversation struct {
 	Models []prune.Model
 	// Tracked means that OpenClaw had pruning on for some of the session.
 	Tracked bool
-	// HasRecord means that the release which wrote it kept its memory of tool results on record.
+	// HasRecord means that the release which wrote it stored its memory of tool results in the transcript.
 	HasRecord bool
 
 	// before has the running totals ahead of each entry, and after the last.
@@ -52,8 +52,9 @@ type running struct {
 
 // A boundary is a compaction or reset. The context is its summary, then messages from firstKept on.
 type boundary struct {
-	entry     int
-	summary   *prune.Message // nil for a reset
+	entry int
+	// summary is nil for a reset.
+	summary   *prune.Message
 	firstKept int
 	// firstNew is the first message after it.
 	firstNew int
@@ -72,14 +73,19 @@ func NewConversation(branch Branch, release *prune.Release, source Source) *Conv
 
 func (c *Conversation) listMessages() {
 	entries := c.Branch.Entries
-	c.Messages, c.before = make([]*prune.Message, 0, len(entries)), make([]running, len(entries)+1)
-	unplaced, places := map[string]*prune.Message{}, entryIndex{entries: entries}
+	c.Messages = make([]*prune.Message, 0, len(entries))
+	c.before = make([]running, len(entries)+1)
+	// The result of a background job waits here until a placement entry says where it goes.
+	unplaced := map[string]*prune.Message{}
+	finder := entryIndex{entries: entries}
 	for i, e := range entries {
 		total := c.before[i]
 		switch {
 		case e.Kind == prune.CompactionEntry, e.Kind == prune.ResetEntry && c.Release.HonoursResets:
-			firstKept := int(c.before[places.upTo(i, e.Target)].messages)
-			c.boundaries = append(c.boundaries, boundary{entry: i, summary: e.Message, firstKept: firstKept, firstNew: len(c.Messages)})
+			firstKept := int(c.before[finder.upTo(i, e.Target)].messages)
+			c.boundaries = append(c.boundaries, boundary{
+				entry: i, summary: e.Message, firstKept: firstKept, firstNew: len(c.Messages),
+			})
 		case e.Kind == prune.PlacementEntry:
 			for _, id := range e.Placed {
 				if m := unplaced[id]; m != nil {
@@ -102,7 +108,8 @@ func (c *Conversation) listMessages() {
 			c.Results++
 		}
 		if !e.Excluded {
-			total.entries, total.bytes = total.entries+1, total.bytes+int64(e.Bytes)
+			total.entries++
+			total.bytes += int64(e.Bytes)
 		}
 		total.messages = int32(len(c.Messages))
 		c.before[i+1] = total
@@ -138,9 +145,10 @@ func (x *entryIndex) upTo(end int, id string) int {
 	return end
 }
 
-// Calls returns the call that each tool result answers, by the result's line: the nearest earlier one with its id, or nil.
+// Calls returns, by line, the call that each tool result answers: the nearest earlier one with its id, or nil.
 func (c *Conversation) Calls() []*prune.Block {
-	latest, answered := make(map[string]*prune.Block, c.Results), make([]*prune.Block, c.Lines)
+	latest := make(map[string]*prune.Block, c.Results)
+	answered := make([]*prune.Block, c.Lines)
 	for _, m := range c.Messages {
 		for i := range m.Blocks {
 			if b := &m.Blocks[i]; b.Call != nil {
@@ -154,13 +162,16 @@ func (c *Conversation) Calls() []*prune.Block {
 	return answered
 }
 
-// LostAtBoundaries returns, by line, the compaction or reset that took each message out of the context, up to a request.
+// LostAtBoundaries returns, by line, the compaction or reset that took each message out before a request.
 func (c *Conversation) LostAtBoundaries(r *Request) map[int]*prune.Entry {
-	boundaries, takenBy := c.boundaries[:r.Epoch], map[int]*prune.Entry{}
+	boundaries := c.boundaries[:r.Epoch]
+	takenBy := map[int]*prune.Entry{}
 	// A later boundary may keep what an earlier one did not, so they are taken last first.
-	lostAt, end := make([]*prune.Entry, len(c.Messages)), len(c.Messages)
+	lostAt := make([]*prune.Entry, len(c.Messages))
+	end := len(c.Messages)
 	for i, boundary := range slices.Backward(boundaries) {
-		entry, from := c.Branch.Entries[boundary.entry], 0
+		entry := c.Branch.Entries[boundary.entry]
+		from := 0
 		end = min(end, boundary.firstKept)
 		if i > 0 {
 			from = min(end, boundaries[i-1].firstKept)

@@ -11,24 +11,33 @@ import (
 )
 
 func TestEntriesBecomeMessages(t *testing.T) {
-	branchSummary := func(text string) entrytest.Entry { return entrytest.Of("branch_summary", object{"summary": text}) }
+	branchSummary := func(text string) entrytest.Entry {
+		return entrytest.Of("branch_summary", object{"summary": text})
+	}
 	check(t, []rule{
-		{"custom messages and branch summaries", entries{user("1"), note, branchSummary("tried"), branchSummary(""), entrytest.Custom("x", nil)},
+		{"custom messages and branch summaries",
+			entries{user("1"), note, branchSummary("tried"), branchSummary(""), entrytest.Custom("x", nil)},
 			"U:1 custom branchSummary", ""},
-		{"excluded messages", entries{user("1"), reply("2").With("excludeFromContext", true), note.Set("excludeFromContext", true)},
+		{"excluded messages",
+			entries{user("1"), reply("2").With("excludeFromContext", true), note.Set("excludeFromContext", true)},
 			"U:1 A:2", "U:1"},
 	})
 }
 
 func TestCompactionsAndResetsCutTheBranch(t *testing.T) {
 	check(t, []rule{
-		{"the summary, what is kept, what follows", entries{user("1"), reply("2"), user("3"), compaction(4), reply("4")},
+		{"the summary, what is kept, what follows",
+			entries{user("1"), reply("2"), user("3"), compaction(4), reply("4")},
 			"compactionSummary U:3 A:4", ""},
-		{"an unknown first entry keeps nothing", entries{user("1"), compaction(99), user("2")}, "compactionSummary U:2", ""},
-		{"nor does a later one skip anything", entries{user("1"), compaction(5), user("2"), reply("3")}, "compactionSummary U:2 A:3", ""},
-		{"only the last counts", entries{user("1"), reply("2"), compaction(99), user("3"), compaction(3)}, "compactionSummary A:2 U:3", ""},
+		{"an unknown first entry keeps nothing", entries{user("1"), compaction(99), user("2")},
+			"compactionSummary U:2", ""},
+		{"nor does a later one skip anything", entries{user("1"), compaction(5), user("2"), reply("3")},
+			"compactionSummary U:2 A:3", ""},
+		{"only the last counts", entries{user("1"), reply("2"), compaction(99), user("3"), compaction(3)},
+			"compactionSummary A:2 U:3", ""},
 		{"a reset has no summary", entries{user("1"), reply("2"), reset(99), user("3")}, "U:1 A:2 U:3", "U:3"},
-		{"and keeps no custom message", entries{user("1"), note, reply("2"), reset(2), note}, "U:1 custom A:2 custom", "U:1 A:2 custom"},
+		{"and keeps no custom message", entries{user("1"), note, reply("2"), reset(2), note},
+			"U:1 custom A:2 custom", "U:1 A:2 custom"},
 	})
 }
 
@@ -46,7 +55,8 @@ func TestPromptUpdatesAreVoidAfterACutOrRestart(t *testing.T) {
 
 func TestBackgroundResultsStandWhereTheyArePlacedOnce(t *testing.T) {
 	job := func(text string) entrytest.Entry {
-		return reply(text).From(prune.Model{Provider: "openclaw", ID: "automation-result"}).With("excludeFromContext", true)
+		automation := prune.Model{Provider: "openclaw", ID: "automation-result"}
+		return reply(text).From(automation).With("excludeFromContext", true)
 	}
 	place := entrytest.Custom("openclaw.background-result-placement", object{"resultEntryIds": []string{id(3), id(2)}})
 	c := converse(t, september, job("a"), job("b"), job("never"), user("1"), place, place)
@@ -56,7 +66,8 @@ func TestBackgroundResultsStandWhereTheyArePlacedOnce(t *testing.T) {
 
 func TestRequestsAreTheRepliesOfModels(t *testing.T) {
 	c := converse(t, july,
-		user("1"), reply(call("a")), result("a", "r"), reply(call("b")), result("b", "r"), reply("2").From(google), mirror,
+		user("1"), reply(call("a")), result("a", "r"), reply(call("b")), result("b", "r"), reply("2").From(google),
+		mirror,
 		user("3"), compaction(9), reply("4"))
 	type facts struct {
 		line                 int
@@ -72,7 +83,8 @@ func TestRequestsAreTheRepliesOfModels(t *testing.T) {
 	}
 	equal(t, "requests", len(c.Requests), len(want))
 	for i, r := range c.Requests {
-		equal(t, fmt.Sprint("request ", i), facts{r.Reply.Line, r.OpensTurn, r.SetsClock, r.LastUse, r.ModelIndex, r.Epoch}, want[i])
+		equal(t, fmt.Sprint("request ", i),
+			facts{r.Reply.Line, r.OpensTurn, r.SetsClock, r.LastUse, r.ModelIndex, r.Epoch}, want[i])
 	}
 }
 
@@ -90,8 +102,10 @@ func TestAModelChangeTakesTheAPIOfItsProvider(t *testing.T) {
 }
 
 func TestAResultAnswersTheNearestEarlierCall(t *testing.T) {
-	calls := converse(t, july, user("1"), reply(call("a")), reply(call("a")), result("a", "r"), result("x", "r")).Calls()
-	equal(t, "answered", len(slices.DeleteFunc(slices.Clone(calls), func(call *prune.Block) bool { return call == nil })), 1)
+	c := converse(t, july, user("1"), reply(call("a")), reply(call("a")), result("a", "r"), result("x", "r"))
+	calls := c.Calls()
+	answered := slices.DeleteFunc(slices.Clone(calls), func(call *prune.Block) bool { return call == nil })
+	equal(t, "answered", len(answered), 1)
 	equal(t, "line of the call", calls[5].Line, 4)
 }
 

@@ -9,4 +9,9 @@
 //
 // For each turn, Builder.cleanUp loads history (load.go), cleans it up
 // (cleaner.clean lists the steps) and applies a channel's limit (limit.go).
+// Those are the rules. settled.go, seams.go and runs.go change no result: they
+// spare a turn from cleaning up again what the turn before has done.
+//
+// Here and in package request, the record is always OpenClaw's memory of tool
+// results, as later releases store it in the transcript (record.go).
 package history

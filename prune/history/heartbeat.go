@@ -37,10 +37,11 @@ func (c *cleaner) isHeartbeat(m *prune.Message) bool {
 	// What follows a prompt's first line cannot change the answer.
 	const longerThanAnyPrompt = 400
 	text := jstext.Trim(c.joinText(m, longerThanAnyPrompt))
-	return slices.Contains(c.release.Heartbeats, text) || slices.ContainsFunc(c.release.HeartbeatPrompts, func(prompt string) bool {
+	opensWith := func(prompt string) bool {
 		rest, found := strings.CutPrefix(text, prompt)
 		return found && (rest == "" || rest[0] == '\n')
-	})
+	}
+	return slices.Contains(c.release.Heartbeats, text) || slices.ContainsFunc(c.release.HeartbeatPrompts, opensWith)
 }
 
 // isIdle reports whether what follows a heartbeat found nothing to tell the user.
@@ -62,7 +63,8 @@ func (c *cleaner) isIdle(answers []*prune.Message) bool {
 		case m.Role != prune.RoleAssistant:
 			return false
 		default:
-			acknowledged, onlyCalls = c.acknowledges(m), false
+			acknowledged = c.acknowledges(m)
+			onlyCalls = false
 		}
 	}
 	return acknowledged || onlyCalls

@@ -16,7 +16,8 @@ func TestIdleHeartbeatsAreDropped(t *testing.T) {
 	const polled = "U:" + pollText
 	ok, answer := reply("HEARTBEAT_OK"), result("a", "r")
 	respond := func(notify bool) entrytest.Entry {
-		return reply(object{"type": "toolCall", "id": "a", "name": "heartbeat_respond", "arguments": object{"notify": notify}})
+		arguments := object{"notify": notify}
+		return reply(object{"type": "toolCall", "id": "a", "name": "heartbeat_respond", "arguments": arguments})
 	}
 	check(t, []rule{
 		{"acknowledged", entries{poll, ok, user("1")}, "U:1", ""},
@@ -26,11 +27,16 @@ func TestIdleHeartbeatsAreDropped(t *testing.T) {
 		{"another role comes first", entries{poll, note, ok}, polled + " custom A:HEARTBEAT_OK", ""},
 		{"a quiet response", entries{poll, respond(false), answer, reply("more"), user("1")}, "U:1", ""},
 		{"a notification", entries{poll, respond(true), answer}, polled + " A:call R:r", ""},
-		{"a notification that failed", entries{poll, respond(true), answer.With("isError", true), user("1")}, "U:1", ""},
-		{"with thinking", entries{poll, reply(thinking("hm", "signed"), "HEARTBEAT_OK"), user("1")}, polled + " A:think+HEARTBEAT_OK U:1", "U:1"},
-		{"the old prompt", entries{user(prompt + "\nnow"), ok, user("1")}, "U:1", "U:" + prompt + "\nnow A:HEARTBEAT_OK U:1"},
-		{"the old prompt in a longer line", entries{user(prompt + " now"), ok}, "U:" + prompt + " now A:HEARTBEAT_OK", ""},
-		{"a cron wake", entries{user("[OpenClaw cron wake]"), ok, user("1")}, "U:[OpenClaw cron wake] A:HEARTBEAT_OK U:1", "U:1"},
+		{"a notification that failed", entries{poll, respond(true), answer.With("isError", true), user("1")},
+			"U:1", ""},
+		{"with thinking", entries{poll, reply(thinking("hm", "signed"), "HEARTBEAT_OK"), user("1")},
+			polled + " A:think+HEARTBEAT_OK U:1", "U:1"},
+		{"the old prompt", entries{user(prompt + "\nnow"), ok, user("1")}, "U:1",
+			"U:" + prompt + "\nnow A:HEARTBEAT_OK U:1"},
+		{"the old prompt in a longer line", entries{user(prompt + " now"), ok},
+			"U:" + prompt + " now A:HEARTBEAT_OK", ""},
+		{"a cron wake", entries{user("[OpenClaw cron wake]"), ok, user("1")},
+			"U:[OpenClaw cron wake] A:HEARTBEAT_OK U:1", "U:1"},
 		{"merged with a user's message first", entries{user("1"), poll, ok}, "U:1+" + pollText + " A:HEARTBEAT_OK", ""},
 	})
 }

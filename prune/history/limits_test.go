@@ -12,14 +12,17 @@ import (
 )
 
 // weighing returns a conversation whose header and entries weigh 400 bytes each, or what sizes gives for a line.
-func weighing(t *testing.T, release *prune.Release, sizes map[int32]int32, given ...entrytest.Entry) *history.Conversation {
+func weighing(
+	t *testing.T, release *prune.Release, sizes map[int32]int32, given ...entrytest.Entry,
+) *history.Conversation {
 	read := entrytest.Read(t, given...)
 	for _, e := range read.Entries {
 		if e.Bytes = sizes[e.Line]; e.Bytes == 0 {
 			e.Bytes = 400
 		}
 	}
-	return history.NewConversation(history.ActiveBranch(read.Entries), release, history.Source{Texts: read.Text, HeaderBytes: 400})
+	source := history.Source{Texts: read.Text, HeaderBytes: 400}
+	return history.NewConversation(history.ActiveBranch(read.Entries), release, source)
 }
 
 // roomForThree loads 1,600 bytes: the header and three entries.
@@ -44,9 +47,12 @@ func TestTheLoadLimitDropsTheOldest(t *testing.T) {
 		{"an exact fit", four, nil, "A:2 U:3 A:4", 1},
 		{"a byte too many", four, map[int32]int32{5: 401}, "U:3 A:4", 2},
 		{"every kind of entry weighs", append(four[:4:4], entrytest.Custom("x", nil)), nil, "U:3 A:4", 2},
-		{"but not an excluded message", append(four[:4:4], user("x").With("excludeFromContext", true)), nil, "A:2 U:3 A:4", 1},
-		{"a loaded compaction keeps what is loaded", append(four[:4:4], compaction(2)), nil, "compactionSummary U:3 A:4", 2},
-		{"one not reached goes in front if it fits", compacted, map[int32]int32{4: 401}, "compactionSummary A:2 U:3", 2},
+		{"but not an excluded message", append(four[:4:4], user("x").With("excludeFromContext", true)), nil,
+			"A:2 U:3 A:4", 1},
+		{"a loaded compaction keeps what is loaded", append(four[:4:4], compaction(2)), nil,
+			"compactionSummary U:3 A:4", 2},
+		{"one not reached goes in front if it fits", compacted, map[int32]int32{4: 401},
+			"compactionSummary A:2 U:3", 2},
 		{"or else is lost", compacted, map[int32]int32{3: 401, 4: 401}, "A:2 U:3", 3},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -55,7 +61,8 @@ func TestTheLoadLimitDropsTheOldest(t *testing.T) {
 			equal(t, "history", sketch(conversation, context.Messages), c.want)
 			equal(t, "unloaded", context.Unloaded, c.unloaded)
 			equal(t, "left out", len(conversation.LeftOut(&conversation.Pending, context)), c.unloaded)
-			equal(t, "unloaded in 2026.7", weighing(t, july, c.sizes, c.given...).NewBuilder(0).Next(claude, roomForThree).Unloaded, 0)
+			equal(t, "unloaded in 2026.7",
+				weighing(t, july, c.sizes, c.given...).NewBuilder(0).Next(claude, roomForThree).Unloaded, 0)
 		})
 	}
 }

@@ -112,8 +112,11 @@ func (c *Conversation) LeftOut(r *Request, context *Context) (messages []*prune.
 	}
 	whole := c.lastBoundary(r)
 	for _, m := range c.appendVisible(nil, whole, whole.first, int(r.seen)) {
-		isSummary := m == whole.summary
-		if isSummary && (len(context.Messages) == 0 || context.Messages[0] != m) || !isSummary && m.Line < context.FirstLine {
+		isLeftOut := m.Line < context.FirstLine
+		if m == whole.summary {
+			isLeftOut = len(context.Messages) == 0 || context.Messages[0] != m
+		}
+		if isLeftOut {
 			messages = append(messages, m)
 		}
 	}

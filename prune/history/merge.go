@@ -29,7 +29,8 @@ func (c *cleaner) mergeNeighbours(messages, runs []*prune.Message) []*prune.Mess
 				m.Blocks = append(m.Blocks, next.Blocks...)
 			}
 		}
-		merged, messages = append(merged, m), messages[length:]
+		merged = append(merged, m)
+		messages = messages[length:]
 	}
 	if c.rules.addsOpener && len(merged) > 0 && merged[0].Role == prune.RoleAssistant {
 		return slices.Insert(merged, 0, opener)

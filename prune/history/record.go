@@ -34,8 +34,11 @@ type recordFollower struct {
 func (f *recordFollower) advance(c *Conversation, end int) {
 	entries := c.Branch.Entries
 	from := end
-	for from > f.read && !f.startOver(c, entries[from-1]) {
-		from--
+	for ; from > f.read; from-- {
+		startedOver := f.startOver(c, entries[from-1])
+		if startedOver {
+			break
+		}
 	}
 	for _, e := range entries[from:end] {
 		switch {
@@ -67,7 +70,8 @@ func (f *recordFollower) startOver(c *Conversation, e *prune.Entry) bool {
 }
 
 func (f *recordFollower) replace(record prune.Record, line int) {
-	f.record, f.line = record, line
+	f.record = record
+	f.line = line
 	for key := range f.listedLines {
 		f.touch(key)
 	}
@@ -123,7 +127,8 @@ func (f *recordFollower) unlisted(c *Conversation, history []*prune.Message, ent
 		}
 		key := prune.KeyOf(m)
 		f.touch(key)
-		f.listed[m.Line], f.listedLines[key] = m, m.Line
+		f.listed[m.Line] = m
+		f.listedLines[key] = m.Line
 	}
 	return places
 }

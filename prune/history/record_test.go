@@ -48,7 +48,8 @@ func TestTheRecordFollowsTheBranch(t *testing.T) {
 		{"and removes", entries{a, b, delta("a")}, "b", 4},
 		{"removing first", entries{a, delta("a", soft("a"))}, "a", 3},
 		{"a delta needs a full entry", entries{b}, "", 0},
-		{"a clock or a compaction changes nothing", entries{a, record(object{"timestamp": 1}), compaction(2), b}, "a b", 5},
+		{"a clock or a compaction changes nothing", entries{a, record(object{"timestamp": 1}), compaction(2), b},
+			"a b", 5},
 		{"a reset empties it and closes the chain", entries{a, reset(2), b}, "", 0},
 		{"a damaged full entry closes the chain", entries{a, marks(soft("c"), hardWithoutPlaceholder), b}, "a", 2},
 		{"so does a damaged delta", entries{a, delta("a", hardWithoutPlaceholder), b}, "a", 2},
@@ -76,7 +77,8 @@ func TestOnlyAClockShowsThatPruningWasOn(t *testing.T) {
 func TestARequestIsMarkedWhenTheRecordGainsAMark(t *testing.T) {
 	hard := object{"key": "tool:a:1", "mode": "hard", "placeholder": "gone"}
 	c := converse(t, september,
-		user("1"), marks(soft("a")), reply("2"), marks(soft("a")), reply("3"), marks(hard), reply("4"), delta("x", soft("b")), reply("5"))
+		user("1"), marks(soft("a")), reply("2"), marks(soft("a")), reply("3"), marks(hard), reply("4"),
+		delta("x", soft("b")), reply("5"))
 	for i, want := range []bool{true, false, true, true} {
 		equal(t, fmt.Sprint("request ", i), c.Requests[i].Marked, want)
 	}
@@ -90,7 +92,9 @@ func TestSourceHashIsOfTheTextsAsAnArray(t *testing.T) {
 
 func TestResultsThatTheRecordDoesNotListWereNeverSent(t *testing.T) {
 	sent := func(id string, line int, text string) object {
-		return object{"key": fmt.Sprintf("tool:%s:%d", id, entrytest.Time(line)), "sourceHash": hash(`["` + text + `"]`)}
+		return object{
+			"key": fmt.Sprintf("tool:%s:%d", id, entrytest.Time(line)), "sourceHash": hash(`["` + text + `"]`),
+		}
 	}
 	c := converse(t, september,
 		user("1"), reply(call("a"), call("b"), call("c"), call("d")),
@@ -110,9 +114,15 @@ func TestResultsThatTheRecordDoesNotListWereNeverSent(t *testing.T) {
 func TestADeltaSetsAndRemovesSentResults(t *testing.T) {
 	none := object{"set": []any{}, "remove": []any{}}
 	got, _ := converse(t, september,
-		record(object{"prunedToolResults": []any{}, "frozenToolResults": []any{object{"key": "tool:a:1", "sourceHash": "first"}}}),
+		record(object{
+			"prunedToolResults": []any{},
+			"frozenToolResults": []any{object{"key": "tool:a:1", "sourceHash": "first"}},
+		}),
 		record(object{"cacheTtlDelta": object{
-			"frozenToolResults": object{"set": []any{object{"key": "tool:b:1", "sourceHash": "second", "texts": []any{"cut"}}}, "remove": []any{"tool:a:1"}},
+			"frozenToolResults": object{
+				"set":    []any{object{"key": "tool:b:1", "sourceHash": "second", "texts": []any{"cut"}}},
+				"remove": []any{"tool:a:1"},
+			},
 			"prunedToolResults": none, "ambiguousToolResultBaseKeys": none,
 		}})).Record()
 	equal(t, "sent", fmt.Sprint(got.Frozen), "map[{b 1}:{second [cut]}]")

@@ -16,11 +16,11 @@ type Request struct {
 	Added []*prune.Message
 	// Prompt is the user message of its turn, or nil.
 	Prompt *prune.Message
-	// OpensTurn: it is the first request after that message.
+	// OpensTurn says that it is the first request after that message.
 	OpensTurn bool
-	// SetsClock: it opens a turn, or the model changed.
+	// SetsClock says that it opens a turn, or that the model changed.
 	SetsClock bool
-	// Marked: the record has new marks from this request.
+	// Marked says that the record has new marks from this request.
 	Marked bool
 	// ModelIndex is the model's place in Models.
 	ModelIndex int
@@ -45,7 +45,8 @@ func (r *Request) Place() int { return int(r.seen) }
 
 func (c *Conversation) listRequests() {
 	entries := c.Branch.Entries
-	c.Requests, c.recordedFrom = make([]Request, 0, countRequests(entries)), len(entries)
+	c.Requests = make([]Request, 0, countRequests(entries))
+	c.recordedFrom = len(entries)
 	next := Request{turnStart: -1}
 	var marks markCounter
 	addedFrom := int32(0)
@@ -54,7 +55,8 @@ func (c *Conversation) listRequests() {
 		switch {
 		case next.Epoch < len(c.boundaries) && c.boundaries[next.Epoch].entry == i:
 			c.boundaries[next.Epoch].ahead = c.pendingAt(i, addedFrom, &next)
-			next.Epoch, next.voidsBefore = next.Epoch+1, next.seen
+			next.Epoch++
+			next.voidsBefore = next.seen
 		case e.Kind == prune.PromptRestartEntry:
 			next.voidsBefore = next.seen
 		case e.Kind == prune.ModelChangeEntry:
@@ -62,14 +64,18 @@ func (c *Conversation) listRequests() {
 		case e.Kind == prune.ClockEntry:
 			c.Tracked = c.Tracked || e.SetsClock
 		case e.Kind == prune.RecordEntry:
-			c.HasRecord, c.Tracked = true, c.Tracked || e.SetsClock || e.Soft+e.Hard > 0
-			next.Marked = marks.rise(e.Control) || next.Marked
+			c.HasRecord = true
+			c.Tracked = c.Tracked || e.SetsClock || e.Soft+e.Hard > 0
+			rose := marks.take(e.Control)
+			next.Marked = next.Marked || rose
 			if e.Sent > 0 {
 				c.recordedFrom = min(c.recordedFrom, int(next.loadsBefore))
 			}
 		case e.Kind != prune.MessageEntry:
 		case e.Message.Role == prune.RoleUser:
-			next.Prompt, next.OpensTurn, next.loadsBefore = e.Message, true, int32(i)
+			next.Prompt = e.Message
+			next.OpensTurn = true
+			next.loadsBefore = int32(i)
 			if c.before[i+1].messages > next.seen {
 				next.turnStart = next.seen
 			}
@@ -78,7 +84,9 @@ func (c *Conversation) listRequests() {
 			if i > 0 {
 				next.Added = c.Messages[addedFrom:next.seen]
 				c.addRequest(next, i)
-				addedFrom, next.OpensTurn, next.Marked = c.before[i+1].messages, false, false
+				addedFrom = c.before[i+1].messages
+				next.OpensTurn = false
+				next.Marked = false
 			}
 		}
 	}
@@ -95,13 +103,16 @@ func (c *Conversation) pendingAt(entry int, addedFrom int32, next *Request) Requ
 	}
 }
 
-// UnsentAt returns the messages between the last reply and the boundary that ends an epoch, which no request had held by then.
+// UnsentAt returns the messages between the last reply and the boundary that ends an epoch.
+// No request had held them by then.
 func (c *Conversation) UnsentAt(epoch int) []*prune.Message { return c.boundaries[epoch].ahead.Added }
 
 func (c *Conversation) addRequest(r Request, entry int) {
 	e := c.Branch.Entries[entry]
-	r.Reply, r.Start, r.End = e.Message, cmp.Or(e.Message.Time, e.Time), e.Time
-	r.SetsClock, r.cleanedAt = true, int32(len(c.Requests))
+	r.Reply = e.Message
+	r.Start, r.End = cmp.Or(e.Message.Time, e.Time), e.Time
+	r.SetsClock = true
+	r.cleanedAt = int32(len(c.Requests))
 	if !r.OpensTurn {
 		r.loadsBefore = int32(entry)
 	}
@@ -117,8 +128,10 @@ func (c *Conversation) addRequest(r Request, entry int) {
 // A markCounter counts hard marks twice, so that its count rises with every round.
 type markCounter int
 
-func (count *markCounter) rise(record *prune.Control) bool {
-	was, listed := *count, markCounter(record.Soft+2*record.Hard)
+// take counts the marks of the next record, and reports whether they are more than before.
+func (count *markCounter) take(record *prune.Control) (rose bool) {
+	was := *count
+	listed := markCounter(record.Soft + 2*record.Hard)
 	if record.IsDelta {
 		listed += was
 	}
@@ -146,11 +159,13 @@ func (c *Conversation) indexModels() {
 			name := strings.ToLower(r.Model().String())
 			if _, known := indexes[name]; !known {
 				indexes[name] = len(c.Models)
-				c.Models, lastUse = append(c.Models, *r.Model()), append(lastUse, 0)
+				c.Models = append(c.Models, *r.Model())
+				lastUse = append(lastUse, 0)
 			}
 			r.ModelIndex = indexes[name]
 		}
-		r.LastUse, lastUse[r.ModelIndex] = lastUse[r.ModelIndex], r.End
+		r.LastUse = lastUse[r.ModelIndex]
+		lastUse[r.ModelIndex] = r.End
 	}
 }
 
@@ -165,15 +180,21 @@ func countRequests(entries []*prune.Entry) (count int) {
 
 // IsRequest reports whether a message is a model's reply, and not one that OpenClaw wrote in its place.
 func IsRequest(m *prune.Message) bool {
-	return m.Role == prune.RoleAssistant && m.Reply.Model.ID != "" && !isMirrorModel(m.Reply.Model.ID) && !isAutomationResult(m)
+	if m.Role != prune.RoleAssistant {
+		return false
+	}
+	return m.Reply.Model.ID != "" && !isMirrorModel(m.Reply.Model.ID) && !isAutomationResult(m)
 }
 
 func isMirrorModel(id string) bool { return id == "delivery-mirror" || id == "gateway-injected" }
 
-func isMirror(m *prune.Message) bool {
-	return m.Role == prune.RoleAssistant && m.Reply.Model.Provider == "openclaw" && isMirrorModel(m.Reply.Model.ID)
+func isFromOpenClaw(m *prune.Message) bool {
+	return m.Role == prune.RoleAssistant && m.Reply.Model.Provider == "openclaw"
 }
 
+// isMirror reports whether a message is the copy that OpenClaw stores of one that it delivered.
+func isMirror(m *prune.Message) bool { return isFromOpenClaw(m) && isMirrorModel(m.Reply.Model.ID) }
+
 func isAutomationResult(m *prune.Message) bool {
-	return m.Role == prune.RoleAssistant && m.Reply.Model.Provider == "openclaw" && m.Reply.Model.ID == "automation-result"
+	return isFromOpenClaw(m) && m.Reply.Model.ID == "automation-result"
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"strings"
 
 	"prunectl/prune"
@@ -12,7 +13,7 @@ type cleanupRules struct {
 	// renamesCalls may spare Anthropic's own ids, which start with toolu_.
 	renamesCalls, sparesAnthropicIDs bool
 	mergesReplies, mergesUsers       bool
-	// addsOpener: a history that starts with a reply gets a user message in front.
+	// addsOpener says that a history that starts with a reply gets a user message in front.
 	addsOpener bool
 	// missingResult is the text of a result that has to be made up.
 	missingResult string
@@ -33,24 +34,26 @@ const missingResult = "[openclaw] missing tool result in session history; " +
 
 // cleanupRulesFor returns the first row that fits a model.
 func cleanupRulesFor(model prune.Model, release *prune.Release) cleanupRules {
-	r := cleanupRules{missingResult: missingResult}
+	var r cleanupRules
 	switch {
 	case model.Provider == "openrouter":
 	case strings.HasSuffix(model.API, "-responses"):
-		r.missingResult = "aborted"
+		r = cleanupRules{missingResult: "aborted"}
 	case model.API == "openai-completions" && model.Provider == "openai":
-		r.renamesCalls = true
+		r = cleanupRules{renamesCalls: true}
 	case model.API == "openai-completions":
-		r.renamesCalls, r.mergesReplies, r.mergesUsers, r.addsOpener = true, true, true, true
+		r = cleanupRules{renamesCalls: true, mergesReplies: true, mergesUsers: true, addsOpener: true}
 	case strings.HasPrefix(model.API, "google-"):
-		r.renamesCalls, r.mergesReplies, r.addsOpener = true, true, true
+		r = cleanupRules{renamesCalls: true, mergesReplies: true, addsOpener: true}
 	case model.API == "ollama":
-		r.thinking, r.mergesReplies, r.mergesUsers, r.addsOpener = removeAllThinking, true, true, true
+		r = cleanupRules{thinking: removeAllThinking, mergesReplies: true, mergesUsers: true, addsOpener: true}
 	default:
-		r.thinking, r.renamesCalls, r.sparesAnthropicIDs, r.mergesReplies, r.mergesUsers = keepSignedThinking, true, true, true, true
+		r = cleanupRules{renamesCalls: true, sparesAnthropicIDs: true, mergesReplies: true, mergesUsers: true}
+		r.thinking = keepSignedThinking
 		if release.DropsThinking(model.ID) {
 			r.thinking = keepLastThinking
 		}
 	}
+	r.missingResult = cmp.Or(r.missingResult, missingResult)
 	return r
 }

@@ -8,7 +8,9 @@ import (
 )
 
 func TestThinkingIsKeptByRoute(t *testing.T) {
-	given := entries{user("1"), reply(thinking("a", "signed"), thinking("b", " "), "2"), user("3"), reply(thinking("c", "signed"))}
+	given := entries{
+		user("1"), reply(thinking("a", "signed"), thinking("b", " "), "2"), user("3"), reply(thinking("c", "signed")),
+	}
 	const all = "U:1 A:think+think+2 U:3 A:think"
 	for model, want := range map[prune.Model]string{
 		openRouter: all, responses: all, openAI: all, completions: all, google: all,
@@ -26,7 +28,8 @@ func TestThinkingFromBeforeACompactionIsNoLongerSigned(t *testing.T) {
 	thought := thinking("hm", "signed")
 	given := entries{user("1"), reply(thought, "2"), compaction(2), user("3"), reply(thought, "4")}
 	equal(t, "Claude", next(t, july, claude, given...), "compactionSummary U:1 A:2 U:3 A:think+4")
-	equal(t, "at its very time", next(t, july, claude, compaction(99), reply(thought).After(-time.Second)), "compactionSummary A:think")
+	equal(t, "at its very time", next(t, july, claude, compaction(99), reply(thought).After(-time.Second)),
+		"compactionSummary A:think")
 	equal(t, "Gemini", next(t, july, google, given...), "compactionSummary U:1 A:think+2 U:3 A:think+4")
 }
 

@@ -14,7 +14,10 @@ const routedWithoutText = "Inter-session content follows."
 
 func heading(o *prune.Origin) string {
 	line := marker.RoutedMark
-	for _, part := range [...]struct{ label, value string }{{"sourceSession", o.Session}, {"sourceChannel", o.Channel}, {"sourceTool", o.Tool}} {
+	parts := []struct{ label, value string }{
+		{"sourceSession", o.Session}, {"sourceChannel", o.Channel}, {"sourceTool", o.Tool},
+	}
+	for _, part := range parts {
 		if value := jstext.Trim(part.value); value != "" {
 			line += " " + part.label + "=" + value
 		}
@@ -34,10 +37,13 @@ func (c *cleaner) withHeading(m *prune.Message) *prune.Message {
 }
 
 func (c *cleaner) addHeading(m *prune.Message) *prune.Message {
-	heading, blocks, body := heading(m.Origin), slices.Clone(m.Blocks), routedWithoutText
+	heading := heading(m.Origin)
+	blocks := slices.Clone(m.Blocks)
+	body := routedWithoutText
 	first := slices.IndexFunc(blocks, func(b prune.Block) bool { return b.Kind == prune.Text })
 	if first < 0 {
-		first, blocks = 0, slices.Insert(blocks, 0, prune.Block{})
+		first = 0
+		blocks = slices.Insert(blocks, 0, prune.Block{})
 	} else {
 		body = c.texts.Of(&blocks[first])
 	}
@@ -66,7 +72,8 @@ func (c *cleaner) withoutHeading(text string) string {
 	if !c.release.KeepsRoutedSpacing {
 		after = strings.TrimLeftFunc(after, jstext.IsSpace)
 	}
-	if before = strings.TrimRightFunc(before, jstext.IsSpace); before == "" || after == "" {
+	before = strings.TrimRightFunc(before, jstext.IsSpace)
+	if before == "" || after == "" {
 		return before + after
 	}
 	return before + "\n" + after

@@ -62,7 +62,7 @@ func (s *settler) scanUser(index int) {
 
 func (s *settler) scanReply(index int) {
 	m := s.Messages[index]
-	if m.Time != 0 && m.Time < s.start.compactedAt {
+	if isDatedBefore(m, s.start.compactedAt) {
 		s.seams.afterEarlyReply = index + 1
 	}
 	// The first reply of a turn repeats no other, so step 3 leaves it too.
@@ -93,7 +93,11 @@ func (s *settler) endsAtSeam() bool {
 }
 
 func (s *settler) trySeam(index int) {
-	if index > s.lastSeam() && index >= s.seams.nextTry && !s.settle(index) {
+	if index <= s.lastSeam() || index < s.seams.nextTry {
+		return
+	}
+	settled := s.settle(index)
+	if !settled {
 		s.backOff(index)
 	}
 }

@@ -107,7 +107,8 @@ func (s *settler) moveStart(to start) {
 	s.runs.dropBefore(to.first)
 	sharesIDs := false
 	for len(s.parts) > 0 {
-		sharesIDs = s.release(&s.parts[0]) || sharesIDs
+		isShared := s.release(&s.parts[0])
+		sharesIDs = sharesIDs || isShared
 		if s.parts[0].endIndex > to.first {
 			break
 		}

@@ -16,7 +16,7 @@ func (c *cleaner) removeThinking(messages []*prune.Message, endsHistory bool) []
 	for i, m := range messages {
 		switch {
 		case m.Role != prune.RoleAssistant:
-		case c.rules.thinking == removeAllThinking, c.rules.thinking == keepLastThinking && i != last, m.Time != 0 && m.Time < c.compactedAt:
+		case c.losesAllThinking(m, i == last):
 			messages[i] = withoutThinking(m, isThinking)
 		default:
 			messages[i] = withoutThinking(m, func(b *prune.Block) bool { return b.Has(prune.Unsigned) })
@@ -24,6 +24,14 @@ func (c *cleaner) removeThinking(messages []*prune.Message, endsHistory bool) []
 	}
 	return messages
 }
+
+func (c *cleaner) losesAllThinking(reply *prune.Message, isLast bool) bool {
+	return c.rules.thinking == removeAllThinking ||
+		c.rules.thinking == keepLastThinking && !isLast ||
+		isDatedBefore(reply, c.compactedAt)
+}
+
+func isDatedBefore(m *prune.Message, time int64) bool { return m.Time != 0 && m.Time < time }
 
 func withoutThinking(m *prune.Message, match func(*prune.Block) bool) *prune.Message {
 	kept := m.Without(match)

@@ -15,7 +15,8 @@ type Caps struct {
 
 // CapsFor returns the limits on a route.
 func CapsFor(route prune.Route) Caps {
-	window, each := route.WindowTokens, 16_000
+	window := route.WindowTokens
+	each := 16_000
 	switch {
 	case route.ResultMaxChars > 0:
 		each = route.ResultMaxChars
@@ -65,7 +66,8 @@ func (e *Engine) total(work []*item) (cuts int) {
 			nonEmpty += int(min(1, it.now.weighed) - min(1, it.withoutRound.weighed))
 		}
 	}
-	limit, notice := CapsFor(e.route).Total, longNotice
+	limit := CapsFor(e.route).Total
+	notice := longNotice
 	if limit < len(longNotice.of(1))*nonEmpty {
 		notice = shortNotice
 	}
@@ -79,7 +81,8 @@ func (e *Engine) total(work []*item) (cuts int) {
 		before := e.cutSize(it.now)
 		e.rememberCut(it, e.cutTo(it.now, max(len(notice.of(1)), before-(size-limit)), 0, notice))
 		if taken := before - e.cutSize(it.now); taken > 0 {
-			size, cuts = size-taken, cuts+1
+			size -= taken
+			cuts++
 		}
 	}
 	return cuts

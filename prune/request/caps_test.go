@@ -39,22 +39,25 @@ func TestTheCapCutsAText(t *testing.T) {
 	breakAt := func(index int) string { return x(index) + "\n" + x(19_999-index) }
 	head := x(15_928) + notice(4072)
 	for name, c := range map[string]struct{ text, want string }{
-		"at the cap":                  {x(16_000), x(16_000)},
-		"a plain text":                {x(20_000), head},
-		"a telling word":              {ending(" Exit Code 1"), headAndTail(" Exit Code 1")},
-		"a closing brace":             {ending("}\n"), headAndTail("}\n")},
-		"part of a word":              {ending(" errors"), head},
-		"a word just within the end":  {ending(" done " + x(1995)), headAndTail(" done " + x(1995))},
-		"a word just before it":       {ending(" done " + x(1996)), head},
-		"a late line break":           {breakAt(12_743), x(12_743) + notice(7257)},
-		"an earlier one":              {breakAt(12_742), breakAt(12_742)[:15_928] + notice(4072)},
-		"a break early in the tail":   {ending("\n" + x(3199) + "}"), x(11_865) + cutGap + x(3199) + "}" + notice(4872)},
+		"at the cap":                 {x(16_000), x(16_000)},
+		"a plain text":               {x(20_000), head},
+		"a telling word":             {ending(" Exit Code 1"), headAndTail(" Exit Code 1")},
+		"a closing brace":            {ending("}\n"), headAndTail("}\n")},
+		"part of a word":             {ending(" errors"), head},
+		"a word just within the end": {ending(" done " + x(1995)), headAndTail(" done " + x(1995))},
+		"a word just before it":      {ending(" done " + x(1996)), head},
+		"a late line break":          {breakAt(12_743), x(12_743) + notice(7257)},
+		"an earlier one":             {breakAt(12_742), breakAt(12_742)[:15_928] + notice(4072)},
+		"a break early in the tail": {ending("\n" + x(3199) + "}"),
+			x(11_865) + cutGap + x(3199) + "}" + notice(4872)},
 		"a later one":                 {ending("\n" + x(3198) + "}"), headAndTail("\n" + x(3198) + "}")},
 		"a pair on the cut":           {x(15_927) + "😀" + x(4071), x(15_927) + notice(4073)},
 		"a notice that gains a digit": {x(16_990), x(15_928) + notice(1062)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inBoth(t, func(t *testing.T, release *prune.Release) { capped(t, release, asked(c.text)).next().has(t, c.want) })
+			inBoth(t, func(t *testing.T, release *prune.Release) {
+				capped(t, release, asked(c.text)).next().has(t, c.want)
+			})
 		})
 	}
 }
@@ -130,7 +133,8 @@ func overTotal() entries { return reading(x(16_000), x(16_000), x(16_000), x(16_
 func TestTheTotalCutsTheOldestThatWereNeverSent(t *testing.T) {
 	whole := x(16_000)
 	// The first goes down to the 69 chars of the shortest notice, so the second must give 69 more.
-	newRig(t, september, 32_000, overTotal()).off().next().has(t, notice(16_000)[:69], x(15_860)+notice(140), whole, whole, whole)
+	got := newRig(t, september, 32_000, overTotal()).off().next()
+	got.has(t, notice(16_000)[:69], x(15_860)+notice(140), whole, whole, whole)
 	newRig(t, july, 32_000, overTotal()).off().next().has(t, whole, whole, whole, whole, whole)
 	newRig(t, september, 40_000, overTotal()).off().next().has(t, whole, whole, whole, whole, whole)
 }
@@ -153,7 +157,8 @@ func TestTheTotalSparesTrailingResults(t *testing.T) {
 }
 
 func TestTheTotalUsesAShortNoticeWhereLongOnesWouldNotFit(t *testing.T) {
-	// The total is 2,400 here, which is less than 69 for each of 35 results. The load limit would take them from history.
+	// The total is 2,400 here, which is less than 69 for each of 35 results.
+	// The load limit would take them from history.
 	for count, want := range map[int]string{34: notice(100)[:69], 35: "[... 100 chars truncated; narrow args]"[:36]} {
 		given := entries{user("q")}
 		for i := range count {

@@ -39,13 +39,16 @@ func TestWhatRestartsTheClock(t *testing.T) {
 	equal(t, "a round", idle(t, july, 2, q, a, q, a, a, a), "[unset 2s 3s 1s]")
 	equal(t, "each model has its own", idle(t, july, never, q, a, q, other, a, other), "[unset unset 3s 2s]")
 	equal(t, "in any case", idle(t, july, never, q, a, q, a.With("provider", "Anthropic")), "[unset 2s]")
-	equal(t, "in 2026.9, any request that succeeds", idle(t, september, never, q, a, a, a.Stopped("error"), a), "[unset 1s 1s 2s]")
-	equal(t, "but not yet in 2026.9.2", idle(t, prune.ReleaseOf(prune.Version{2026, 9, 2}), never, q, a, a), "[unset unset]")
+	equal(t, "in 2026.9, any request that succeeds", idle(t, september, never, q, a, a, a.Stopped("error"), a),
+		"[unset 1s 1s 2s]")
+	equal(t, "but not yet in 2026.9.2", idle(t, prune.ReleaseOf(prune.Version{2026, 9, 2}), never, q, a, a),
+		"[unset unset]")
 }
 
 func TestExpiriesRestartTheClock(t *testing.T) {
 	q, a := user("q"), reply("a")
-	count, longest := request.Expiries(entrytest.Converse(t, july, q, a, q.After(time.Hour), a, a, q, a, q.After(time.Minute), a), time.Minute)
+	c := entrytest.Converse(t, july, q, a, q.After(time.Hour), a, a, q, a, q.After(time.Minute), a)
+	count, longest := request.Expiries(c, time.Minute)
 	equal(t, "count", count, 2)
 	equal(t, "longest", longest, time.Hour+2*time.Second)
 }

@@ -54,7 +54,8 @@ func (ed *editor) cutTo(v *version, limit, floor int, n notice) *version {
 	if ed.cutSize(v) <= limit {
 		return v
 	}
-	return ed.edited(v, edit{kind: cutting, a: asEditField(limit), b: int32(floor), c: int32(n)}, func() ([]prune.Block, prune.Actions) {
+	how := edit{kind: cutting, limit: limit, floor: floor, notice: n}
+	return ed.edited(v, how, func() ([]prune.Block, prune.Actions) {
 		blocks := ed.cutter(n).cutResult(v.blocks, limit, floor)
 		if ed.sameBlocks(blocks, v.blocks) {
 			return nil, 0
@@ -89,7 +90,8 @@ func (c cutter) cutResult(blocks []prune.Block, limit, floor int) []prune.Block 
 			shares = append(shares, allowance{block: &blocks[i], size: c.sizeOf(&blocks[i]), index: i})
 		}
 	}
-	switch floor = c.lowered(floor, limit); {
+	floor = c.lowered(floor, limit)
+	switch {
 	case totalSize(shares) <= limit:
 		return blocks
 	case c.weighs:
@@ -100,7 +102,9 @@ func (c cutter) cutResult(blocks []prune.Block, limit, floor int) []prune.Block 
 	cut := slices.Clone(blocks)
 	for _, share := range shares {
 		if share.size > share.limit {
-			cut[share.index] = c.texts.Edit(share.block, func(text string) string { return c.cutText(text, share.limit, share.floor) })
+			cut[share.index] = c.texts.Edit(share.block, func(text string) string {
+				return c.cutText(text, share.limit, share.floor)
+			})
 		}
 	}
 	return cut
@@ -119,11 +123,13 @@ func (c cutter) shareInProportion(shares []allowance, limit, floor int) {
 	for i := range shares {
 		share := &shares[i]
 		part := int(float64(limit) * (float64(share.size) / float64(total)))
-		share.limit, share.floor = max(1, min(limit, max(part, floor+c.noticeSize(int(share.block.Length)-part)))), floor
+		least := floor + c.noticeSize(int(share.block.Length)-part)
+		share.limit = max(1, min(limit, max(part, least)))
+		share.floor = floor
 	}
 }
 
-// shareWithinLimit spares the short blocks if it can, reserves a notice for each of the others, and shares out the rest.
+// shareWithinLimit spares the short blocks if it can, reserves a notice for each other one, and shares out the rest.
 func (c cutter) shareWithinLimit(shares []allowance, limit, floor int) []allowance {
 	reserve := func(shares ...allowance) (size int) {
 		for _, share := range shares {
@@ -135,14 +141,17 @@ func (c cutter) shareWithinLimit(shares []allowance, limit, floor int) []allowan
 		return share.block.Length > 0 && share.block.Chars(c.Scale) <= floor
 	})
 	if short := totalSize(shares) - totalSize(long); short+reserve(long...) <= limit {
-		shares, limit = long, limit-short
+		shares = long
+		limit -= short
 	}
 	total, reserved := float64(totalSize(shares)), float64(max(1, reserve(shares...)))
 	for i := range shares {
 		share := &shares[i]
 		part := float64(share.size) / total
 		// The conversions keep the compiler from fusing a product and a sum, which would round differently.
-		share.limit = int(float64(float64(reserve(*share))*min(1, float64(limit)/reserved)) + float64(max(0, float64(limit)-reserved)*part))
+		ofNotices := float64(float64(reserve(*share)) * min(1, float64(limit)/reserved))
+		ofRest := float64(max(0, float64(limit)-reserved) * part)
+		share.limit = int(ofNotices + ofRest)
 		share.floor = int(float64(floor) * part)
 	}
 	return shares
@@ -151,7 +160,8 @@ func (c cutter) shareWithinLimit(shares []allowance, limit, floor int) []allowan
 // cutText keeps the head of a text that is too large, and its tail too if that looks important.
 func (c cutter) cutText(text string, limit, floor int) string {
 	const longestTail = 4000
-	length, fits := jstext.Length(text), limit
+	length := jstext.Length(text)
+	fits := limit
 	if c.weighs {
 		fits = jstext.Length(c.First(text, limit))
 	}
@@ -194,7 +204,8 @@ func (c cutter) tail(text string, size int) string {
 	if !c.weighs {
 		searched, span = jstext.Tail(text, size, false), size
 	}
-	if before, after, found := strings.Cut(searched, "\n"); found && float64(jstext.Length(before)) < 0.2*float64(span) {
+	before, after, found := strings.Cut(searched, "\n")
+	if found && float64(jstext.Length(before)) < 0.2*float64(span) {
 		return after
 	}
 	return tail

@@ -3,6 +3,7 @@ package request
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"prunectl/prune"
@@ -44,7 +45,8 @@ func (e *Engine) Items() []Item {
 		chars := e.runningBefore(place+1).Chars - e.runningBefore(place).Chars
 		items[i] = Item{Message: m, BeforeChars: chars, AfterChars: chars}
 	}
-	for it := range e.eachItem {
+	for index := e.items.First(); index < e.items.End(); index++ {
+		it := e.items.At(index)
 		e.describe(it, &items[int(it.place)-e.firstPlace()])
 	}
 	return items
@@ -100,9 +102,15 @@ func (it *Item) Steps() (steps []Step) {
 }
 
 var markers = sync.OnceValue(func() *regexp.Regexp {
-	q := regexp.QuoteMeta
-	return regexp.MustCompile(q(ImageRemoved) + "|" + q(marker.MediaRemoved) + "|" + q(imagePruned) + "|" + q(TrimGap) + "|" + q(CutGap) + "|" +
-		q(TrimNoteStart) + `[^\]]*\]$|` + q(CutNoticeStart) + `\d+ [^\]]*\]$|\[\d+ images? omitted from context[^\]]*\]$`)
+	patterns := []string{
+		regexp.QuoteMeta(TrimNoteStart) + `[^\]]*\]$`,
+		regexp.QuoteMeta(CutNoticeStart) + `\d+ [^\]]*\]$`,
+		`\[\d+ images? omitted from context[^\]]*\]$`,
+	}
+	for _, text := range []string{ImageRemoved, marker.MediaRemoved, imagePruned, TrimGap, CutGap} {
+		patterns = append(patterns, regexp.QuoteMeta(text))
+	}
+	return regexp.MustCompile(strings.Join(patterns, "|"))
 })
 
 // WithoutMarkers blanks what the stages wrote into a text, and so leaves what they kept of it.

@@ -19,14 +19,16 @@ func (e *Engine) guard(work []*item) {
 	limit := CapsFor(e.route).Guard
 	for _, it := range work {
 		// No text's load is above its length and its weighted length together.
-		if v := it.now; (int(v.length)+int(v.weighed)+v.Images*imageLoad > limit || v.hasOthers) && it.isResult {
+		v := it.now
+		mostLoad := int(v.length) + int(v.weighed) + v.Images*imageLoad
+		if it.isResult && (mostLoad > limit || v.hasOthers) {
 			it.now = e.guarded(v, limit)
 		}
 	}
 }
 
 func (ed *editor) guarded(v *version, limit int) *version {
-	return ed.edited(v, edit{kind: guarding, a: asEditField(limit)}, func() ([]prune.Block, prune.Actions) {
+	return ed.edited(v, edit{kind: guarding, limit: limit}, func() ([]prune.Block, prune.Actions) {
 		c := ed.cutter(longNotice)
 		c.PerUnit = unitLoad
 		switch load := c.load(v.blocks); {
@@ -91,7 +93,8 @@ func (c cutter) guardKeepingImages(v *version, limit int) []prune.Block {
 			return cut
 		}
 	}
-	texts, note := textBlocks(v.blocks), imageNote(v.Images, 0)
+	texts := textBlocks(v.blocks)
+	note := imageNote(v.Images, 0)
 	if dropped := c.load(v.blocks) - c.load(texts); v.Images == 0 && dropped > 0 {
 		note = []prune.Block{prune.Written(c.notice.of(dropped / unitLoad))}
 	}
@@ -117,12 +120,14 @@ func imageNote(dropped, kept int) []prune.Block {
 	if dropped == 0 {
 		return nil
 	}
-	noun, why := "images", ""
+	noun := "images"
 	if dropped == 1 {
 		noun = "image"
 	}
+	why := ""
 	if kept == 0 {
 		why = "; no images fit the context limit"
 	}
-	return []prune.Block{prune.Written(fmt.Sprintf("[%d %s omitted from context%s; rerun with fewer images]", dropped, noun, why))}
+	note := fmt.Sprintf("[%d %s omitted from context%s; rerun with fewer images]", dropped, noun, why)
+	return []prune.Block{prune.Written(note)}
 }

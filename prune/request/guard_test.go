@@ -32,7 +32,8 @@ func TestJulysGuardMakesOneText(t *testing.T) {
 }
 
 func TestSeptembersGuardKeepsTheImagesThatFit(t *testing.T) {
-	guarded(t, september, 40_000, image, "a", image, image).has(t, "image+a+image+[1 image omitted from context; rerun with fewer images]")
+	got := guarded(t, september, 40_000, image, "a", image, image)
+	got.has(t, "image+a+image+[1 image omitted from context; rerun with fewer images]")
 	const noneFit = "[2 images omitted from context; no images fit the context limit; rerun with fewer images]"
 	guarded(t, september, 10_000, "a", image, image).has(t, "a+"+noneFit)
 	// One image would fit, but leave no room for the text and the note.

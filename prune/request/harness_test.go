@@ -38,7 +38,8 @@ func notice(n int) string {
 }
 
 func trimNote(head, tail, length int) string {
-	return fmt.Sprintf("\n\n[Tool result trimmed: kept first %d chars and last %d chars of %d chars.]", head, tail, length)
+	return fmt.Sprintf("\n\n[Tool result trimmed: kept first %d chars and last %d chars of %d chars.]",
+		head, tail, length)
 }
 
 // trimmedXs is what the default settings leave of x(n).
@@ -79,7 +80,10 @@ type rig struct {
 
 // newRig has the default settings with pruning on, an eligible route and a clock that has run out.
 func newRig(t testing.TB, release *prune.Release, window int, given ...entries) *rig {
-	r := &rig{Pruning: settings.Defaults(), Route: prune.Route{WindowTokens: window, Eligible: true}, clock: request.ClockExpired}
+	r := &rig{
+		Pruning: settings.Defaults(), Route: prune.Route{WindowTokens: window, Eligible: true},
+		clock: request.ClockExpired,
+	}
 	r.Mode, r.conversation = settings.ModeCacheTTL, entrytest.Converse(t, release, slices.Concat(given...)...)
 	return r
 }

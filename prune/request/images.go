@@ -33,10 +33,12 @@ func (ed *editor) withoutImages(v *version) *version {
 		for i := range blocks {
 			switch b := &v.blocks[i]; {
 			case b.Kind == prune.Image:
-				blocks[i], actions = prune.Written(ImageRemoved), actions|prune.ReplaceImage
+				blocks[i] = prune.Written(ImageRemoved)
+				actions |= prune.ReplaceImage
 			case mayBeCleaned(b):
 				if replaced, changed := ed.withoutReferences(b); changed {
-					blocks[i], actions = replaced, actions|prune.ReplaceMedia
+					blocks[i] = replaced
+					actions |= prune.ReplaceMedia
 				}
 			}
 			blocks[i].Line = v.blocks[i].Line

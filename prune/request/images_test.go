@@ -15,7 +15,10 @@ const (
 
 func TestImagesGoBeforeTheLastThreeCompletedTurns(t *testing.T) {
 	inBoth(t, func(t *testing.T, release *prune.Release) {
-		first := entries{user("see [media attached: a.png]", image), reply(call("r")), result("r", image), reply("media://inbound/a")}
+		first := entries{
+			user("see [media attached: a.png]", image), reply(call("r")), result("r", image),
+			reply("media://inbound/a"),
+		}
 		second := entries{user(image), reply("a")}
 		s := newRig(t, release, 200_000, first, second, turns(2)).off().next()
 		s.has(t, imageGone)
@@ -42,7 +45,8 @@ func TestAResultBeforeAllUserMessagesStartsATurn(t *testing.T) {
 
 func TestOnlySeptemberCleansImagesBeforePruning(t *testing.T) {
 	inBoth(t, func(t *testing.T, release *prune.Release) {
-		eager(t, release, asked(image), turns(3)).next().has(t, pick(release, "[image removed during context pruning]", imageGone))
+		want := pick(release, "[image removed during context pruning]", imageGone)
+		eager(t, release, asked(image), turns(3)).next().has(t, want)
 	})
 }
 

@@ -27,6 +27,14 @@ type memory struct {
 	isHeld bool
 }
 
+// setMark replaces any cut. A result that has a mark counts as sent.
+func (m *memory) setMark(action prune.Actions, placeholder *version) {
+	m.mark = action
+	m.placeholder = placeholder
+	m.cut = nil
+	m.wasSent = true
+}
+
 func (m *memory) erase() { *m = memory{key: m.key, isHeld: m.isHeld} }
 
 // memories has the memory of each key.
@@ -85,18 +93,19 @@ func (e *Engine) attachMemory(it *item) {
 	it.memory.isHeld = true
 }
 
-// Restore starts the engine from the record. Call it before the first request.
+// Restore starts the engine from the record, for the one request that follows it.
 func (e *Engine) Restore(record prune.Record) {
 	if !e.release.RemembersPrunes {
 		return
 	}
 	for key, mark := range record.Marks {
 		m := e.memories.of(key)
-		m.mark, m.placeholder, m.wasSent = mark.Action, e.placeholderOf(mark.Placeholder), true
+		m.setMark(mark.Action, e.placeholderOf(mark.Placeholder))
 	}
 	for key, frozen := range record.Frozen {
 		m := e.memories.of(key)
-		m.wasSent, m.recordedHash = true, frozen.SourceHash
+		m.wasSent = true
+		m.recordedHash = frozen.SourceHash
 		if frozen.Texts != nil && m.mark == 0 {
 			var blocks []prune.Block
 			for _, text := range frozen.Texts {
@@ -161,24 +170,26 @@ func (ed *editor) withTextsOf(v, cut *version) *version {
 	if cut.parent == v {
 		return cut
 	}
-	return ed.edited(v, edit{kind: standingIn, with: cut}, func() ([]prune.Block, prune.Actions) {
-		blocks, texts := slices.Clone(v.blocks), textBlocks(cut.blocks)
+	return ed.edited(v, edit{kind: standingIn, standIn: cut}, func() ([]prune.Block, prune.Actions) {
+		blocks := slices.Clone(v.blocks)
+		texts := textBlocks(cut.blocks)
 		if len(texts) != len(textBlocks(blocks)) {
 			return nil, 0
 		}
 		for i := range blocks {
 			if isText(blocks[i]) {
-				blocks[i], texts = texts[0], texts[1:]
+				blocks[i] = texts[0]
+				texts = texts[1:]
 			}
 		}
 		return blocks, prune.Cap
 	})
 }
 
-// mark remembers what a round did to a result, in place of any cut.
+// mark remembers what a round did to a result.
 func (e *Engine) mark(it *item, action prune.Actions) {
 	if e.release.RemembersPrunes {
-		it.memory.mark, it.memory.placeholder, it.memory.cut, it.memory.wasSent = action, e.placeholder, nil, true
+		it.memory.setMark(action, e.placeholder)
 		e.markStale(it)
 	}
 }
@@ -186,7 +197,8 @@ func (e *Engine) mark(it *item, action prune.Actions) {
 // rememberCut moves a result on to what the cap or the total made of it.
 func (e *Engine) rememberCut(it *item, cut *version) {
 	if cut != it.now {
-		it.now, it.memory.cut = cut, cut
+		it.now = cut
+		it.memory.cut = cut
 		e.markStale(it)
 	}
 }
@@ -229,7 +241,8 @@ func (e *Engine) forgetChanged(stale []*item) {
 // checkRecordedHash forgets what the record says of a result, unless it was said of this very text.
 func (e *Engine) checkRecordedHash(it *item) {
 	if m := it.memory; m.recordedHash == history.SourceHash(e.texts, it.whole.blocks) {
-		m.source, m.recordedHash = it.whole, ""
+		m.source = it.whole
+		m.recordedHash = ""
 	} else {
 		m.erase()
 	}

@@ -15,7 +15,9 @@ import (
 const warm, expired = request.ClockRunning, request.ClockExpired
 
 func TestAPruneLastsOneRequestUntilThereAreMarks(t *testing.T) {
-	for version, lasts := range map[prune.Version]bool{prune.July: false, {2026, 8, 2}: false, {2026, 9, 2}: true, prune.September: true} {
+	for version, lasts := range map[prune.Version]bool{
+		prune.July: false, {2026, 8, 2}: false, {2026, 9, 2}: true, prune.September: true,
+	} {
 		t.Run(version.String(), func(t *testing.T) {
 			r := eager(t, prune.ReleaseOf(version), reading(x(5000)), turns(2))
 			round := r.past(4, expired)
@@ -46,7 +48,8 @@ func frozen(source string, texts ...string) entries {
 	if texts != nil {
 		item["texts"] = texts
 	}
-	return entries{entrytest.Custom("openclaw.cache-ttl", object{"prunedToolResults": []any{}, "frozenToolResults": []any{item}})}
+	data := object{"prunedToolResults": []any{}, "frozenToolResults": []any{item}}
+	return entries{entrytest.Custom("openclaw.cache-ttl", data)}
 }
 
 func TestMarksOnRecordApplyEvenWithPruningOff(t *testing.T) {
@@ -121,7 +124,8 @@ func TestAMadeUpResultIsNewAtEachTurn(t *testing.T) {
 		r := eager(t, release, entries{user("q"), reply(call("lost"))}, turns(3))
 		r.KeepLastAssistants, r.HardClearRatio, r.MinPrunableToolChars, r.ResultMaxChars = 0, 0, 0, 100
 		r.past(1, expired).has(t, cleared)
-		equal(t, "it is whole again, but for the cap", strings.HasPrefix(r.past(2, warm).results[0], "[openclaw] missing"), true)
+		isWhole := strings.HasPrefix(r.past(2, warm).results[0], "[openclaw] missing")
+		equal(t, "it is whole again, but for the cap", isWhole, true)
 		r.past(3, expired).has(t, cleared)
 	})
 }

@@ -34,15 +34,6 @@ func (o *outline) runningBefore(place int) prune.Amount {
 
 func (o *outline) sizeBefore(place int) prune.Amount { return o.runningBefore(place).Minus(o.origin) }
 
-func (o *outline) eachItem(yield func(*item) bool) {
-	items := o.items.All()
-	for i := range items {
-		if !yield(&items[i]) {
-			return
-		}
-	}
-}
-
 // firstUser returns the place of the first user message, or the end if there is none.
 func (o *outline) firstUser() int {
 	if o.users.Len() == 0 {

@@ -9,12 +9,13 @@ func (e *Engine) CompactsFirst(opensTurn bool, systemTokens float64) bool {
 		return false
 	}
 	const reserveTokens, leastBudgetTokens = 20_000, 8000
-	window, caps := float64(e.route.WindowTokens), CapsFor(e.route)
+	window := float64(e.route.WindowTokens)
+	caps := CapsFor(e.route)
 	var capped, sent, talk float64
-	for it := range e.eachItem {
+	for _, it := range e.items.All() {
 		if it.isResult {
 			capped += float64(min(int(it.whole.length), caps.Each))
-			sent += float64(e.final(it).beforeCuts().length)
+			sent += float64(e.final(&it).beforeCuts().length)
 		}
 	}
 	for _, m := range e.context.Messages {

@@ -70,7 +70,8 @@ func (e *Engine) softTrim(old []*item, out *Outcome) {
 			continue
 		}
 		if uncut := e.toTrim(it); uncut != nil {
-			it.now, out.Verdict = e.trimmed(uncut), prune.SoftTrimmed
+			it.now = e.trimmed(uncut)
+			out.Verdict = prune.SoftTrimmed
 			out.TrimmedChars -= it.beforeRound.Chars - it.now.Chars
 			e.mark(it, prune.SoftTrim)
 		}
@@ -116,7 +117,8 @@ func (e *Engine) hardClear(old []*item, out *Outcome) {
 		}
 		if it.mayPrune() {
 			chars -= it.now.Chars - e.placeholder.Chars
-			it.now, out.Verdict = e.placeholder, prune.HardCleared
+			it.now = e.placeholder
+			out.Verdict = prune.HardCleared
 			e.mark(it, prune.HardClear)
 		}
 	}

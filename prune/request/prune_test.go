@@ -40,8 +40,10 @@ func TestGatesStopARoundInOrder(t *testing.T) {
 func TestARoundRunsFromExactlyTheThresholds(t *testing.T) {
 	inBoth(t, func(t *testing.T, release *prune.Release) {
 		// 30% of this window is 12,000 chars, and 12 are not in the results.
-		equal(t, "at the ratio", newRig(t, release, 10_000, reading(x(4990), x(4000), x(2998))).next().Verdict, prune.SoftTrimmed)
-		equal(t, "a char less", newRig(t, release, 10_000, reading(x(4990), x(4000), x(2997))).next().Verdict, prune.BelowThreshold)
+		at := newRig(t, release, 10_000, reading(x(4990), x(4000), x(2998)))
+		equal(t, "at the ratio", at.next().Verdict, prune.SoftTrimmed)
+		below := newRig(t, release, 10_000, reading(x(4990), x(4000), x(2997)))
+		equal(t, "a char less", below.next().Verdict, prune.BelowThreshold)
 	})
 	r := newRig(t, july, 10_000, turns(3))
 	r.SoftTrimRatio = 0
@@ -58,7 +60,8 @@ func eager(t *testing.T, release *prune.Release, given ...entries) *rig {
 func TestOnlyEligibleResultsArePruned(t *testing.T) {
 	long, short := x(5000), trimmedXs(5000)
 	r := eager(t, july, read("early", long), entries{user("q")}, read("old", long),
-		entries{reply(call("denied")), result("denied", long).With("toolName", "exec")}, read("recent", long), read("last", long), entries{reply("a")})
+		entries{reply(call("denied")), result("denied", long).With("toolName", "exec")}, read("recent", long),
+		read("last", long), entries{reply("a")})
 	r.Deny = []string{"exec"}
 	s := r.next()
 	s.has(t, long, short, long, long, long)
@@ -68,7 +71,9 @@ func TestOnlyEligibleResultsArePruned(t *testing.T) {
 			protections = append(protections, item.Protection)
 		}
 	}
-	want := []request.Protection{request.BeforeFirstUser, request.Unprotected, request.ToolNotAllowed, request.Recent, request.Recent}
+	want := []request.Protection{
+		request.BeforeFirstUser, request.Unprotected, request.ToolNotAllowed, request.Recent, request.Recent,
+	}
 	if !slices.Equal(protections, want) {
 		t.Errorf("protections: got %d, want %d", protections, want)
 	}
@@ -184,6 +189,8 @@ func TestWithoutMarkersLeavesWhatWasKept(t *testing.T) {
 }
 
 func TestServerClearingGrowsWithTheWindow(t *testing.T) {
-	equal(t, "small", request.ServerClearingFor(100_000), request.ServerClearing{TriggerTokens: 50_000, KeepToolUses: 3, ClearAtLeastTokens: 12_500})
-	equal(t, "large", request.ServerClearingFor(1_000_000), request.ServerClearing{TriggerTokens: 300_000, KeepToolUses: 3, ClearAtLeastTokens: 50_000})
+	equal(t, "small", request.ServerClearingFor(100_000),
+		request.ServerClearing{TriggerTokens: 50_000, KeepToolUses: 3, ClearAtLeastTokens: 12_500})
+	equal(t, "large", request.ServerClearingFor(1_000_000),
+		request.ServerClearing{TriggerTokens: 300_000, KeepToolUses: 3, ClearAtLeastTokens: 50_000})
 }

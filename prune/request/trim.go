@@ -21,16 +21,19 @@ func (e *Engine) isTrimmable(v *version) bool {
 
 // trimmed returns a result as soft-trim leaves it.
 func (e *Engine) trimmed(v *version) *version {
-	head, tail, over := e.settings.HeadChars, e.settings.TailChars, e.settings.TrimsOver()
-	how := edit{kind: trimming}
+	head, tail := e.settings.HeadChars, e.settings.TailChars
+	over := e.settings.TrimsOver()
+	how := edit{kind: joining}
 	if int(v.joinedLength) > over {
-		how.a, how.b, how.c = int32(head), int32(tail), 1
+		how = edit{kind: trimming, headChars: head, tailChars: tail}
 	}
 	return e.edited(v, how, func() ([]prune.Block, prune.Actions) {
 		text := e.joined(v)
 		if int(text.Length) > over {
-			note := TrimNoteStart + strconv.Itoa(head) + " chars and last " + strconv.Itoa(tail) + " chars of " + strconv.Itoa(int(text.Length)) + " chars.]"
-			return []prune.Block{e.texts.Ends(text, head, TrimGap, tail, note, e.release.KeepsPairsWhole)}, prune.SoftTrim
+			note := TrimNoteStart + strconv.Itoa(head) + " chars and last " + strconv.Itoa(tail) +
+				" chars of " + strconv.Itoa(int(text.Length)) + " chars.]"
+			ends := e.texts.Ends(text, head, TrimGap, tail, note, e.release.KeepsPairsWhole)
+			return []prune.Block{ends}, prune.SoftTrim
 		}
 		if v.Images > 0 {
 			return []prune.Block{*text}, prune.SoftTrim

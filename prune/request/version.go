@@ -1,13 +1,13 @@
 package request
 
 import (
-	"math"
 	"slices"
 
 	"prunectl/prune"
 )
 
 // A version is a message's content after some edits. It never changes, and keeps the versions that were made from it.
+// An [item] holds five of them.
 type version struct {
 	measured
 	// actions are those that show in it, and last the one that made it from its parent.
@@ -28,21 +28,31 @@ type measured struct {
 	length, weighed int32
 	// joinedLength is that of the text which soft-trim makes of it.
 	joinedLength int32
-	// hasMedia: image cleanup may change it. hasOthers: it has blocks that are neither text nor image.
-	hasMedia, hasOthers bool
+	// hasMedia says that image cleanup may change it.
+	hasMedia bool
+	// hasOthers says that it has blocks which are neither text nor image.
+	hasOthers bool
 }
 
-// An edit names one way to change a version. Equal edits give equal versions.
+// An edit names one way to change a version. Equal edits give equal versions,
+// so it holds all that the outcome depends on. Each kind sets only its own fields.
 type edit struct {
-	kind    editKind
-	a, b, c int32
-	with    *version
+	kind editKind
+	// notice and floor are those of a cut, and limit that of a cut or the guard.
+	notice       notice
+	floor, limit int
+	// headChars and tailChars are what a trim keeps.
+	headChars, tailChars int
+	// standIn has the texts that take the place of the version's own.
+	standIn *version
 }
 
 type editKind uint8
 
 const (
 	cleaning editKind = iota + 1
+	// joining is the trim of a result that has images and is short enough to keep all its text.
+	joining
 	trimming
 	guarding
 	cutting
@@ -94,12 +104,16 @@ func (ed *editor) newVersion(blocks []prune.Block) *version {
 	for i := range blocks {
 		switch b := &blocks[i]; b.Kind {
 		case prune.Text:
-			v.length, v.weighed = v.length+b.Length, v.weighed+int32(b.Chars(ed.release.Scale))
-			v.joinedLength, v.hasMedia = v.joinedLength+b.Length+1, v.hasMedia || b.Has(prune.MayHoldMedia)
+			v.length += b.Length
+			v.weighed += int32(b.Chars(ed.release.Scale))
+			v.joinedLength += b.Length + 1
+			v.hasMedia = v.hasMedia || b.Has(prune.MayHoldMedia)
 		case prune.MalformedText:
-			v.joinedLength, v.hasOthers = v.joinedLength+b.Length+1, true
+			v.joinedLength += b.Length + 1
+			v.hasOthers = true
 		case prune.Image:
-			v.joinedLength, v.hasMedia = v.joinedLength+int32(len(imagePruned))+1, true
+			v.joinedLength += int32(len(imagePruned)) + 1
+			v.hasMedia = true
 		default:
 			v.hasOthers = true
 		}
@@ -118,7 +132,10 @@ func (ed *editor) edited(v *version, how edit, change func() ([]prune.Block, pru
 	made := v
 	if blocks, actions := change(); actions != 0 {
 		made = ed.newVersion(blocks)
-		made.parent, made.madeBy, made.last, made.actions = v, how.kind, actions, v.actions|actions
+		made.parent = v
+		made.madeBy = how.kind
+		made.last = actions
+		made.actions = v.actions | actions
 	}
 	v.children = append(v.children, child{how, made})
 	return made
@@ -145,6 +162,3 @@ func textBlocks(blocks []prune.Block) []prune.Block {
 	}
 	return slices.DeleteFunc(slices.Clone(blocks), isOther)
 }
-
-// asEditField keeps a limit that no text can reach from wrapping round.
-func asEditField(limit int) int32 { return int32(min(limit, math.MaxInt32)) }

@@ -6,7 +6,8 @@ import (
 	"prunectl/prune"
 )
 
-// This file has the bookkeeping around the stages, which lets a request cost about what it adds.
+// This file has the bookkeeping around the stages, which lets a request cost about what it adds and drops.
+// The comment on [item] says what it keeps true.
 
 // totals are sums over the items, as they go out when there is no round.
 type totals struct {
@@ -24,7 +25,8 @@ func (l *layout) count(it *item, sign int) {
 	t := &l.totals
 	add := func(total *prune.Amount, from, to prune.Size) {
 		amount := it.amountBetween(from, to)
-		total.Chars, total.Tokens = total.Chars+sign*amount.Chars, total.Tokens+float64(sign)*amount.Tokens
+		total.Chars += sign * amount.Chars
+		total.Tokens += float64(sign) * amount.Tokens
 	}
 	if it.afterImages != it.whole {
 		add(&t.cleanup, it.whole.Size, it.afterImages.Size)
@@ -36,21 +38,23 @@ func (l *layout) count(it *item, sign int) {
 	t.takenWithoutRound += sign * (it.whole.Chars - it.withoutRound.Chars)
 	if it.isResult {
 		add(&t.results, it.afterImages.Size, prune.Size{})
-		t.weighed, t.nonEmpty = t.weighed+sign*int(it.withoutRound.weighed), t.nonEmpty+sign*int(min(1, it.withoutRound.weighed))
+		t.weighed += sign * int(it.withoutRound.weighed)
+		t.nonEmpty += sign * int(min(1, it.withoutRound.weighed))
 	}
 }
 
 // markStale has an item worked out again: by this request if it has not yet begun, and else by the next.
 func (l *layout) markStale(it *item) {
 	if !it.isStale && int(it.index) < l.staleFrom {
-		it.isStale, l.stale = true, append(l.stale, it.index)
+		it.isStale = true
+		l.stale = append(l.stale, it.index)
 	}
 }
 
 // latest is what is kept of the latest request.
 type latest struct {
 	work []*item
-	// hadRound: every item was worked on, and went out as its now.
+	// hadRound says that every item was worked on, and went out as its now.
 	hadRound bool
 	// firstPruned is the tokens ahead of the first result that the round changed, or -1.
 	firstPruned float64
@@ -106,15 +110,17 @@ func (e *Engine) noteBeforeRound(work []*item) {
 	}
 }
 
-// beginRound returns all items, as pruning finds them. How the stale ones go out without a round is still to be worked out.
+// beginRound returns all items, as pruning finds them. The stale ones stay so, because
+// a round does not show how they go out without one.
 func (e *Engine) beginRound(stale []*item) []*item {
 	for _, it := range stale {
 		e.markStale(it)
 	}
 	all := stale[:0]
-	for it := range e.eachItem {
-		it.now = it.beforeRound
-		all = append(all, it)
+	items := e.items.All()
+	for i := range items {
+		items[i].now = items[i].beforeRound
+		all = append(all, &items[i])
 	}
 	return all
 }
@@ -152,13 +158,14 @@ func (e *Engine) sumUp(work []*item, out *Outcome) {
 			e.count(it, +1)
 		}
 	}
-	out.AfterChars, out.Withheld = out.Before.Chars-e.totals.takenWithoutRound, e.totals.withheld
+	out.AfterChars = out.Before.Chars - e.totals.takenWithoutRound
+	out.Withheld = e.totals.withheld
 }
 
 // sumRound leaves the totals alone: what lasts of a round is in memory, from where the next request takes it.
 func (e *Engine) sumRound(out *Outcome, followsFleetingRound bool) {
 	out.AfterChars = out.Before.Chars
-	for it := range e.eachItem {
+	for _, it := range e.latest.work {
 		was := it.withoutRound.pruning()
 		if followsFleetingRound {
 			was = it.pruned
@@ -204,7 +211,7 @@ func (e *Engine) Pruned(yield func(line int) bool) {
 	if !e.latest.hadRound {
 		return
 	}
-	for it := range e.eachItem {
+	for _, it := range e.latest.work {
 		if it.pruned != 0 && !yield(int(it.line)) {
 			return
 		}

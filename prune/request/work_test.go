@@ -16,7 +16,8 @@ import (
 
 func busySession(t *rapid.T) (given entries) {
 	blocks := rapid.SampledFrom([]any{
-		x(10), x(700), x(5000), x(9000) + " done", strings.Repeat("文😀\n", 900), "see media://inbound/a " + x(4500), image, "",
+		x(10), x(700), x(5000), x(9000) + " done", strings.Repeat("文😀\n", 900), "see media://inbound/a " + x(4500),
+		image, "",
 	})
 	for turn := range rapid.IntRange(1, 16).Draw(t, "turns") {
 		if rapid.Bool().Draw(t, "heartbeat") {
@@ -58,12 +59,14 @@ func TestWorkingOnStaleItemsEqualsWorkingOnAll(t *testing.T) {
 			context.Overlap = history.Overlap{}
 			got, want := quick.past(i, thorough.clock), thorough.send(&context)
 			got.IntactTokens = want.IntactTokens // It goes by the request before, which thorough has dropped.
-			if got.Outcome != want.Outcome || !slices.Equal(got.results, want.results) || !slices.Equal(got.users, want.users) {
+			if got.Outcome != want.Outcome || !slices.Equal(got.results, want.results) ||
+				!slices.Equal(got.users, want.users) {
 				d.Fatalf("request %d:\ngot  %+v %s\nwant %+v %s",
 					i, got.Outcome, brief(got.results), want.Outcome, brief(want.results))
 			}
 			for j, item := range got.items {
-				if other := want.items[j]; item.Protection != other.Protection || item.BeforeChars != other.BeforeChars {
+				other := want.items[j]
+				if item.Protection != other.Protection || item.BeforeChars != other.BeforeChars {
 					d.Fatalf("request %d, message %d:\ngot  %+v\nwant %+v", i, j, item, other)
 				}
 			}

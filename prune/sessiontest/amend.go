@@ -44,18 +44,24 @@ func (b *Builder) Price(input, read, write, output float64) *Builder {
 
 // Ask adds a reply that calls a tool on a path, so that it can be amended before its Result.
 func (b *Builder) Ask(tool, path string) *Builder {
-	return b.reply("toolUse", []Block{{Type: "toolCall", ID: "toolu_" + lineID(b.lines), Name: tool, Arguments: map[string]string{"path": path}}})
+	call := Block{Type: "toolCall", ID: "toolu_" + lineID(b.lines), Name: tool}
+	call.Arguments = map[string]string{"path": path}
+	return b.reply("toolUse", []Block{call})
 }
 
 // Result answers the call that Ask has just added.
 func (b *Builder) Result(tool, text string) *Builder {
-	return b.add(message{Role: "toolResult", CallID: "toolu_" + lineID(b.lines-1), Tool: tool, Content: []Block{Text(text)}, IsError: new(false)})
+	return b.add(message{
+		Role: "toolResult", CallID: "toolu_" + lineID(b.lines-1), Tool: tool,
+		Content: []Block{Text(text)}, IsError: new(false),
+	})
 }
 
 // Clock adds the entry that OpenClaw writes after a turn while pruning is on.
 func (b *Builder) Clock() *Builder {
 	b.write(entry{Type: "custom"})
-	return b.Set("customType", "openclaw.cache-ttl").Set("data", Fields{"timestamp": b.now.UnixMilli(), "provider": b.Provider, "modelId": b.Model})
+	data := Fields{"timestamp": b.now.UnixMilli(), "provider": b.Provider, "modelId": b.Model}
+	return b.Set("customType", "openclaw.cache-ttl").Set("data", data)
 }
 
 // Reset adds an entry that starts the conversation afresh, which releases honour from 2026.8.

@@ -109,7 +109,8 @@ func New(id string) *Builder { return NewOfVersion(id, 3) }
 // NewOfVersion gives the header another version. From 4 it stands for OpenClaw 2026.9.
 func NewOfVersion(id string, version int) *Builder {
 	b := &Builder{
-		API: "anthropic-messages", Provider: "anthropic", Model: "claude-opus-4-5", CacheLife: 5 * time.Minute, BytesPerToken: 4,
+		API: "anthropic-messages", Provider: "anthropic", Model: "claude-opus-4-5",
+		CacheLife: 5 * time.Minute, BytesPerToken: 4,
 		now: time.Date(2026, time.July, 14, 9, 0, 0, 0, time.UTC), prompt: SystemTokens,
 	}
 	b.write(entry{Type: "session", Version: version, ID: id})
@@ -158,13 +159,20 @@ func (b *Builder) add(m message) *Builder {
 }
 
 func (b *Builder) reply(stopReason string, content []Block) *Builder {
-	m := message{Role: "assistant", Content: content, API: b.API, Provider: b.Provider, Model: b.Model, StopReason: stopReason}
+	m := message{
+		Role: "assistant", Content: content, API: b.API, Provider: b.Provider, Model: b.Model, StopReason: stopReason,
+	}
 	if b.now.Sub(b.cachedAt) > b.CacheLife {
 		b.cached = 0
 	}
 	if !b.Unbilled {
-		t := parts{Output: float64(b.tokens(content)), CacheRead: float64(b.cached), CacheWrite: float64(b.prompt - b.cached)}
-		m.Usage = &usage{t, parts{Output: t.Output * OutputPrice, CacheRead: t.CacheRead * ReadPrice, CacheWrite: t.CacheWrite * WritePrice}}
+		t := parts{
+			Output: float64(b.tokens(content)), CacheRead: float64(b.cached), CacheWrite: float64(b.prompt - b.cached),
+		}
+		dollars := parts{
+			Output: t.Output * OutputPrice, CacheRead: t.CacheRead * ReadPrice, CacheWrite: t.CacheWrite * WritePrice,
+		}
+		m.Usage = &usage{t, dollars}
 	}
 	b.cached, b.cachedAt = b.prompt, b.now
 	return b.add(m)
@@ -180,7 +188,10 @@ func (b *Builder) Say(text string) *Builder { return b.reply("stop", []Block{Tex
 
 // Fail adds a reply that ended in an error, and was not billed.
 func (b *Builder) Fail(why string) *Builder {
-	return b.add(message{Role: "assistant", Content: []Block{}, API: b.API, Provider: b.Provider, Model: b.Model, StopReason: "error", Error: why})
+	return b.add(message{
+		Role: "assistant", Content: []Block{}, API: b.API, Provider: b.Provider, Model: b.Model,
+		StopReason: "error", Error: why,
+	})
 }
 
 // Heartbeat adds a heartbeat that finds nothing to do.
@@ -188,7 +199,8 @@ func (b *Builder) Heartbeat() *Builder { return b.User(HeartbeatPoll).Say("HEART
 
 // Call adds a reply that calls a tool with one argument, after any other blocks, and then the result.
 func (b *Builder) Call(tool, argument, value string, result []Block, before ...Block) *Builder {
-	call := Block{Type: "toolCall", ID: "toolu_" + lineID(b.lines), Name: tool, Arguments: map[string]string{argument: value}}
+	call := Block{Type: "toolCall", ID: "toolu_" + lineID(b.lines), Name: tool}
+	call.Arguments = map[string]string{argument: value}
 	b.reply("toolUse", append(before, call))
 	return b.add(message{Role: "toolResult", CallID: call.ID, Tool: tool, Content: result, IsError: new(false)})
 }

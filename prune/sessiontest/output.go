@@ -29,7 +29,8 @@ func fill(size int, piece func(n int) string) string {
 func (o output) log(size int, telling string) string {
 	const lineBytes = 70
 	return fill(size, func(n int) string {
-		line := fmt.Sprintf("info  %s %d in %dms trace=%08x", o.pick("POST /checkout", "GET /cart", "POST /cart/items", "GET /health"),
+		line := fmt.Sprintf("info  %s %d in %dms trace=%08x",
+			o.pick("POST /checkout", "GET /cart", "POST /cart/items", "GET /health"),
 			200+o.IntN(2), 8+o.IntN(400), o.Uint32())
 		if n == size/lineBytes/2 {
 			line = telling
@@ -55,7 +56,8 @@ func (o output) source(path string, size int) string {
 func (o output) history(size int) string {
 	return fill(size, func(int) string {
 		noun := strings.ToLower(o.noun())
-		return fmt.Sprintf("%07x %s %s\n src/%ss/%s.ts | %d ++--\n\n", o.IntN(1<<28), o.pick("Keep connections alive for", "Log slow calls on", "Validate", "Cache"),
+		return fmt.Sprintf("%07x %s %s\n src/%ss/%s.ts | %d ++--\n\n", o.IntN(1<<28),
+			o.pick("Keep connections alive for", "Log slow calls on", "Validate", "Cache"),
 			noun, noun, o.pick("client", "store", "handler"), 2+o.IntN(40))
 	})
 }
@@ -63,27 +65,32 @@ func (o output) history(size int) string {
 func (o output) manual(size int) string {
 	return fill(size, func(n int) string {
 		return fmt.Sprintf("## %d. %s requests\n\n%s\n%s\n\n", n+1, o.noun(),
-			o.pick("Idle connections are closed after 5 seconds.", "Send an Idempotency-Key header with every write.", "All calls need TLS 1.3."),
-			o.pick("A repeated key returns the first response for 24 hours.", "Back off when you get a 429.", "Amounts are in minor units."))
+			o.pick("Idle connections are closed after 5 seconds.",
+				"Send an Idempotency-Key header with every write.", "All calls need TLS 1.3."),
+			o.pick("A repeated key returns the first response for 24 hours.",
+				"Back off when you get a 429.", "Amounts are in minor units."))
 	})
 }
 
 func (o output) tests(size, failures int) string {
 	passed := fill(size, func(int) string {
-		return fmt.Sprintf("  ✓ %s %s (%d ms)\n", o.noun(), o.pick("is stored once", "survives a timeout", "rejects a bad currency", "emits an event"), 1+o.IntN(90))
+		return fmt.Sprintf("  ✓ %s %s (%d ms)\n", o.noun(),
+			o.pick("is stored once", "survives a timeout", "rejects a bad currency", "emits an event"), 1+o.IntN(90))
 	})
 	return fmt.Sprintf("%s\n\nTests: %d failed, %d passed", passed, failures, strings.Count(passed, "✓"))
 }
 
 func (o output) orders(size int) string {
 	return "   id   |  total | currency |     state      | attempts\n" + fill(size, func(n int) string {
-		return fmt.Sprintf(" %6d | %6.2f | %-8s | capture_failed | %d\n", 481_200+n*9+o.IntN(9), 5+o.Float64()*240, o.pick("EUR", "USD", "GBP"), 1+o.IntN(2))
+		return fmt.Sprintf(" %6d | %6.2f | %-8s | capture_failed | %d\n",
+			481_200+n*9+o.IntN(9), 5+o.Float64()*240, o.pick("EUR", "USD", "GBP"), 1+o.IntN(2))
 	})
 }
 
 func (o output) matches(size int) string {
 	return fill(size, func(int) string {
-		return fmt.Sprintf("services/%s/%s.ts:%d:  keepAlive: true, keepAliveMsecs: %d,\n", o.pick("shipping", "search", "billing", "mailer"),
+		return fmt.Sprintf("services/%s/%s.ts:%d:  keepAlive: true, keepAliveMsecs: %d,\n",
+			o.pick("shipping", "search", "billing", "mailer"),
 			strings.ToLower(o.noun()), 5+o.IntN(200), 15_000*(1+o.IntN(4)))
 	})
 }

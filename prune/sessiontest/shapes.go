@@ -18,19 +18,22 @@ var Shapes = []Shape{
 	{"flat", ordinaryTurn},
 	{"compacted", func(b *Builder, o output) {
 		const full = 180_000
-		if ordinaryTurn(b, o); b.prompt > full {
+		ordinaryTurn(b, o)
+		if b.prompt > full {
 			b.Compact()
 		}
 	}},
 	{"images", func(b *Builder, o output) {
 		picture := Image(bytes.Repeat([]byte{byte(o.IntN(256))}, 20_000+o.IntN(200_000)))
-		b.Wait(o.gap()).User("Look [media attached: shot.png]", picture).Call("browser", "action", "screenshot", []Block{picture}).Say("I see.")
+		b.Wait(o.gap()).User("Look [media attached: shot.png]", picture)
+		b.Call("browser", "action", "screenshot", []Block{picture}).Say("I see.")
 	}},
 	{"references", func(b *Builder, o output) {
 		b.Wait(o.gap()).User("Next.").Read("inbox", "[media attached: a.png]\n"+o.log(2000, "warn  slow")).Say("Read.")
 	}},
 	{"cjk", func(b *Builder, o output) {
-		b.Wait(o.gap()).User("请读一下这个文件。").Read("文档.md", strings.Repeat("上下文剪枝会修改旧的工具结果，日本語も한국어도。\n", 20+o.IntN(600))).Say("好的。")
+		b.Wait(o.gap()).User("请读一下这个文件。")
+		b.Read("文档.md", strings.Repeat("上下文剪枝会修改旧的工具结果，日本語も한국어도。\n", 20+o.IntN(600))).Say("好的。")
 	}},
 	{"tiny", func(b *Builder, o output) {
 		b.Wait(o.gap()).User("ok?").Read("a", "1").Say("ok")
@@ -40,6 +43,12 @@ var Shapes = []Shape{
 	}},
 	{"failing", func(b *Builder, o output) {
 		b.Wait(o.gap()).User("Are you there?").reply("error", []Block{})
+	}},
+	{"heartbeats", func(b *Builder, o output) {
+		b.Wait(30*time.Minute).User(HeartbeatPoll).Read("HEARTBEAT.md", o.manual(400)).Say("NO_REPLY")
+		if o.IntN(16) == 0 {
+			ordinaryTurn(b, o)
+		}
 	}},
 	{"switching", func(b *Builder, o output) {
 		b.Model = o.pick("claude-opus-4-5", "claude-3-7-sonnet")

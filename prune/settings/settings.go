@@ -66,7 +66,8 @@ type Setting struct {
 	In func(s *Pruning) Value
 	// Steps are the round values that tuning by hand moves between.
 	Steps []string
-	// Tries are the values that the search tries. Those of a setting that MovesWith another go with that one's, in order.
+	// Tries are the values that the search tries.
+	// Those of a setting that MovesWith another go with that one's, in order.
 	Tries     []string
 	MovesWith string
 	// OnlyClears: it has no effect unless results are cleared.

@@ -13,9 +13,11 @@ import (
 func TestDefaultsAreOpenClaws(t *testing.T) {
 	defaults := Defaults()
 	want := map[string]string{
-		"mode": `"off"`, "ttl": `"5m"`, "keepLastAssistants": "3", "softTrimRatio": "0.3", "hardClearRatio": "0.5", "minPrunableToolChars": "50000",
-		"softTrim.maxChars": "4000", "softTrim.headChars": "1500", "softTrim.tailChars": "1500",
-		"hardClear.enabled": "true", "hardClear.placeholder": `"[Old tool result content cleared]"`, "tools.allow": "[]", "tools.deny": "[]",
+		"mode": `"off"`, "ttl": `"5m"`, "keepLastAssistants": "3", "softTrimRatio": "0.3", "hardClearRatio": "0.5",
+		"minPrunableToolChars": "50000", "softTrim.maxChars": "4000",
+		"softTrim.headChars": "1500", "softTrim.tailChars": "1500",
+		"hardClear.enabled": "true", "hardClear.placeholder": `"[Old tool result content cleared]"`,
+		"tools.allow": "[]", "tools.deny": "[]",
 	}
 	for _, s := range All {
 		if got, err := json.Marshal(s.In(&defaults)); string(got) != want[s.Key] || err != nil {

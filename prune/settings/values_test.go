@@ -29,7 +29,8 @@ func TestValuesAreRead(t *testing.T) {
 func TestABadValueChangesNothingAndIsNotQuoted(t *testing.T) {
 	for key, texts := range map[string][]string{
 		"mode": {"hunter2", "OFF"}, "ttl": {"hunter2", "-5m"}, "hardClear.enabled": {"hunter2"},
-		"keepLastAssistants": {"hunter2", "-1", "1.5", "NaN", "1e30"}, "softTrimRatio": {"hunter2", "1.01", "101%", "-0.1", "NaN"},
+		"keepLastAssistants": {"hunter2", "-1", "1.5", "NaN", "1e30"},
+		"softTrimRatio":      {"hunter2", "1.01", "101%", "-0.1", "NaN"},
 	} {
 		for _, text := range texts {
 			before, after := Defaults(), Defaults()

@@ -28,7 +28,8 @@ func isPlain(start []byte) bool {
 
 // isZstd also knows a skippable frame, with which some tools begin an archive.
 func isZstd(start []byte) bool {
-	return bytes.HasPrefix(start, zstdMagic) || len(start) >= 4 && start[0]&0xF0 == 0x50 && string(start[1:4]) == "\x2A\x4D\x18"
+	isSkippable := len(start) >= 4 && start[0]&0xF0 == 0x50 && string(start[1:4]) == "\x2A\x4D\x18"
+	return isSkippable || bytes.HasPrefix(start, zstdMagic)
 }
 
 // AsUTF8 drops a byte order mark, and decodes UTF-16 that has one.
@@ -43,10 +44,13 @@ func Unpack(r io.Reader) (contents io.Reader, done func(), err error) {
 		unzipped, err := gzip.NewReader(buffered)
 		return archiveReader{unzipped}, func() {}, damagedArchive(err)
 	case isZstd(magic):
-		if frame := (zstd.Header{}); frame.Decode(magic) == nil && frame.HasFCS && frame.FrameContentSize > MaxMemoryBytes {
+		var frame zstd.Header
+		err := frame.Decode(magic)
+		if err == nil && frame.HasFCS && frame.FrameContentSize > MaxMemoryBytes {
 			return nil, nil, ErrTooLarge
 		}
-		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(largestWindow))
+		decoder, err := zstd.NewReader(buffered,
+			zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(largestWindow))
 		if err != nil {
 			return nil, nil, damagedArchive(err)
 		}
@@ -67,5 +71,6 @@ func damagedArchive(err error) error {
 	if err == nil || err == io.EOF { //nolint:errorlint // Readers return io.EOF bare.
 		return err
 	}
-	return fmt.Errorf("the archive is damaged or cut short (%s); copy it again, or unpack what is left with gzip -dc or zstd -dc", err.Error())
+	return fmt.Errorf("the archive is damaged or cut short (%s); "+
+		"copy it again, or unpack what is left with gzip -dc or zstd -dc", err.Error())
 }

@@ -114,7 +114,9 @@ func stringAt(json []byte, path ...string) (text string) {
 }
 
 // tellingKeys name the argument that best says what a call did, best first.
-var tellingKeys = []string{"path", "file_path", "filePath", "file", "command", "cmd", "url", "targetUrl", "query", "pattern", "action"}
+var tellingKeys = []string{
+	"path", "file_path", "filePath", "file", "command", "cmd", "url", "targetUrl", "query", "pattern", "action",
+}
 
 // TellingArgument returns a call's path, command, URL or the like, or "".
 func (t *Transcript) TellingArgument(call *prune.Block) (argument string) {

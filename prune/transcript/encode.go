@@ -8,7 +8,9 @@ import (
 )
 
 // unsentKeys are the keys that place an entry in the transcript, and a result's details.
-var unsentKeys = []string{"role", "type", "id", "parentId", "appendMode", "firstKeptEntryId", "firstKeptEntryIndex", "details"}
+var unsentKeys = []string{
+	"role", "type", "id", "parentId", "appendMode", "firstKeptEntryId", "firstKeptEntryIndex", "details",
+}
 
 // AppendJSON appends a message as one JSON object. What no rule changed is copied as it is stored.
 func (t *Transcript) AppendJSON(dst []byte, m *prune.Message) []byte {

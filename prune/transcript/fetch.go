@@ -30,7 +30,9 @@ func (t *Transcript) fetch(buffer []byte, span prune.Span) []byte {
 }
 
 func (t *Transcript) fetchLine(line int) []byte {
-	i, found := slices.BinarySearchFunc(t.Entries, line, func(e *prune.Entry, line int) int { return cmp.Compare(int(e.Line), line) })
+	i, found := slices.BinarySearchFunc(t.Entries, line, func(e *prune.Entry, line int) int {
+		return cmp.Compare(int(e.Line), line)
+	})
 	if !found {
 		return nil
 	}
@@ -62,8 +64,8 @@ func (t *Transcript) lend(span prune.Span, use func([]byte)) {
 	use(stored)
 }
 
-// Spelt lends the text of a stored Text block as it is written, escapes and all. That is quicker than Text.
-func (t *Transcript) Spelt(b *prune.Block, use func(string)) {
+// WithRawText lends the text of a stored Text block as it is written, escapes and all. That is quicker than Text.
+func (t *Transcript) WithRawText(b *prune.Block, use func(string)) {
 	t.lend(b.Stored, func(escaped []byte) { use(view(escaped)) })
 }
 

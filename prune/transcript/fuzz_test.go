@@ -42,7 +42,8 @@ type failer interface {
 func checkString(t failer, escaped string) {
 	var want string
 	valid := json.Unmarshal([]byte(`"`+escaped+`"`), &want) == nil
-	if !valid || !utf8.ValidString(escaped) || strings.ContainsRune(want, utf8.RuneError) && surrogateEscape.MatchString(escaped) {
+	if !valid || !utf8.ValidString(escaped) ||
+		strings.ContainsRune(want, utf8.RuneError) && surrogateEscape.MatchString(escaped) {
 		return
 	}
 	tr, err := read(sessionHeader + `{"type":"message","message":{"role":"user","content":"` + escaped + `"}}`)
@@ -50,7 +51,8 @@ func checkString(t failer, escaped string) {
 		t.Fatalf("not read: %v", err)
 	}
 	got, plain := tr.Entries[0].Message.Blocks[0], prune.MeasureText(want)
-	if text := prune.Texts(tr.Text).Of(&got); text != want || got.Length != length(want) || got.Extent != plain.Extent || got.Traits != plain.Traits {
+	text := prune.Texts(tr.Text).Of(&got)
+	if text != want || got.Length != length(want) || got.Extent != plain.Extent || got.Traits != plain.Traits {
 		t.Fatalf("got %q as %+v, want %q as %+v", text, got, want, plain)
 	}
 	var back string
@@ -61,10 +63,13 @@ func checkString(t failer, escaped string) {
 
 func TestStringsAgreeWithEncodingJSON(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
-		`\n`, `\\`, `\\\\\\`, `\"`, `\t`, `\/`, `\u00e9`, `\ud83d\ude00`, "u", "/", "]", " ", ".", "文", "😀", "é", "NO_REPLY",
+		`\n`, `\\`, `\\\\\\`, `\"`, `\t`, `\/`, `\u00e9`, `\ud83d\ude00`, "u", "/", "]", " ", ".", "文", "😀", "é",
+		"NO_REPLY",
 		"[media attached: a]", "[OpenClaw heartbeat poll]", strings.Repeat("word ", 20), strings.Repeat(`\n`, 50),
 	})
-	rapid.Check(t, func(t *rapid.T) { checkString(t, strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "pieces"), "")) })
+	rapid.Check(t, func(t *rapid.T) {
+		checkString(t, strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "pieces"), ""))
+	})
 }
 
 func FuzzString(f *testing.F) {
@@ -76,10 +81,14 @@ func FuzzString(f *testing.F) {
 // FuzzLine checks that a line is taken for an entry exactly when it is a JSON
 // object, and that whatever is then asked of it gives valid JSON.
 func FuzzLine(f *testing.F) {
-	f.Add(`{"type":"message","id":"a","parentId":null,"message":{"role":"assistant","usage":{"input":1e3,"cost":{"input":0.5}},"content":[` +
-		`{"type":"thinking","thinking":"a","thinkingSignature":"b"},{"type":"toolCall","id":"c","name":"read","arguments":{"a":[1.0,{"b":null}]}}]}}`)
-	f.Add(`{"type":"message","message":{"role":"toolResult","toolCallId":"c","content":[{"type":"text"},null,{"type":"image","data":"AA=="}]}}`)
-	f.Add(`{"type":"custom","customType":"openclaw.cache-ttl","data":{"prunedToolResults":[{"key":"k","mode":"hard","placeholder":"p"}]}}`)
+	f.Add(`{"type":"message","id":"a","parentId":null,"message":{"role":"assistant",` +
+		`"usage":{"input":1e3,"cost":{"input":0.5}},"content":[` +
+		`{"type":"thinking","thinking":"a","thinkingSignature":"b"},` +
+		`{"type":"toolCall","id":"c","name":"read","arguments":{"a":[1.0,{"b":null}]}}]}}`)
+	f.Add(`{"type":"message","message":{"role":"toolResult","toolCallId":"c",` +
+		`"content":[{"type":"text"},null,{"type":"image","data":"AA=="}]}}`)
+	f.Add(`{"type":"custom","customType":"openclaw.cache-ttl",` +
+		`"data":{"prunedToolResults":[{"key":"k","mode":"hard","placeholder":"p"}]}}`)
 	f.Add(`{"type":"compaction","summary":"s","firstKeptEntryIndex":1,"timestamp":"2026-01-01T00:00:00Z"}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		if strings.Contains(line, "\n") {
@@ -91,7 +100,8 @@ func FuzzLine(f *testing.F) {
 		}
 		trimmed := bytes.Trim([]byte(line), " \t\r")
 		isObject := json.Valid(trimmed) && trimmed[0] == '{'
-		if damaged := strings.Contains(strings.Join(tr.Warnings, ""), "damaged"); len(trimmed) > 0 && damaged == isObject {
+		damaged := strings.Contains(strings.Join(tr.Warnings, ""), "damaged")
+		if len(trimmed) > 0 && damaged == isObject {
 			t.Fatalf("an object: %t; warnings: %q", isObject, tr.Warnings)
 		}
 		for _, e := range tr.Entries {
@@ -119,7 +129,8 @@ func TestArgumentsAreMeasuredAsJavaScriptWritesThem(t *testing.T) {
 		`{"\u0061\n":"\/\u00e9\u0001\u000a"}`: `{"a\n":"/é\u0001\n"}`,
 		`"\ud83d\ude00 \uD83D"`:               `"😀 \ud83d"`,
 	} {
-		tr, err := read(sessionHeader + `{"type":"message","message":{"role":"assistant","content":[{"type":"toolCall","arguments":` + arguments + `}]}}`)
+		tr, err := read(sessionHeader + `{"type":"message","message":{"role":"assistant",` +
+			`"content":[{"type":"toolCall","arguments":` + arguments + `}]}}`)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -130,12 +141,14 @@ func TestArgumentsAreMeasuredAsJavaScriptWritesThem(t *testing.T) {
 }
 
 func TestIDsAndNamesKeepHalfASurrogatePair(t *testing.T) {
-	tr, err := read(sessionHeader + `{"type":"message","id":"a\ud800","message":{"role":"toolResult","toolCallId":"b\udc00","toolName":"c\ud801"}}`)
+	tr, err := read(sessionHeader + `{"type":"message","id":"a\ud800",` +
+		`"message":{"role":"toolResult","toolCallId":"b\udc00","toolName":"c\ud801"}}`)
 	if err != nil || len(tr.Entries) != 1 {
 		t.Fatalf("not read: %v", err)
 	}
 	e := tr.Entries[0]
-	got, want := []string{e.ID, e.Message.CallID, e.Message.Tool}, []string{"a\xED\xA0\x80", "b\xED\xB0\x80", "c\xED\xA0\x81"}
+	got := []string{e.ID, e.Message.CallID, e.Message.Tool}
+	want := []string{"a\xED\xA0\x80", "b\xED\xB0\x80", "c\xED\xA0\x81"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

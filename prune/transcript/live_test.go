@@ -84,7 +84,10 @@ func TestSmallFileIsKeptAsItWasOpened(t *testing.T) {
 
 func TestLinesAcrossChunks(t *testing.T) {
 	overhead := len(userLine(""))
-	sizes := []int{chunkBytes - len(sessionHeader) - overhead, chunkBytes - overhead + 1, 1, 3 * chunkBytes, chunkBytes / 2, chunkBytes, 0, 5 * chunkBytes}
+	sizes := []int{
+		chunkBytes - len(sessionHeader) - overhead, chunkBytes - overhead + 1, 1, 3 * chunkBytes, chunkBytes / 2,
+		chunkBytes, 0, 5 * chunkBytes,
+	}
 	text := sessionHeader
 	for i, size := range sizes {
 		text += userLine(strings.Repeat(string(rune('a'+i)), size))
@@ -93,7 +96,8 @@ func TestLinesAcrossChunks(t *testing.T) {
 	must(t, err)
 	for i, size := range sizes {
 		e := tr.Entries[i]
-		if got := prune.Texts(tr.Text).Of(&e.Message.Blocks[0]); int(e.Line) != i+2 || got != strings.Repeat(string(rune('a'+i)), size) {
+		got := prune.Texts(tr.Text).Of(&e.Message.Blocks[0])
+		if int(e.Line) != i+2 || got != strings.Repeat(string(rune('a'+i)), size) {
 			t.Errorf("entry %d is on line %d with %d bytes, want %d", i, e.Line, len(got), size)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 func (p *parser) measureText(escaped []byte) prune.Block {
 	const openingBytes, longBytes = 48, 1000
 	if p.isRough && len(escaped) > longBytes && !marker.MayHaveReference(view(escaped)) {
-		return prune.Block{Kind: prune.Text, Extent: jstext.Extent{Length: int32(len(escaped) - bytes.Count(escaped, []byte{'\\'}))}}
+		length := len(escaped) - bytes.Count(escaped, []byte{'\\'})
+		return prune.Block{Kind: prune.Text, Extent: jstext.Extent{Length: int32(length)}}
 	}
 	if len(escaped) > 2*openingBytes && p.validUTF8 {
 		if count, respelled := escapes.Count(escaped); !respelled {

@@ -17,10 +17,11 @@ import (
 type parser struct {
 	lenient.Reader
 
-	// validUTF8: the whole chunk is, so no string needs checking.
+	// validUTF8 says that the whole chunk is valid, so that no string needs checking.
 	validUTF8 bool
 	line      int32
-	lineEnd   int64 // in the source
+	// lineEnd is the offset in the source at which the line ends.
+	lineEnd int64
 
 	// roughResults is the option, and isRough says that it applies to the message in hand.
 	roughResults, isRough bool
@@ -48,8 +49,11 @@ const shortestEntry = 64
 
 func (p *parser) parseChunk(c *chunk, lines []byte) {
 	count := min(c.lines, len(lines)/shortestEntry) + 1
-	c.entries, c.spans = make([]*prune.Entry, 0, count), make([]prune.Span, 0, count)
-	p.line, p.lineEnd, p.validUTF8 = c.firstLine-1, c.offset, utf8.Valid(lines)
+	c.entries = make([]*prune.Entry, 0, count)
+	c.spans = make([]prune.Span, 0, count)
+	p.line = c.firstLine - 1
+	p.lineEnd = c.offset
+	p.validUTF8 = utf8.Valid(lines)
 	var fields entryFields
 	for line := range bytes.Lines(lines) {
 		p.line++

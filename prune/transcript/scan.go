@@ -55,7 +55,7 @@ type keptIndex struct {
 type chunker struct {
 	source  Source
 	options Options
-	turn    *turn
+	lock    *largeLock
 	// scanned counts the bytes that have been parsed.
 	scanned atomic.Int64
 	group   sync.WaitGroup
@@ -82,8 +82,8 @@ func newWorker() *worker {
 	return w
 }
 
-func scan(source Source, options Options, turn *turn) ([]*chunk, error) {
-	c := &chunker{source: source, options: options, turn: turn}
+func scan(source Source, options Options, lock *largeLock) ([]*chunk, error) {
+	c := &chunker{source: source, options: options, lock: lock}
 	c.work()
 	c.group.Wait()
 	for _, chunk := range c.chunks {
@@ -121,12 +121,13 @@ func (c *chunker) work() {
 func (c *chunker) next(buffer *[]byte, stop bool) (next *chunk, text func() ([]byte, error)) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.stopped = c.stopped || stop; c.stopped {
+	c.stopped = c.stopped || stop
+	if c.stopped {
 		return nil, nil
 	}
 	workers := c.options.Workers
-	c.turn.grows(c.scanned.Load())
-	if c.turn.isHeld {
+	c.lock.takeIfLarge(c.scanned.Load())
+	if c.lock.isHeld {
 		workers = runtime.GOMAXPROCS(0) // The others are waiting for it.
 	}
 	if c.helpers+1 < workers {
@@ -141,16 +142,19 @@ func (c *chunker) next(buffer *[]byte, stop bool) (next *chunk, text func() ([]b
 	if err == nil && int(c.lines)+taken.lineBreaks > maxLines {
 		err = errTooManyLines
 	}
-	if c.stopped = err != nil; errors.Is(err, io.EOF) {
+	c.stopped = err != nil
+	if errors.Is(err, io.EOF) {
 		return nil, nil
 	}
 	next = &chunk{offset: c.offset, firstLine: c.lines + 1, lines: taken.lineBreaks, err: err}
-	if c.chunks = append(c.chunks, next); err != nil {
+	c.chunks = append(c.chunks, next)
+	if err != nil {
 		if errors.Is(err, errLineTooLong) {
 			next.err = fmt.Errorf("line %d %w", next.firstLine, err)
 		}
 		return nil, nil
 	}
-	c.offset, c.lines = taken.nextOffset, c.lines+int32(taken.lineBreaks)
+	c.offset = taken.nextOffset
+	c.lines += int32(taken.lineBreaks)
 	return next, taken.text
 }

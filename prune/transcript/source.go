@@ -29,7 +29,11 @@ type run struct {
 }
 
 func wholeLines(lines []byte, offset int64) run {
-	return run{bytes.Count(lines, []byte{'\n'}), offset + int64(len(lines)), func() ([]byte, error) { return lines, nil }}
+	return run{
+		lineBreaks: bytes.Count(lines, []byte{'\n'}),
+		nextOffset: offset + int64(len(lines)),
+		text:       func() ([]byte, error) { return lines, nil },
+	}
 }
 
 // startBytes is enough of a file to tell its kind.
@@ -128,7 +132,8 @@ func (s *jsonl) readLines(offset, stride int64, buffer *[]byte) ([]byte, error) 
 		if length+int64(first) > MaxLineBytes {
 			return nil, errLineTooLong
 		}
-		if length += step; length < remaining {
+		length += step
+		if length < remaining {
 			if first == len(piece) {
 				continue
 			}

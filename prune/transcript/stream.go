@@ -74,7 +74,8 @@ func (m *memory) fill(r io.Reader, grows func(int64)) error {
 			return ErrTooLarge
 		}
 		grows(m.size)
-		m.pieces, m.ends = append(m.pieces, piece[:n]), append(m.ends, m.size)
+		m.pieces = append(m.pieces, piece[:n])
+		m.ends = append(m.ends, m.size)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil
 		} else if err != nil {

@@ -20,9 +20,9 @@ type stringified struct {
 	jstext.Extent
 	// hash is equal for equal values, whatever the order of their keys.
 	hash uint64
-	// notifies: it is an object whose own notify is true.
+	// notifies says that it is an object whose own notify is true.
 	notifies bool
-	// namesMarkdown: it is a string that ends in .md, or an object that has one.
+	// namesMarkdown says that it is a string that ends in .md, or an object that has one.
 	namesMarkdown bool
 }
 
@@ -37,11 +37,16 @@ var (
 )
 
 func written(json []byte) stringified {
-	return stringified{Extent: jstext.Measure(view(json)), hash: maphash.Bytes(seed, json), namesMarkdown: bytes.HasSuffix(json, []byte(`.md"`))}
+	return stringified{
+		Extent:        jstext.Measure(view(json)),
+		hash:          maphash.Bytes(seed, json),
+		namesMarkdown: bytes.HasSuffix(json, []byte(`.md"`)),
+	}
 }
 
 func (s *stringified) add(next stringified) {
-	s.Extent, s.hash = s.Plus(next.Extent), (s.hash^next.hash)*0x9E3779B97F4A7C15+1
+	s.Extent = s.Plus(next.Extent)
+	s.hash = (s.hash^next.hash)*0x9E3779B97F4A7C15 + 1
 }
 
 // stringify reads the next value.
@@ -87,7 +92,8 @@ func (p *parser) stringifyMembers() (s stringified, count int) {
 	for key := range p.Object() {
 		pair := p.respell(view(p.repair(key)))
 		pair.Length += int32(len(":"))
-		keyHash, value := pair.hash, p.stringify()
+		keyHash := pair.hash
+		value := p.stringify()
 		pair.add(value)
 		s.namesMarkdown = s.namesMarkdown || value.namesMarkdown
 		if string(key) == "notify" {

@@ -25,15 +25,17 @@ type Transcript struct {
 	HeaderBytes int
 	// HasMarks reports whether any entry is a record of pruned or sent results.
 	HasMarks bool
-	// Warnings name lines, and never quote them. Flaws are those of them which mean that part of the session is missing.
+	// Warnings name lines, and never quote them.
+	// Flaws are those of them which mean that part of the session is missing.
 	Warnings []string
 	Flaws    []prune.Flaw
 	// TornBytes is the length of a last line that may still be being written, or 0.
 	TornBytes int
 
-	source   Source
-	turn     turn
-	spans    []prune.Span // of each entry's line
+	source Source
+	lock   largeLock
+	// spans has where the line of each entry lies.
+	spans    []prune.Span
 	fetchErr atomic.Pointer[error]
 }
 
@@ -44,9 +46,10 @@ type Options struct {
 	// Large, if set, is held from when a transcript proves large until it is closed.
 	// Sessions that are read side by side so take little more memory than the largest does.
 	Large *sync.Mutex
-	// IsFinished: nothing writes to the source any more, so a torn last line is damage.
+	// IsFinished says that nothing writes to the source any more, so a torn last line is damage.
 	IsFinished bool
-	// RoughResults sizes the long texts of tool results by their stored bytes. That is quicker, and close enough to split a bill.
+	// RoughResults sizes the long texts of tool results by their stored bytes.
+	// That is quicker, and close enough to split a bill.
 	RoughResults bool
 	// Skim, if set, is shown the whole source a run of lines at a time, with its strings
 	// unescaped, and by several goroutines. Nothing is parsed, and the transcript stays empty.
@@ -55,7 +58,7 @@ type Options struct {
 
 // Read scans a source. The transcript owns the source, even on failure.
 func Read(source Source, options Options) (*Transcript, error) {
-	t := &Transcript{source: source, turn: turn{large: options.Large}}
+	t := &Transcript{source: source, lock: largeLock{mutex: options.Large}}
 	if err := t.read(options); err != nil {
 		t.Close()
 		return nil, err
@@ -66,29 +69,35 @@ func Read(source Source, options Options) (*Transcript, error) {
 // Close releases the source.
 func (t *Transcript) Close() {
 	t.source.Close()
-	if t.turn.isHeld {
-		t.turn.isHeld = false
-		t.turn.large.Unlock()
-	}
+	t.lock.release()
 }
 
-// A turn is a transcript's claim to be the one large transcript in memory.
-type turn struct {
-	large  *sync.Mutex
+// A largeLock is a transcript's claim to be the one large transcript in memory.
+type largeLock struct {
+	// mutex is shared by the transcripts that are read side by side. It is nil for one that is read alone.
+	mutex  *sync.Mutex
 	isHeld bool
 }
 
-func (t *turn) grows(bytes int64) {
+// takeIfLarge waits for the lock once the transcript has more bytes than its share.
+func (l *largeLock) takeIfLarge(bytes int64) {
 	const sharedByAllCores = 256 << 20
-	if t.large != nil && !t.isHeld && bytes > sharedByAllCores/int64(runtime.GOMAXPROCS(0)) {
-		t.large.Lock()
-		t.isHeld = true
+	if l.mutex != nil && !l.isHeld && bytes > sharedByAllCores/int64(runtime.GOMAXPROCS(0)) {
+		l.mutex.Lock()
+		l.isHeld = true
 		runtime.GC() // Left to itself, the collector would let several large transcripts pile up.
 	}
 }
 
+func (l *largeLock) release() {
+	if l.isHeld {
+		l.isHeld = false
+		l.mutex.Unlock()
+	}
+}
+
 func (t *Transcript) read(options Options) error {
-	if err := t.source.load(t.turn.grows); err != nil {
+	if err := t.source.load(t.lock.takeIfLarge); err != nil {
 		return err
 	}
 	start, err := t.source.start()
@@ -98,7 +107,7 @@ func (t *Transcript) read(options Options) error {
 	if err := refuseByStart(start); err != nil {
 		return err
 	}
-	chunks, err := scan(t.source, options, &t.turn)
+	chunks, err := scan(t.source, options, &t.lock)
 	if err != nil || options.Skim != nil {
 		return err
 	}
@@ -107,7 +116,8 @@ func (t *Transcript) read(options Options) error {
 	for _, c := range chunks {
 		count += len(c.entries)
 	}
-	t.Entries, t.spans = make([]*prune.Entry, 0, count), make([]prune.Span, 0, count)
+	t.Entries = make([]*prune.Entry, 0, count)
+	t.spans = make([]prune.Span, 0, count)
 	var damaged, misshapen, headers []int32
 	var keptIndexes []keptIndex
 	hasMessages := false
@@ -115,15 +125,21 @@ func (t *Transcript) read(options Options) error {
 		for _, h := range c.headers {
 			headers = append(headers, h.line)
 			if len(headers) == 1 {
-				t.ID, t.Version, t.HeaderBytes, t.Began = h.id, h.version, h.bytes, h.time
+				t.ID = h.id
+				t.Version = h.version
+				t.HeaderBytes = h.bytes
+				t.Began = h.time
 			}
 		}
 		for _, e := range c.entries {
 			hasMessages = hasMessages || e.Kind == prune.MessageEntry
 			t.HasMarks = t.HasMarks || e.Kind == prune.RecordEntry
 		}
-		t.Entries, t.spans = append(t.Entries, c.entries...), append(t.spans, c.spans...)
-		damaged, misshapen, keptIndexes = append(damaged, c.damaged...), append(misshapen, c.misshapen...), append(keptIndexes, c.keptIndexes...)
+		t.Entries = append(t.Entries, c.entries...)
+		t.spans = append(t.spans, c.spans...)
+		damaged = append(damaged, c.damaged...)
+		misshapen = append(misshapen, c.misshapen...)
+		keptIndexes = append(keptIndexes, c.keptIndexes...)
 	}
 	if len(headers) == 0 && !hasMessages {
 		return notATranscript(start, count)
@@ -142,7 +158,9 @@ func (t *Transcript) read(options Options) error {
 // chain links the entries in file order, as the oldest format means them.
 func (t *Transcript) chain(keptIndexes []keptIndex, headers int) {
 	for _, e := range t.Entries {
-		e.ID, e.Adrift, e.Side = "", true, false
+		e.ID = ""
+		e.Adrift = true
+		e.Side = false
 		if e.Kind == prune.LeafEntry {
 			e.Kind = prune.OtherEntry
 		}

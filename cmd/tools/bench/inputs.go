@@ -23,7 +23,7 @@ const (
 	database      = "flat-100.sqlite"
 	fleetDatabase = "fleet.sqlite"
 	// finished is written last. Its number rises when the inputs change.
-	finished = "finished-2"
+	finished = "finished-3"
 )
 
 type inputs struct{ folder string }

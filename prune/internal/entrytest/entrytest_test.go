@@ -7,7 +7,8 @@ import (
 
 func TestEntriesFormAChainFromLineTwo(t *testing.T) {
 	entries := Read(t, User("hi"), Reply("hello"), User("again").After(time.Minute)).Entries
-	if first := entries[0]; first.Line != 2 || first.ID != ID(2) || first.ParentID != "" || first.Message.Time != Time(2) {
+	first := entries[0]
+	if first.Line != 2 || first.ID != ID(2) || first.ParentID != "" || first.Message.Time != Time(2) {
 		t.Errorf("first: %+v", first)
 	}
 	if last := entries[2]; last.ParentID != ID(3) || last.Time != Time(4)+60_000 {

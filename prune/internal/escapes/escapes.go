@@ -24,7 +24,9 @@ func Count(escaped []byte) (count int32, respelled bool) {
 			s = new(stride)
 			escaped = escaped[copy(s[:], escaped):]
 		}
-		if (s.unusual(0)|s.unusual(8)|s.unusual(16)|s.unusual(24)|s.unusual(32)|s.unusual(40)|s.unusual(48)|s.unusual(56))&highBits == 0 {
+		unusual := s.unusual(0) | s.unusual(8) | s.unusual(16) | s.unusual(24) |
+			s.unusual(32) | s.unusual(40) | s.unusual(48) | s.unusual(56)
+		if unusual&highBits == 0 {
 			continue
 		}
 		all, beforeOdd := s.backslashes()
@@ -66,7 +68,8 @@ func (s *stride) backslashes() (all, beforeOdd uint64) {
 // gather packs the high bits of eight bytes into one byte.
 func gather(word uint64) uint64 { return word & highBits * 0x0002040810204081 >> 56 }
 
-// everyOther keeps the first, third and so on of each run of bits. A borrow runs through those that start on an even one.
+// everyOther keeps the first, third and so on of each run of bits.
+// A borrow runs through those that start on an even one.
 func everyOther(runs uint64) uint64 {
 	const oddBits = 0xAAAAAAAAAAAAAAAA
 	return ((runs<<1 | oddBits) - runs ^ oddBits) & runs

@@ -11,7 +11,8 @@ func TestEscapesAreCountedWhereverTheyFall(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var text strings.Builder
 		var want int32
-		for _, piece := range rapid.SliceOf(rapid.SampledFrom([]string{`\\`, `\n`, `\"`, `\b`, `\f`, `\r`, `\t`, "u", "/", "]", "ܐ"})).Draw(t, "pieces") {
+		pieces := []string{`\\`, `\n`, `\"`, `\b`, `\f`, `\r`, `\t`, "u", "/", "]", "ܐ"}
+		for _, piece := range rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces") {
 			repeats := rapid.IntRange(1, 40).Draw(t, "repeats")
 			if text.WriteString(strings.Repeat(piece, repeats)); piece[0] == '\\' {
 				want += int32(repeats)

@@ -13,7 +13,8 @@ import (
 func init() { _ = flag.Set("rapid.seed", "1") }
 
 func textOf(pieces ...string) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30), func(all []string) string { return strings.Join(all, "") })
+	join := func(all []string) string { return strings.Join(all, "") }
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30), join)
 }
 
 func TestCutsCountUTF16Units(t *testing.T) {
@@ -55,7 +56,10 @@ func TestARulerAgreesWithASumOverCodePoints(t *testing.T) {
 	// The weights are those of 2026.9. Other code points count by the unit.
 	weights := map[rune]int{'·': 4, '文': 4, 'ｱ': 8, '𠀀': 16}
 	rapid.Check(t, func(t *rapid.T) {
-		ruler := Ruler{Scale: rapid.SampledFrom([]Scale{Unweighted, September}).Draw(t, "scale"), PerUnit: rapid.IntRange(1, 2).Draw(t, "per unit")}
+		ruler := Ruler{
+			Scale:   rapid.SampledFrom([]Scale{Unweighted, September}).Draw(t, "scale"),
+			PerUnit: rapid.IntRange(1, 2).Draw(t, "per unit"),
+		}
 		size := func(runes []rune) (size int) {
 			for _, r := range runes {
 				if weights[r] > 0 && ruler.Scale == September {
@@ -78,7 +82,8 @@ func TestARulerAgreesWithASumOverCodePoints(t *testing.T) {
 		for size(last) > limit {
 			last = last[1:]
 		}
-		if head, tail := ruler.First(text, limit), ruler.Last(text, limit); head != string(first) || tail != string(last) {
+		head, tail := ruler.First(text, limit), ruler.Last(text, limit)
+		if head != string(first) || tail != string(last) {
 			t.Fatalf("got %q and %q, want %q and %q", head, tail, string(first), string(last))
 		}
 	})

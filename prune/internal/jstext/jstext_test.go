@@ -9,7 +9,9 @@ import (
 )
 
 func TestTrimTakesJavaScriptsWhiteSpace(t *testing.T) {
-	for text, want := range map[string]string{"": "", "a b": "a b", "\uFEFF\u00A0a\u3000\n": "a", "a ": "a", "\u0085a\u200B": "\u0085a\u200B"} {
+	for text, want := range map[string]string{
+		"": "", "a b": "a b", "\uFEFF\u00A0a\u3000\n": "a", "a ": "a", "\u0085a\u200B": "\u0085a\u200B",
+	} {
 		if got := Trim(text); got != want {
 			t.Errorf("%q: got %q", text, got)
 		}
@@ -28,7 +30,8 @@ func TestWordCharsAreASCIILettersDigitsAndUnderscore(t *testing.T) {
 func TestHalfAPairIsOneUnitAndSurvives(t *testing.T) {
 	for half := rune(0xD800); half <= 0xDFFF; half++ {
 		text := string(AppendSurrogate(nil, half))
-		if got, ok := LeadingSurrogate(text); got != half || !ok || Length(text) != 1 || (Ruler{PerUnit: 2}).First(text+"a", 2) != text {
+		got, ok := LeadingSurrogate(text)
+		if got != half || !ok || Length(text) != 1 || (Ruler{PerUnit: 2}).First(text+"a", 2) != text {
 			t.Fatalf("%U came back as %U, of length %d", half, got, Length(text))
 		}
 	}
@@ -39,7 +42,8 @@ func TestHalfAPairIsOneUnitAndSurvives(t *testing.T) {
 
 func TestQuotingAgreesWithEncodingJSON(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := textOf("a", `"`, `\`, "/", "\b", "\f", "\n", "\r", "\t", "\x00", "\x1f", "\x7f", "한", "\uD7FF", "😀").Draw(t, "text")
+		texts := textOf("a", `"`, `\`, "/", "\b", "\f", "\n", "\r", "\t", "\x00", "\x1f", "\x7f", "한", "\uD7FF", "😀")
+		text := texts.Draw(t, "text")
 		if want, _ := json.Marshal(text); string(AppendQuoted(nil, text)) != string(want) {
 			t.Fatalf("got %s, want %s", AppendQuoted(nil, text), want)
 		}

@@ -66,7 +66,9 @@ func (t tally) extent() Extent {
 // isSure takes the tally of the byte that follows too, since the last character may end there.
 func (t tally) isSure(next tally) bool {
 	next += t
-	return t.count(unsure)|t.count(likeComma)*next.count(unlikeComma)|t.count(likeReplacement)*next.count(unlikeReplacement) == 0
+	commas := t.count(likeComma) * next.count(unlikeComma)
+	replacements := t.count(likeReplacement) * next.count(unlikeReplacement)
+	return t.count(unsure)|commas|replacements == 0
 }
 
 // A tallyTable has a tally for each pair of bytes.
@@ -134,7 +136,8 @@ func (t *tallyTable) sumUntilUnsure(text string, start int) (e Extent, unsureAt 
 		} else {
 			for i := 0; i < stretchBytes; i += 8 {
 				s := rest[i : i+9]
-				sum += t.at(s) + t.at(s[1:]) + t.at(s[2:]) + t.at(s[3:]) + t.at(s[4:]) + t.at(s[5:]) + t.at(s[6:]) + t.at(s[7:])
+				sum += t.at(s) + t.at(s[1:]) + t.at(s[2:]) + t.at(s[3:]) +
+					t.at(s[4:]) + t.at(s[5:]) + t.at(s[6:]) + t.at(s[7:])
 			}
 			next = t.at(rest[stretchBytes:])
 		}

@@ -144,7 +144,7 @@ func storedCuts(s *session.Session) (events []Event) {
 		if m := entries[i].Message; m != nil && m.Role == prune.RoleToolResult {
 			isCut[i] = m.Holds(func(b *prune.Block) (found bool) {
 				if b.Kind == prune.Text {
-					s.Transcript.Spelt(b, func(text string) { found = marker.HasStoredCut(text) })
+					s.Transcript.WithRawText(b, func(text string) { found = marker.HasStoredCut(text) })
 				}
 				return found
 			})
