@@ -18,6 +18,7 @@ const (
 	// Loop is one, two or three calls in turn, five times or more, within a turn.
 	Loop Kind = "loop"
 	// Repeat is ten or more turns with the same message, other than heartbeats and cron runs.
+	// An owner who keeps saying "go on" to an agent that gets on with its work is none.
 	Repeat Kind = "repeat"
 )
 

@@ -90,6 +90,14 @@ func TestRepeats(t *testing.T) {
 	}
 }
 
+func TestANudgeIsARepeatOnlyWithoutProgress(t *testing.T) {
+	for letters, want := range map[string][]int{" a b c d e f g h i j": nil, " a a a a a a a a b c": {10}} {
+		if got := counts(incident.Find(converse(t, calling(letters)))); !reflect.DeepEqual(got, want) {
+			t.Errorf("%q has repeats of %v turns, want %v", letters, got, want)
+		}
+	}
+}
+
 func TestExcessIsWhatCameBeyondTheFirstRound(t *testing.T) {
 	repeat := strings.Fields("done done hello done done done done done done done done")
 	for want, entries := range map[string][]entrytest.Entry{

@@ -2,7 +2,6 @@ package incident
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -15,6 +14,8 @@ const (
 	// recentSizes is how many sizes of message are followed at once. A repeat thus outlasts the heartbeats and the odd
 	// question that come between its turns, while an "ok" now and then in a long conversation is none.
 	recentSizes = 4
+	// longestNudge is the length up to which an owner's message may only be a "go on".
+	longestNudge = 40
 )
 
 // A streak is the user messages of one size, from messages[first] to messages[last].
@@ -79,7 +80,9 @@ func (s streak) repeats(messages []*prune.Message, texts prune.Texts) (found []I
 		if len(turns) < fewestTurns {
 			continue
 		}
-		if trigger := triggerOf(messages[turns[0]], texts); !isScheduled(trigger) {
+		trigger := triggerOf(messages[turns[0]], texts)
+		isNudge := trigger == marker.User && s.size <= longestNudge && makesProgress(messages, turns)
+		if !isScheduled(trigger) && !isNudge {
 			found = append(found, newRepeat(messages, turns, trigger))
 		}
 	}
@@ -92,13 +95,38 @@ func newRepeat(messages []*prune.Message, turns []int, trigger marker.Trigger) I
 		Kind: Repeat, Count: len(turns), FirstLine: first.Line, LastLine: last.Line, Time: first.Time, Trigger: trigger,
 	}
 	for _, start := range turns[1:] {
-		lines, rest := Lines{messages[start].Line, math.MaxInt32}, messages[start+1:]
-		if next := slices.IndexFunc(rest, func(m *prune.Message) bool { return m.Role == prune.RoleUser }); next >= 0 {
-			lines.Last = rest[next].Line - 1
-		}
-		repeat.Excess = append(repeat.Excess, lines)
+		turn := turnAt(messages, start)
+		repeat.Excess = append(repeat.Excess, Lines{turn[0].Line, turn[len(turn)-1].Line})
 	}
 	return repeat
+}
+
+// turnAt returns a user message and all that follows it, up to the next one.
+func turnAt(messages []*prune.Message, start int) []*prune.Message {
+	end := start + 1
+	for end < len(messages) && messages[end].Role != prune.RoleUser {
+		end++
+	}
+	return messages[start:end]
+}
+
+// makesProgress reports whether at least half of some turns make a call that none of the earlier ones made.
+func makesProgress(messages []*prune.Message, turns []int) bool {
+	made, progressed := map[prune.Call]bool{}, 0
+	for _, start := range turns {
+		known := len(made)
+		for _, m := range turnAt(messages, start) {
+			for i := range m.Blocks {
+				if c := m.Blocks[i].Call; c != nil {
+					made[prune.Call{Tool: c.Tool, Arguments: c.Arguments}] = true
+				}
+			}
+		}
+		if len(made) > known {
+			progressed++
+		}
+	}
+	return 2*progressed >= len(turns)
 }
 
 func textOf(m *prune.Message, texts prune.Texts) string {
