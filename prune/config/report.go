@@ -56,7 +56,8 @@ func (r *Resolved) Report() *Report {
 	pruning := r.asWritten(r.withoutPreview())
 	return &Report{
 		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, Release: r.ReleaseInfo(),
-		File: r.config.File, Installation: r.config.installation, Agent: r.agentName, Model: r.Model.String(), Runtime: r.Runtime,
+		File: r.config.File, Installation: r.config.installation, Agent: r.agentName, Model: r.Model.String(),
+		Runtime:  r.Runtime,
 		Settings: slices.Concat(r.pruningRows(&pruning), r.otherRows()), Pruning: pruning, Stop: r.stop(&pruning),
 		Warnings: append([]string{}, slices.Concat(r.Warnings, r.conflicts(&pruning))...),
 	}

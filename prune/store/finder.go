@@ -93,7 +93,8 @@ func (f *Finder) search(args []string) (*Listing, error) {
 
 func (f *Finder) listInstallation() (*Listing, error) {
 	if !paths.Exists(f.Installation) {
-		return nil, fmt.Errorf("%w: there is no OpenClaw installation at %s; %s", ErrNoSessions, f.Installation, f.advice())
+		return nil, fmt.Errorf("%w: there is no OpenClaw installation at %s; %s", ErrNoSessions, f.Installation,
+			f.advice())
 	}
 	s := newScanner(f)
 	if s.hasFolder(f.Installation) {
@@ -109,12 +110,14 @@ func (f *Finder) add(s *scanner, arg string, installation func() (*Listing, erro
 	}
 	info, err := os.Stat(arg)
 	switch {
-	case err != nil && !strings.HasPrefix(arg, "agent:") && (!errors.Is(err, fs.ErrNotExist) || looksLikePath(arg) || paths.Exists(arg)):
+	case err != nil && !strings.HasPrefix(arg, "agent:") &&
+		(!errors.Is(err, fs.ErrNotExist) || looksLikePath(arg) || paths.Exists(arg)):
 		return Explain(err)
 	case err != nil:
 		listing, err := installation()
 		if err != nil {
-			return fmt.Errorf("no such file, and no OpenClaw installation at %s to look it up in; %s", f.Installation, f.advice())
+			return fmt.Errorf("no such file, and no OpenClaw installation at %s to look it up in; %s", f.Installation,
+				f.advice())
 		}
 		chosen, err := f.choose(listing, arg)
 		if err != nil {
@@ -169,7 +172,8 @@ func (f *Finder) OneOf(listing *Listing, args []string) (*Session, error) {
 	case len(sessions) > 1:
 		return nil, &ChoiceError{fmt.Sprintf("%s holds %d sessions", where, len(sessions)), sessions}
 	case len(args) > 0:
-		return nil, fmt.Errorf("%w in %s; give a transcript, a folder or database that holds some, or try --demo", ErrNoSessions, where)
+		return nil, fmt.Errorf("%w in %s; give a transcript, a folder or database that holds some, or try --demo",
+			ErrNoSessions, where)
 	}
 	return nil, fmt.Errorf("%w in %s; %s", ErrNoSessions, where, f.advice())
 }

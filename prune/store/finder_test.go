@@ -22,16 +22,20 @@ func TestMovedStore(t *testing.T) {
 		files files
 		want  string
 	}{
-		{"~/x/{agentId}/sessions.json", files{"x/a/f.jsonl": file, "x/b/" + databaseName: database, "x/a/deep/g.jsonl": file}, "a/f b/s"},
+		{"~/x/{agentId}/sessions.json", files{"x/a/f.jsonl": file, "x/b/" + databaseName: database,
+			"x/a/deep/g.jsonl": file}, "a/f b/s"},
 		{"~/x/agents/{agentId}/sessions/sessions.json", files{"x/agents/a/agent/" + databaseName: database}, "a/s"},
-		{"~/x/sessions.json", files{"x/sessions.json": index, "x/f.jsonl": file, "x/g.jsonl.reset.1": file}, "ops/f main/g"},
-		{"~/x/all.json", files{"x/all.sqlite": database, "x/all.ops.2.sqlite": database, "x/other.sqlite": database}, "main/s main/s"},
+		{"~/x/sessions.json", files{"x/sessions.json": index, "x/f.jsonl": file, "x/g.jsonl.reset.1": file},
+			"ops/f main/g"},
+		{"~/x/all.json", files{"x/all.sqlite": database, "x/all.ops.2.sqlite": database, "x/other.sqlite": database},
+			"main/s main/s"},
 		{"~/x/{agentId}.json", files{"x/ops.json": index, "x/f.jsonl": file}, "ops/f"},
 		{"~/x/{agentId}.sqlite", files{"x/main.sqlite": database}, "main/s"},
 		{"../x/db.sqlite", files{"x/db.sqlite": database}, "main/s"},
 		// A copy of an installation keeps to its own sessions.
 		{"~/x/agents/{agentId}/sessions/sessions.json",
-			files{"x/openclaw.json": "{}", "x/" + mainSessions + "f.jsonl": file, ".openclaw/" + mainSessions + "own.jsonl": file}, "main/own"},
+			files{"x/openclaw.json": "{}", "x/" + mainSessions + "f.jsonl": file,
+				".openclaw/" + mainSessions + "own.jsonl": file}, "main/own"},
 	} {
 		home := t.TempDir()
 		root := filepath.Dir(put(t, home, ".openclaw/openclaw.json", "{}"))
@@ -79,7 +83,8 @@ func TestReusedID(t *testing.T) {
 func TestNamesInAScan(t *testing.T) {
 	for name, isSession := range map[string]bool{
 		"db-backup.jsonl": true, "a.jsonl.b.jsonl": true, "a.jsonl.gz": true, "a.jsonl.deleted.1.zst": true,
-		"a.jsonl.bak-2": false, "a.jsonl.pre-backup": false, "a.checkpoint.1.jsonl": false, "a.trajectory.jsonl": false, "a.jsonl.lock": false,
+		"a.jsonl.bak-2": false, "a.jsonl.pre-backup": false, "a.checkpoint.1.jsonl": false, "a.trajectory.jsonl": false,
+		"a.jsonl.lock": false,
 	} {
 		same(t, whyNotASession(name) == "", isSession)
 	}
@@ -91,7 +96,8 @@ func TestNamedFilesAreJudgedByContent(t *testing.T) {
 	for _, name := range []string{"a.trajectory.jsonl", "b.jsonl.bak", "c/sessions.json", "d.sqlite", "e.lock"} {
 		args = append(args, put(t, root, name, conversation(1, 1)))
 	}
-	args = append(args, put(t, root, "x.trajectory.jsonl", `{"traceSchema":1}`), put(t, root, indexName, "{\n\"k\": {}\n}"), put(t, root, "x.lock", "{\n\"pid\": 1\n}"))
+	args = append(args, put(t, root, "x.trajectory.jsonl", `{"traceSchema":1}`),
+		put(t, root, indexName, "{\n\"k\": {}\n}"), put(t, root, "x.lock", "{\n\"pid\": 1\n}"))
 	listing := listAll(t, &Finder{}, args...)
 	must(t, Unreadable(listing.Skipped))
 	same(t, fmt.Sprint(len(listing.Sessions), len(listing.Skipped)), "5 3")
@@ -113,7 +119,8 @@ func TestDamagedIndexIsAFlaw(t *testing.T) {
 		`{"k":{"sessionId":"a","systemPromptReport":{"tools":7}}}`: false,
 		`{"k":{"sessionId":"a"},"other":7}`:                        false,
 
-		``: true, `[]`: true, `{"k":{"sessionId":"a"`: true, `{}{`: true, `{"k":7}`: true, `{"k":{"sessionId":"a","contextTokens":"9"}}`: true,
+		``: true, `[]`: true, `{"k":{"sessionId":"a"`: true, `{}{`: true, `{"k":7}`: true,
+		`{"k":{"sessionId":"a","contextTokens":"9"}}`: true,
 	} {
 		root := t.TempDir()
 		put(t, root, indexName, index)
@@ -148,7 +155,8 @@ func TestLostTranscript(t *testing.T) {
 	next, err := finder.One(nil)
 	must(t, err)
 	same(t, next.ID, "new")
-	same(t, strings.Contains(fmt.Sprint(next.Warnings), "(session live): this later session has lost its transcript"), true)
+	same(t, strings.Contains(fmt.Sprint(next.Warnings), "(session live): "+
+		"this later session has lost its transcript"), true)
 }
 
 func TestMissingDatabase(t *testing.T) {
@@ -207,7 +215,8 @@ func TestPrivateKey(t *testing.T) {
 		"+15551234567":                                   "#",
 	} {
 		private := PrivateKey(key)
-		if !strings.HasPrefix(private, start) || strings.Contains(private, "5551234") || PrivateKey(private) != private || PrivateKey(key+"0") == private {
+		if !strings.HasPrefix(private, start) || strings.Contains(private, "5551234") ||
+			PrivateKey(private) != private || PrivateKey(key+"0") == private {
 			t.Errorf("%s becomes %s", key, private)
 		}
 	}
