@@ -25,7 +25,8 @@ func leaveRun(t *testing.T, run, childChars int) {
 		}
 		session := sessiontest.New(id).User("Go").Read("notes", sessiontest.Filler(chars)).Say("Done")
 		write(t, "transcripts/"+id+".jsonl", session.Bytes())
-		records = append(records, fmt.Sprintf(`"agent:main:%s": {"sessionId": %q}`, strings.ReplaceAll(key, "ID", id), id))
+		key = strings.ReplaceAll(key, "ID", id)
+		records = append(records, fmt.Sprintf(`"agent:main:%s": {"sessionId": %q}`, key, id))
 	}
 	write(t, "transcripts/sessions.json", []byte("{"+strings.Join(records, ",")+"}"))
 }

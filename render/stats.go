@@ -76,7 +76,8 @@ func statsAnswer(r *stats.Report) string {
 		answer += ". " + phrase.Count(n, "session") + " overflowed"
 	}
 	if shares := r.Composition.Shares(); len(shares) > 0 {
-		answer += ". The largest part of the messages is " + partName(shares[0]) + ", at " + phrase.Share(shares[0].Share)
+		answer += ". The largest part of the messages is " + partName(shares[0])
+		answer += ", at " + phrase.Share(shares[0].Share)
 		if shares[0].Chars == r.Composition.ToolResults && len(r.Tools) > 0 {
 			answer += ", most of all from " + r.Tools[0].Name
 		}
@@ -112,8 +113,9 @@ func statsFigures(r *stats.Report) doc.Block {
 	fullest := doc.Figure{Label: "Fullest now", Value: phrase.Share(r.Fullest.Before.Ratio), Note: "of its window"}
 	figures = append(figures, fullest, overflowed)
 	if shares := r.Composition.Shares(); len(shares) > 0 {
-		name := phrase.Capital(partName(shares[0]))
-		figures = append(figures, doc.Figure{Label: name, Value: phrase.Share(shares[0].Share), Note: "of the messages"})
+		figures = append(figures, doc.Figure{
+			Label: phrase.Capital(partName(shares[0])), Value: phrase.Share(shares[0].Share), Note: "of the messages",
+		})
 	}
 	return figures
 }
@@ -153,8 +155,9 @@ func sessionsSection(r *stats.Report) doc.Block {
 	if len(r.Budgets) > 0 && !r.ListIsAskedFor {
 		brief, _ = phrase.First(brief, 5)
 	}
+	title := phrase.Agree(len(r.Sessions), "Session", listTitles[r.Order])
 	return doc.Group(
-		doc.Heading{Title: phrase.Agree(len(r.Sessions), "Session", listTitles[r.Order]), Aside: "as shares of the window"},
+		doc.Heading{Title: title, Aside: "as shares of the window"},
 		doc.PageOnly(sessionBars(r)), doc.Brief(table(brief)), doc.Verbose(table(r.Listed)),
 	)
 }
@@ -252,7 +255,8 @@ func fillingSection(r *stats.Report) doc.Block {
 	bars := doc.Bars{Full: 1, Brief: 3, Noun: "part"}
 	for _, part := range r.Composition.Shares() {
 		bars.Rows = append(bars.Rows, doc.Bar{
-			Label: partName(part), Value: part.Share, Figures: []string{phrase.Share(part.Share), phrase.Int(part.Chars)},
+			Label: partName(part), Value: part.Share,
+			Figures: []string{phrase.Share(part.Share), phrase.Int(part.Chars)},
 		})
 	}
 	if bars.Rows == nil {
@@ -285,7 +289,8 @@ func toolsSection(r *stats.Report) doc.Block {
 	for _, t := range tools {
 		table.Rows = append(table.Rows, []doc.Span{
 			doc.Plain.Span(t.Name), doc.Plain.Span(phrase.Int(t.Results)), doc.Bold.Span(phrase.Int(t.Chars)),
-			doc.Plain.Span(phrase.Int(t.PrunedChars)), doc.Dim.Span(phrase.Percent(report.ShareOf(t.PrunedChars, t.Chars))),
+			doc.Plain.Span(phrase.Int(t.PrunedChars)),
+			doc.Dim.Span(phrase.Percent(report.ShareOf(t.PrunedChars, t.Chars))),
 		})
 		bars.Rows = append(bars.Rows, doc.Bar{
 			Label: t.Name, Parts: []float64{float64(t.Chars - t.PrunedChars), float64(t.PrunedChars)},
@@ -303,7 +308,8 @@ func moreWith(more int, noun, flag string) doc.Block {
 	if more == 0 {
 		return nil
 	}
-	return doc.Note("and " + phrase.Count(more, "more "+noun) + "; add " + flag + " to see " + phrase.Agree(more, "it", "them"))
+	them := phrase.Agree(more, "it", "them")
+	return doc.Note("and " + phrase.Count(more, "more "+noun) + "; add " + flag + " to see " + them)
 }
 
 func largestSection(r *stats.Report) doc.Block {
@@ -316,8 +322,8 @@ func largestSection(r *stats.Report) doc.Block {
 	}}
 	for _, m := range r.Largest {
 		table.Rows = append(table.Rows, []doc.Span{
-			doc.Bold.Span(phrase.Int(m.Chars)), doc.Plain.Span(speaker(m.Role, m.Tool)), doc.Plain.Span(strconv.Itoa(m.Line)),
-			doc.Plain.Span(store.ShortID(m.ID)), doc.Plain.Span(m.Session.Title()),
+			doc.Bold.Span(phrase.Int(m.Chars)), doc.Plain.Span(speaker(m.Role, m.Tool)),
+			doc.Plain.Span(strconv.Itoa(m.Line)), doc.Plain.Span(store.ShortID(m.ID)), doc.Plain.Span(m.Session.Title()),
 		})
 	}
 	return doc.Group(doc.Heading{Title: "Largest messages"}, table)
@@ -341,9 +347,10 @@ func statsNextSteps(r *stats.Report) doc.Block {
 	if r.Failed() || r.Fullest == nil {
 		return nil
 	}
+	fullest := phrase.Agree(len(r.Sessions), "it", "the fullest")
 	return doc.Group(
 		doc.Gap{},
 		doc.Command{Why: "To see why a session overflowed", Line: r.OverflowCommand},
-		doc.Command{Why: "To see what fills " + phrase.Agree(len(r.Sessions), "it", "the fullest"), Line: r.FullestCommand},
+		doc.Command{Why: "To see what fills " + fullest, Line: r.FullestCommand},
 	)
 }

@@ -69,7 +69,8 @@ func budgetsSection(r *stats.Report) doc.Block {
 		if b.Status == stats.Pass {
 			status.Style = doc.Good
 		}
-		text := []doc.Span{doc.Bold.Span(budgetName(b) + ":"), doc.Plain.Span(" " + budgetOutcome(b) + budgetHighest(r, b))}
+		outcome := budgetOutcome(b) + budgetHighest(r, b)
+		text := []doc.Span{doc.Bold.Span(budgetName(b) + ":"), doc.Plain.Span(" " + outcome)}
 		blocks = append(blocks,
 			doc.PageOnly(doc.Heading{Title: budgetTitles[b.Rule]}),
 			doc.Paragraph{Sign: status, Text: text}, doc.PageOnly(budgetBars(b)),

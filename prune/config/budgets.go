@@ -42,7 +42,8 @@ func (b *Budgets) overrideWith(later Budgets) {
 // BudgetOptions set the Budgets.
 var BudgetOptions = []Option{
 	{
-		Key: "budgets.maxRatio", Flag: "max-ratio", Type: "ratio", Help: "fail when a session fills more of its window",
+		Key: "budgets.maxRatio", Flag: "max-ratio", Type: "ratio",
+		Help: "fail when a session fills more of its window",
 		Set: func(l *Layer, text, source string) error {
 			ratio, err := l.readBudgetRatio("budgets.maxRatio", text, source)
 			l.Budgets.MaxRatio = Sourced[float64]{ratio, source}

@@ -13,7 +13,10 @@ import (
 
 // releaseOf picks the release that reads a session.
 func releaseOf(c *config.Config, found *store.Session, t *transcript.Transcript) config.Sourced[*prune.Release] {
-	return c.Release(config.Evidence{Database: found.Place == store.InDatabase, Written: found.Written, HeaderVersion: t.Version, Marks: t.HasMarks})
+	return c.Release(config.Evidence{
+		Database: found.Place == store.InDatabase, Written: found.Written,
+		HeaderVersion: t.Version, Marks: t.HasMarks,
+	})
 }
 
 // resolve gives the config what the session's record and transcript can settle.
@@ -23,8 +26,10 @@ func resolve(
 ) (*config.Resolved, error) {
 	return c.Resolve(release, config.Session{
 		Agent: found.Agent, Key: found.Key,
-		Recorded: prune.Model{Provider: found.Provider, ID: found.Model}, RecordedWindow: found.ContextTokens, Harness: found.Harness,
-		Last: conversation.Model, Uses: modelUses(conversation), Turns: completedTurns(conversation), Tools: resultTools(conversation),
+		Recorded:       prune.Model{Provider: found.Provider, ID: found.Model},
+		RecordedWindow: found.ContextTokens, Harness: found.Harness,
+		Last: conversation.Model, Uses: modelUses(conversation),
+		Turns: completedTurns(conversation), Tools: resultTools(conversation),
 		OverflowWindows: overflowWindows(t.Entries),
 	})
 }

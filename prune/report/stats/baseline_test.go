@@ -17,7 +17,10 @@ import (
 // against returns the flags for a growth of at most 10% over a baseline.
 func against(t *testing.T, baseline string) []string {
 	t.Helper()
-	return []string{"baseline=" + filepath.Join(fixture.Files{"old.json": baseline}.Write(t), "old.json"), "max-growth=10%"}
+	return []string{
+		"baseline=" + filepath.Join(fixture.Files{"old.json": baseline}.Write(t), "old.json"),
+		"max-growth=10%",
+	}
 }
 
 func baselineOf(t *testing.T, files fixture.Files) []string {
@@ -41,8 +44,18 @@ func TestAGapInTheBillsThatTheBaselineHadIsNoGrowth(t *testing.T) {
 	}
 	flags := baselineOf(t, fixture.Transcripts(once()))
 	check.Same(t, "one more", exitCode(run(t, fixture.Transcripts(overflowed(once())), flags...)), 2)
-	check.Same(t, "one of another kind", exitCode(run(t, fixture.Transcripts(once().Set("message.usage", nil)), flags...)), 2)
-	check.Same(t, "only the next request", exitCode(run(t, fixture.Transcripts(overflowed(once())), append(flags, "measure=after")...)), 0)
+	check.Same(
+		t,
+		"one of another kind",
+		exitCode(run(t, fixture.Transcripts(once().Set("message.usage", nil)), flags...)),
+		2,
+	)
+	check.Same(
+		t,
+		"only the next request",
+		exitCode(run(t, fixture.Transcripts(overflowed(once())), append(flags, "measure=after")...)),
+		0,
+	)
 }
 
 func TestAnAbandonedOverflowHidesGrowthInCharsToo(t *testing.T) {
@@ -52,12 +65,20 @@ func TestAnAbandonedOverflowHidesGrowthInCharsToo(t *testing.T) {
 		return b.User(sessiontest.Filler(1000)).Say("Done")
 	}
 	rewritten := unbilled().User(sessiontest.Filler(900_000)).Fail(tooLong).User("Less").From(3)
-	check.Same(t, "exit", exitCode(run(t, fixture.Transcripts(rewritten), baselineOf(t, fixture.Transcripts(unbilled()))...)), 2)
+	check.Same(
+		t,
+		"exit",
+		exitCode(run(t, fixture.Transcripts(rewritten), baselineOf(t, fixture.Transcripts(unbilled()))...)),
+		2,
+	)
 }
 
 func TestABaselineWhosePeakIsOfRequestsAloneStillHolds(t *testing.T) {
 	const size = `{"chars":1000,"promptTokens":7000}`
-	flags := against(t, `{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","overflows":0,"before":`+size+`,"after":`+size+`,"peak":`+size+`}]}`)
+	flags := against(
+		t,
+		`{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","overflows":0,"before":`+size+`,"after":`+size+`,"peak":`+size+`}]}`,
+	)
 	lean := func() *sessiontest.Builder { return sized("s", 1000, 7000) }
 	cutUnsent := lean().User(sessiontest.Filler(50_000)).User("More").Compact().Say("Done").Set("message.usage", nil)
 	check.Same(t, "what it could not see", exitCode(run(t, fixture.Transcripts(cutUnsent), flags...)), 0)
@@ -65,7 +86,9 @@ func TestABaselineWhosePeakIsOfRequestsAloneStillHolds(t *testing.T) {
 }
 
 func TestAnOverflowThatTheBaselineHadIsNoGrowth(t *testing.T) {
-	files := fixture.Transcripts(sized("s", 1000, 7000).User("More").Fail(statedOverflow).Say("Done").Bill(0, 0, 7000, 1))
+	files := fixture.Transcripts(
+		sized("s", 1000, 7000).User("More").Fail(statedOverflow).Say("Done").Bill(0, 0, 7000, 1),
+	)
 	check.Same(t, "with its size", exitCode(run(t, files, baselineOf(t, files)...)), 0)
 	const size = `{"chars":1100,"promptTokens":7000,"unbilled":1}`
 	flags := against(t, `{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","overflows":1,
@@ -97,16 +120,30 @@ func TestGrowth(t *testing.T) {
 }
 
 func TestABaselineWithoutPeaksComparesTheNextRequest(t *testing.T) {
-	flags := against(t, `{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","before":{"chars":10000},"after":{"chars":5000}}]}`)
+	flags := against(
+		t,
+		`{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","before":{"chars":10000},"after":{"chars":5000}}]}`,
+	)
 	check.Same(t, "10%", exitCode(run(t, fixture.Transcripts(sized("s", 11_000, 90_000)), flags...)), 0)
 	check.Same(t, "more", exitCode(run(t, fixture.Transcripts(sized("s", 11_001, 9000)), flags...)), 1)
 	check.Same(t, "a peak", exitCode(run(t, fixture.Transcripts(bloated()), flags...)), 0)
-	check.Same(t, "after", exitCode(run(t, fixture.Transcripts(sized("s", 5501, 9000)), append(flags, "measure=after")...)), 1)
+	check.Same(
+		t,
+		"after",
+		exitCode(run(t, fixture.Transcripts(sized("s", 5501, 9000)), append(flags, "measure=after")...)),
+		1,
+	)
 }
 
 func TestAKeyMatchesInEitherSpelling(t *testing.T) {
 	for _, key := range []string{peer, store.PrivateKey(peer)} {
-		flags := against(t, fmt.Sprintf(`{"schemaVersion":1,"sessions":[{"key":%q,"id":"old","before":{"chars":100},"after":{"chars":100}}]}`, key))
+		flags := against(
+			t,
+			fmt.Sprintf(
+				`{"schemaVersion":1,"sessions":[{"key":%q,"id":"old","before":{"chars":100},"after":{"chars":100}}]}`,
+				key,
+			),
+		)
 		check.Same(t, key, exitCode(run(t, keyed(sized("new", 200, 7000), "new"), flags...)), 1)
 	}
 }
@@ -114,10 +151,19 @@ func TestAKeyMatchesInEitherSpelling(t *testing.T) {
 func TestSessionsThatComeAndGo(t *testing.T) {
 	small := fixture.Text(sized("s", 100, 7000))
 	one := fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": small}
-	two := fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": small, "agents/other/sessions/b.jsonl": small}
+	two := fixture.Files{
+		"openclaw.json":                 "{}",
+		fixture.Sessions + "a.jsonl":    small,
+		"agents/other/sessions/b.jsonl": small,
+	}
 	lacking := run(t, one, baselineOf(t, two)...)
 	check.Same(t, "one went", exitCode(lacking), 2)
-	check.Same(t, "which", lacking.Problems, []Gap{{Kind: MissingFromRun, Places: []Place{{Name: "agents/other/sessions/b.jsonl"}}}})
+	check.Same(
+		t,
+		"which",
+		lacking.Problems,
+		[]Gap{{Kind: MissingFromRun, Places: []Place{{Name: "agents/other/sessions/b.jsonl"}}}},
+	)
 
 	filtered := fixture.OpenFolder(t, one.Write(t), store.Filter{Agents: []string{"main"}}, baselineOf(t, two)...)
 	check.Same(t, "its agent is filtered out", exitCode(runOn(t, filtered)), 0)

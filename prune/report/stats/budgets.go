@@ -120,7 +120,7 @@ func (g *Gate) readRatio(s *Session) *Reading {
 	if g.budgets.MeasureAfter.Value {
 		got = readingAt(moment{}, s.After.Ratio)
 	}
-	// Chars only estimate tokens, and a prompt also holds the system prompt, so bills this much lower are worth telling.
+	// A bill also holds the system prompt, so one that is this much lower shows that the chars overstate.
 	const wellBelow = 0.8
 	switch billed := s.Peak.fullestBill; {
 	case s.HasOverflowed():

@@ -39,8 +39,8 @@ func (g *Gate) check(r *Report, all *session.Collected[*Session], options *Optio
 		}
 		return
 	}
-	listing := options.Listing
-	missing := matchBaseline(g.baseline, r.Sessions, slices.Concat(all.Filtered, listing.Excluded), listing.Filter.Exclude)
+	leftOut := slices.Concat(all.Filtered, options.Listing.Excluded)
+	missing := matchBaseline(g.baseline, r.Sessions, leftOut, options.Listing.Filter.Exclude)
 	rules := g.rules()
 	for _, rule := range rules {
 		r.Budgets = append(r.Budgets, g.apply(rule, r.Sessions, options.Commands))

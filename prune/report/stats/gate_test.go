@@ -84,12 +84,24 @@ func TestAFlawIsOnlyAWarningWithoutABudget(t *testing.T) {
 	r := run(t, fixture.Files{"a.jsonl": sound + sound})
 	check.Same(t, "exit", exitCode(r), 0)
 	check.Shows(t, fmt.Sprint(r.Warnings), "starts another session")
-	check.Same(t, "a stray file", exitCode(run(t, fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound, "agents/notes": "x"})), 0)
+	check.Same(
+		t,
+		"a stray file",
+		exitCode(
+			run(t, fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound, "agents/notes": "x"}),
+		),
+		0,
+	)
 }
 
 func TestOneBadMemberLeavesTheRestReported(t *testing.T) {
 	r := run(t, fixture.Files{"a.jsonl": "garbage", "b.jsonl": fixture.Text(bloated())}, "max-result-chars=100")
-	check.Same(t, "sessions, unreadable, exit", [3]int{r.Totals.Sessions, r.Totals.Unreadable, exitCode(r)}, [3]int{1, 1, 2})
+	check.Same(
+		t,
+		"sessions, unreadable, exit",
+		[3]int{r.Totals.Sessions, r.Totals.Unreadable, exitCode(r)},
+		[3]int{1, 1, 2},
+	)
 	check.Same(t, "status", r.Budgets[0].Status, Fail)
 }
 
@@ -275,7 +287,12 @@ func TestATornLastLineCountsIfItCouldBreakABudget(t *testing.T) {
 	} {
 		check.Same(t, budget, exitCode(run(t, torn, "window=20000", budget)), want)
 	}
-	check.Same(t, "growth", kinds(run(t, torn, baselineOf(t, fixture.Files{"a.jsonl": whole})...).Problems), []GapKind{TornEnd})
+	check.Same(
+		t,
+		"growth",
+		kinds(run(t, torn, baselineOf(t, fixture.Files{"a.jsonl": whole})...).Problems),
+		[]GapKind{TornEnd},
+	)
 }
 
 func TestAFlawStopsOnlyTheBudgetsThatItCouldHideSomethingFrom(t *testing.T) {

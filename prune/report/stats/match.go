@@ -79,7 +79,8 @@ func matchBaseline(
 	var standIns []*Session
 	for _, s := range leftOut {
 		standIns = append(standIns, &Session{
-			ID: s.ID, Key: store.PrivateKey(s.Key), KeyPattern: keyPattern(s.Key), Path: s.PrivatePath(), RelativePath: s.RelativePath,
+			ID: s.ID, Key: store.PrivateKey(s.Key), KeyPattern: keyPattern(s.Key),
+			Path: s.PrivatePath(), RelativePath: s.RelativePath,
 		})
 	}
 

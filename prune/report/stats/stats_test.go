@@ -77,7 +77,11 @@ func TestAContextThatNoRequestHeldIsAPeakToo(t *testing.T) {
 		check.Same(t, "cut", r.Budgets[0].Sessions[0].CutAt, 6)
 	}
 	littleMore := sized("s", 39_996, 7000).User("More").Compact().Say("Done")
-	check.Shows(t, fmt.Sprint(run(t, fixture.Transcripts(littleMore), "window=20000", "max-ratio=49%").Budgets[0].Sessions), "--at=3")
+	check.Shows(
+		t,
+		fmt.Sprint(run(t, fixture.Transcripts(littleMore), "window=20000", "max-ratio=49%").Budgets[0].Sessions),
+		"--at=3",
+	)
 }
 
 func TestEachBudgetHoldsAtItsLimitAndFailsAboveIt(t *testing.T) {
@@ -158,7 +162,11 @@ func TestOnlyACronRunIsCalledByItsLabel(t *testing.T) {
 }
 
 func TestTotals(t *testing.T) {
-	r := run(t, fixture.Transcripts(fixture.Prunable(sessiontest.New("pruned")), sized("s", 1000, 7000)), "window=30000")
+	r := run(
+		t,
+		fixture.Transcripts(fixture.Prunable(sessiontest.New("pruned")), sized("s", 1000, 7000)),
+		"window=30000",
+	)
 	const pruned = 3 * (15_000 - fixture.TrimmedChars)
 	check.Same(t, "not sent", r.Totals.BeforeChars-r.Totals.AfterChars, pruned)
 	check.Same(t, "tools", r.Tools, []Tool{{"read", 3, 45_000, pruned}})
