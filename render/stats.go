@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"prunectl/prune"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/report/stats"
@@ -85,6 +84,7 @@ func statsAnswer(r *stats.Report) string {
 	return answer + "."
 }
 
+// partName is for a sentence, in which a role alone would not do.
 func partName(part report.Share) string {
 	switch part.Name {
 	case "user":
@@ -163,17 +163,13 @@ func sessionsSection(r *stats.Report) doc.Block {
 }
 
 func sessionRow(s *stats.Session) []doc.Span {
-	peak, now := doc.Plain.Span(phrase.Percent(s.Peak.Ratio)), doc.Good.Span(phrase.Percent(s.Before.Ratio))
+	peak := doc.Plain.Span(phrase.Percent(s.Peak.Ratio))
+	now := fullness(s.Before.Ratio, s.SoftTrimRatio, s.HardClearRatio).Span(phrase.Percent(s.Before.Ratio))
 	if s.WindowIsGuessed() {
 		peak.Text, now.Text = "≈"+peak.Text, "≈"+now.Text
 	}
 	if s.HasOverflowed() {
 		peak = doc.Bad.Span("overflow")
-	}
-	if s.Before.Ratio >= s.HardClearRatio {
-		now.Style = doc.Bad
-	} else if s.Before.Ratio >= s.SoftTrimRatio {
-		now.Style = doc.Warn
 	}
 	var updated, onDisk string
 	if s.Updated != nil {
@@ -228,18 +224,11 @@ func sessionBars(r *stats.Report) doc.Block {
 	return bars
 }
 
-var shortVerdicts = map[prune.Verdict]string{
-	prune.Off: "pruning is off", prune.ProviderIneligible: "never pruned", prune.ServerSide: "provider prunes",
-	prune.NoClock: "no prune due", prune.CacheWarm: "cache still warm", prune.TooFewAssistants: "too few replies",
-	prune.BelowThreshold: "too small to prune", prune.NothingToPrune: "nothing to prune",
-	prune.SoftTrimmed: "results trimmed", prune.HardCleared: "results cleared",
-}
-
 // nextRequestOf also names the other stages where they alone take something, or the sizes would seem to contradict it.
 func nextRequestOf(s *stats.Session) string {
 	switch {
 	case s.IsHypothetical():
-		return shortVerdicts[s.Verdict] + "†"
+		return verdictName(s.Verdict) + "†"
 	case s.Verdict.Pruned():
 	case s.ShrunkBy == stats.ByPruning:
 		return "pruned earlier"
@@ -248,17 +237,12 @@ func nextRequestOf(s *stats.Session) string {
 	case s.ShrunkBy == stats.ByImageCleanup:
 		return "old images dropped"
 	}
-	return shortVerdicts[s.Verdict]
+	return verdictName(s.Verdict)
 }
 
 func fillingSection(r *stats.Report) doc.Block {
-	bars := doc.Bars{Full: 1, Brief: 3, Noun: "part"}
-	for _, part := range r.Composition.Shares() {
-		bars.Rows = append(bars.Rows, doc.Bar{
-			Label: partName(part), Value: part.Share,
-			Figures: []string{phrase.Share(part.Share), phrase.Int(part.Chars)},
-		})
-	}
+	bars := compositionBars(r.Composition)
+	bars.Brief, bars.Noun = 3, "part"
 	if bars.Rows == nil {
 		return nil
 	}
@@ -270,7 +254,7 @@ func fillingSection(r *stats.Report) doc.Block {
 	if tools != nil {
 		byTool = doc.Brief(doc.Note("By tool: " + phrase.Few(tools, 3)))
 	}
-	return doc.Group(doc.Heading{Title: "What fills the context", Aside: "in chars, before pruning"}, bars, byTool)
+	return doc.Group(doc.Heading{Title: "What fills the context", Aside: "before pruning"}, bars, byTool)
 }
 
 // mostBars keeps a picture readable, and a job summary within the size that a forge accepts.
@@ -336,7 +320,7 @@ func verdictsSection(r *stats.Report) doc.Block {
 	var bars doc.Bars
 	for _, v := range r.Verdicts {
 		bars.Rows = append(bars.Rows, doc.Bar{
-			Label: shortVerdicts[v.Verdict], Value: float64(v.Sessions), Figures: []string{phrase.Int(v.Sessions)},
+			Label: verdictName(v.Verdict), Value: float64(v.Sessions), Figures: []string{phrase.Int(v.Sessions)},
 		})
 	}
 	return doc.Group(doc.Heading{Title: "Pruning on the next request", Aside: "in sessions"}, bars)
