@@ -99,12 +99,23 @@ func (a *app) filterFlags(c *cobra.Command) {
 // sharedFlags adds the flags that every command has, after its own. The formats are those beyond the usual four.
 func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	flags := c.Flags()
-	flags.SortFlags = false
-	c.SetUsageFunc(a.usage)
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show the whole report")
 	formats = append([]string{formatText, formatMarkdown, formatHTML, formatJSON}, formats...)
 	a.choiceFlag(c, &a.format, "format", "output", formats...)
 	a.choiceFlag(c, &a.color, "color", "when to colour", "auto", "always", "never")
+	a.sessionFlags(c)
+	recordedGroup(c, settingsGroup, &a.settingFlags, func() {
+		flags.Var(nonEmpty(&a.options.ConfigFile), "config", "an openclaw.json, a fragment of one, or a YAML `file`")
+		a.optionFlags(c, config.SessionOptions...)
+	})
+	recordedGroup(c, pruningGroup, &a.settingFlags, func() { a.pruningFlags(c) })
+}
+
+// sessionFlags adds the flags that pick an installation and a session in it.
+func (a *app) sessionFlags(c *cobra.Command) {
+	flags := c.Flags()
+	flags.SortFlags = false
+	c.SetUsageFunc(a.usage)
 	inGroup(c, sessionGroup, func() {
 		flags.Var(nonEmpty(&a.finder.Selector), "session", "pick a session in a folder or database by `id`, id prefix or key")
 		flags.BoolVar(&a.demo, "demo", false, "use the built-in sample session")
@@ -115,16 +126,11 @@ func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 		return sessions, cobra.ShellCompDirectiveDefault
 	}
 
-	// The flags from here on decide the figures, so a suggested command repeats them.
+	// These and the settings decide the figures, so a suggested command repeats them.
 	recordedGroup(c, sessionGroup, &a.settingFlags, func() {
 		flags.Var(nonEmpty(&a.stateDir), "state-dir", "the OpenClaw installation's `folder` (default ~/.openclaw)")
 		flags.Var(nonEmpty(&a.profile), "profile", "use the installation ~/.openclaw-`NAME`")
 	})
-	recordedGroup(c, settingsGroup, &a.settingFlags, func() {
-		flags.Var(nonEmpty(&a.options.ConfigFile), "config", "an openclaw.json, a fragment of one, or a YAML `file`")
-		a.optionFlags(c, config.SessionOptions...)
-	})
-	recordedGroup(c, pruningGroup, &a.settingFlags, func() { a.pruningFlags(c) })
 }
 
 func (a *app) pruningFlags(c *cobra.Command) {

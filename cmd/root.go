@@ -129,7 +129,7 @@ func newRoot(app *app) *cobra.Command {
 			return fmt.Errorf("%s is not a command; for a transcript run prunectl simulate FILE, or see prunectl --help", args[0])
 		},
 		PersistentPreRunE: func(c *cobra.Command, args []string) error {
-			app.hidesPeers = slices.Contains([]string{"stats", "cost", "tune"}, c.Name())
+			app.hidesPeers = slices.Contains([]string{"stats", "cost", "tune", "scrub"}, c.Name())
 			if hasStrayFalse(c, args) {
 				return errors.New("to switch clearing off, write --hard-clear=false with the equals sign")
 			}
@@ -145,6 +145,7 @@ func newRoot(app *app) *cobra.Command {
 	addGroup(root, "What did my agent lose?", newSimulate(app), newFind(app), newReplay(app))
 	addGroup(root, "Why is my bill high, and what should I change?", newCost(app), newTune(app))
 	addGroup(root, "Are my sessions within budget, and which settings are in force?", newStats(app), newConfig(app))
+	addGroup(root, "How do I share a session without its private text?", newScrub(app))
 	return root
 }
 

@@ -54,6 +54,7 @@ func newConfig(installation, file string, layers []*Layer, env *environment) *Co
 	if file == "" {
 		return c
 	}
+	c.root = layers[0].root
 	if len(rootsOf(layers)) > 1 {
 		c.installed = readGateway(layers[:1], env)
 	}

@@ -10,8 +10,6 @@ import (
 
 // This file has steps 1 to 4 of cleanup, which remove what nobody really said.
 
-const emptyResult = "[empty content omitted]"
-
 // dropMirrorsAndAddHeadings is step 1.
 func (c *cleaner) dropMirrorsAndAddHeadings(messages []*prune.Message) []*prune.Message {
 	return edit(messages, func(m *prune.Message) *prune.Message {
@@ -91,7 +89,7 @@ func (c *cleaner) removeEmptyContent(messages []*prune.Message) []*prune.Message
 			if kept := m.Without(isBlank); len(kept.Blocks) > 0 {
 				return kept
 			}
-			return m.WithText(emptyResult)
+			return m.WithText(marker.EmptyResult)
 		}
 		return m
 	})

@@ -16,6 +16,12 @@ const (
 	InboundPath   = "://inbound/"
 )
 
+// InboundScheme comes before InboundPath, and ImageLabel after ImageStart.
+const (
+	InboundScheme = "media"
+	ImageLabel    = "source:"
+)
+
 // MayHaveReference reports whether a text has something that starts like a media reference.
 func MayHaveReference(text string) bool {
 	for rest := text; ; rest = rest[1:] {
@@ -75,10 +81,9 @@ func cutDigits(text string) (rest string, found bool) {
 
 // findImageSource finds "[Image: source: …]".
 func findImageSource(text string, from int) (start, end int) {
-	const label = "source:"
 	return findBracketed(text, from, ImageStart, func(rest string) (string, bool) {
 		rest = strings.TrimLeftFunc(rest, jstext.IsSpace)
-		return rest[min(len(label), len(rest)):], jstext.HasPrefixFold(rest, label)
+		return rest[min(len(ImageLabel), len(rest)):], jstext.HasPrefixFold(rest, ImageLabel)
 	})
 }
 
@@ -104,24 +109,27 @@ func findBracketed(text string, from int, opening string, cutLabel func(string) 
 
 // findInbound finds "media://inbound/…" at the start of a word.
 func findInbound(text string, from int) (start, end int) {
-	const inboundScheme = "media"
 	for at := from; ; at += len(InboundPath) {
 		i := strings.Index(text[at:], InboundPath)
 		if i < 0 {
 			return 0, 0
 		}
 		at += i
-		start = at - len(inboundScheme)
-		if start < from || text[start:at] != inboundScheme || start > 0 && jstext.IsWordChar(rune(text[start-1])) {
+		start = at - len(InboundScheme)
+		if start < from || text[start:at] != InboundScheme || start > 0 && jstext.IsWordChar(rune(text[start-1])) {
 			continue
 		}
-		name := text[at+len(InboundPath):]
-		length := strings.IndexFunc(name, func(r rune) bool { return jstext.IsSpace(r) || r == ']' || r == '/' || r == '\\' })
-		if length < 0 {
-			length = len(name)
-		}
-		if length > 0 {
+		if length := InboundNameBytes(text[at+len(InboundPath):]); length > 0 {
 			return start, at + len(InboundPath) + length
 		}
 	}
+}
+
+// InboundNameBytes returns the length of the name that starts a text, where that follows InboundPath.
+func InboundNameBytes(text string) int {
+	endsName := func(r rune) bool { return jstext.IsSpace(r) || r == ']' || r == '/' || r == '\\' }
+	if length := strings.IndexFunc(text, endsName); length >= 0 {
+		return length
+	}
+	return len(text)
 }

@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -18,8 +19,11 @@ var StoredCuts = []string{
 // HasStoredCut reports whether a result's text was cut before it was stored.
 func HasStoredCut(text string) bool { return holdsAny(text, StoredCuts...) }
 
-// TellingUnits is how much of a text's end is searched for the TellingWords.
-const TellingUnits = 2000
+// EmptyResult is what cleanup writes into a result that has only blank text.
+const EmptyResult = "[empty content omitted]"
+
+// tellingUnits is how much of a text's end is searched for the TellingWords.
+const tellingUnits = 2000
 
 // TellingWords make the end of a text worth keeping, in any letter case.
 var TellingWords = []string{
@@ -29,7 +33,7 @@ var TellingWords = []string{
 
 // HasTellingEnd reports whether a cap keeps the tail of a text as well as its head.
 func HasTellingEnd(text string) bool {
-	end := strings.ToLower(jstext.Tail(text, TellingUnits, false))
+	end := strings.ToLower(jstext.Tail(text, tellingUnits, false))
 	return strings.HasSuffix(jstext.Trim(end), "}") ||
 		slices.ContainsFunc(TellingWords, func(word string) bool { return hasWord(end, word) })
 }
@@ -44,6 +48,28 @@ func hasWord(text, word string) bool {
 		from += i
 		if !isInWord(from-1) && !isInWord(from+len(word)) {
 			return true
+		}
+	}
+}
+
+// TellingWordsIn yields each place where one of the TellingWords starts, even within a longer word.
+func TellingWordsIn(text string) iter.Seq2[int, string] {
+	const lower, shortest = 0x20, 4
+	return func(yield func(int, string) bool) {
+		// Few places have the first two letters of any, and one look-up rules the others out.
+		var seconds [128]uint32
+		for _, word := range TellingWords {
+			seconds[word[0]] |= 1 << (word[1] % 32)
+		}
+		for i := 0; i+shortest <= len(text); i++ {
+			if seconds[(text[i]|lower)%128]&(1<<(text[i+1]%32)) == 0 {
+				continue
+			}
+			for _, word := range TellingWords {
+				if text[i]|lower == word[0] && jstext.HasPrefixFold(text[i:], word) && !yield(i, word) {
+					return
+				}
+			}
 		}
 	}
 }

@@ -15,6 +15,9 @@ const (
 	BootKey     = "boot"
 )
 
+// KeyWords are the parts of a session key that tell its kind, besides the PeerKinds and the Channels.
+var KeyWords = []string{"main", "global", "cron", "run", "hook", "subagent", "acp", "heartbeat"}
+
 // SessionKind returns the start that passes to the owner's turns in a session. The label and the channel are
 // those of its record. Any of the three texts may be blank, as they are for an archive.
 func SessionKind(key, label, channel string, firstTurn Start) Start {
@@ -43,7 +46,7 @@ func SessionKind(key, label, channel string, firstTurn Start) Start {
 	case strings.HasPrefix(kind, BootKey):
 		return plain(System)
 	}
-	channel = cmp.Or(keyChannel(parts), channelName(channel))
+	channel = cmp.Or(keyChannel(parts), ChannelName(channel))
 	if channel == "" && firstTurn.Trigger == User {
 		return firstTurn
 	}
@@ -71,7 +74,7 @@ var PeerKinds = []string{"direct", "dm", "group", "channel", "thread", "topic"}
 
 // keyChannel reads CHANNEL:… for a channel that is known, and CHANNEL[:ACCOUNT]:KIND:PEER for any other.
 func keyChannel(parts []string) string {
-	name := channelName(parts[0])
+	name := ChannelName(parts[0])
 	kindAt := slices.IndexFunc(parts, func(part string) bool { return slices.Contains(PeerKinds, part) })
 	if slices.Contains(Channels, name) || (kindAt == 1 || kindAt == 2) && name != "main" {
 		return name
@@ -79,8 +82,9 @@ func keyChannel(parts []string) string {
 	return ""
 }
 
-// channelName is blank for anything but letters and hyphens, so that no number or address passes for a channel.
-func channelName(text string) string {
+// ChannelName returns a name in lower case.
+// It is blank for anything but letters and hyphens, so that no number or address passes for a channel.
+func ChannelName(text string) string {
 	const longest = 32
 	name := strings.ToLower(text)
 	if len(name) > longest || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz-") != "" {

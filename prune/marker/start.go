@@ -65,6 +65,13 @@ const (
 	newSession       = "A new session was started"
 )
 
+// StartPhrases are all that tell a start wherever they stand. CronOpening and a channel count only at the start.
+var StartPhrases = []string{
+	HeartbeatPoll, CronWake, SessionEvent, ExecDone, HeartbeatPrompt, checklist, periodicTasks, scratchChecklist,
+	reminder, hookJob, hookReceived, queuedAnnounces, subagentTask, subagentContext, memoryFlush, runtimeEvent,
+	backgroundTask, systemMessage, currentTime, referenceTime, newSession,
+}
+
 // SubagentTool starts the sourceTool of a message in which a parent hears from its child.
 const SubagentTool = "subagent_"
 

@@ -16,6 +16,7 @@ type record struct {
 	updated                   int64
 	contextTokens             int
 	systemPrompt              *SystemPromptReport
+	copied                    copyFacts
 	// wasBilled: the session has had a reply, so it has had a transcript.
 	wasBilled bool
 	// damaged: it is no JSON object, or a field that decides the figures is of the wrong type.
@@ -77,6 +78,8 @@ func parseRecord(key string, text []byte) record {
 			r.channel = cmp.Or(r.channel, readChannel(p))
 		case "totalTokens", "inputTokens", "outputTokens":
 			r.wasBilled = readCount(p) > 0 || r.wasBilled
+		case copiedKey:
+			r.copied = readCopyFacts(p)
 		case "systemPromptReport":
 			r.systemPrompt = readSystemPrompt(p)
 		default:
@@ -94,6 +97,7 @@ func (r record) describe(s *Session) {
 	s.Channel = r.channel
 	s.SpawnedBy = r.spawnedBy
 	s.HasReplied, s.hasDamagedRecord = r.needsTranscript(), r.damaged
+	r.copied.describe(s)
 }
 
 // needsTranscript reports whether the lack of one shows damage.

@@ -74,7 +74,7 @@ func Open(ctx context.Context, many session.Many) (*Study, error) {
 func releasesOf(listing *store.Listing) map[string]config.Evidence {
 	evidence := map[string]config.Evidence{}
 	for _, found := range slices.Concat(listing.Sessions, listing.Filtered) {
-		if found.Installation != "" && found.Place == store.InDatabase {
+		if found.Installation != "" && found.IsFromDatabase() {
 			evidence[found.Installation] = evidence[found.Installation].Plus(config.Evidence{Database: true, Written: found.Written})
 		}
 	}
