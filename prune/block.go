@@ -59,6 +59,9 @@ type Block struct {
 // Has reports whether the block has any of some traits.
 func (b *Block) Has(t Traits) bool { return b.Traits&t != 0 }
 
+// MayHoldMedia reports whether image cleanup may change the block.
+func (b *Block) MayHoldMedia() bool { return b.Kind == Image || b.Has(MayHoldMedia) }
+
 // IsStored reports whether the block is as the transcript has it.
 func (b *Block) IsStored() bool { return b.made == nil }
 

@@ -25,22 +25,22 @@ const (
 // Entry is one line of a transcript, other than the header.
 type Entry struct {
 	Kind EntryKind
-	// Adrift: the entry has no parentId key, and hangs from the leaf as it then stood.
-	Adrift bool
-	// Side: the entry does not become the leaf.
+	// HasNoParentID says that the entry has no parentId key, and hangs from the leaf as it then stood.
+	HasNoParentID bool
+	// Side says that the entry does not become the leaf.
 	Side bool
-	// Excluded: the message has excludeFromContext.
+	// Excluded says that the message has excludeFromContext.
 	Excluded bool
-	// SetsClock: a cache-ttl entry has a numeric timestamp, which shows that pruning was on.
+	// SetsClock says that a cache-ttl entry has a numeric timestamp, which shows that pruning was on.
 	SetsClock bool
-	// PromptUpdate: the message is a system update of the kind prompt-update.
+	// PromptUpdate says that the message is a system update of the kind prompt-update.
 	PromptUpdate bool
 
 	Line int32
 	// Bytes is the length of the stored line, with one for its line break.
 	Bytes        int32
 	ID, ParentID string
-	Time         int64    // Unix milliseconds; 0 when not recorded
+	Time         int64    // Unix milliseconds; 0 when not stored
 	Message      *Message // what the entry gives to a context; for a compaction, its summary
 	// Control is set on a compaction, reset, leaf, model change, record or placement.
 	*Control
@@ -55,13 +55,13 @@ type Control struct {
 	Placed []string
 	// TokensBefore is the size that a compaction gives for what it replaced.
 	TokensBefore int
-	// SummaryChars is the length of a compaction's summary. SummaryFailed: it says that none could be made.
+	// SummaryChars is the length of a compaction's summary. SummaryFailed is set when it says that none could be made.
 	SummaryChars  int
 	SummaryFailed bool
 	// ThinkingLevel is the one that a change of it sets.
 	ThinkingLevel string
 
-	// Of a record: whether it is a delta, and how many soft marks, hard marks and sent results it lists or sets.
+	// These say whether a record is a delta, and how many soft marks, hard marks and sent results it lists or sets.
 	IsDelta          bool
 	Soft, Hard, Sent int
 }
@@ -98,6 +98,6 @@ type Record struct {
 type RecordUpdate struct {
 	Record
 	RemovedMarks, RemovedFrozen []Key
-	// Damaged: a list is missing or has an invalid item.
+	// Damaged says that a list is missing or has an invalid item.
 	Damaged bool
 }

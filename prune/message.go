@@ -23,22 +23,38 @@ func (r Role) HasContent() bool { return r == RoleUser || r == RoleAssistant || 
 type Message struct {
 	Role   Role
 	Line   int   // 0 for a message that OpenClaw makes up
-	Time   int64 // Unix milliseconds; 0 when not recorded
+	Time   int64 // Unix milliseconds; 0 when not stored
 	Blocks []Block
 	CallID string  // of a tool result
 	Tool   string  // of a tool result
 	Failed bool    // a tool result has isError
 	Reply  *Reply  // set on every assistant message
 	Origin *Origin // set on a message that has a provenance
+	// Sum, if set, spares going through the Blocks. A message that was merged from thousands has one.
+	Sum *BlockSum
 }
 
-// Reply is what an assistant message records about the request that produced it.
+// BlockSum is what the blocks of a message come to, in the release that merged them.
+type BlockSum struct {
+	Size
+	MayHoldMedia bool
+}
+
+// MayHoldMedia reports whether image cleanup may change any block.
+func (m *Message) MayHoldMedia() bool {
+	if m.Sum != nil {
+		return m.Sum.MayHoldMedia
+	}
+	return m.Holds((*Block).MayHoldMedia)
+}
+
+// Reply is what an assistant message says about the request that produced it.
 type Reply struct {
 	Model *Model
 	Stop  StopReason
 	// Error is why it failed, in the provider's words. No report may quote it.
 	Error string
-	// Unbilled means that usage is on record and all of it is zero.
+	// Unbilled means that usage is stored and all of it is zero.
 	Unbilled bool
 	Tokens   Usage
 	Charge   Charge
@@ -46,15 +62,16 @@ type Reply struct {
 	TotalTokens, ContextTokens float64
 }
 
-// Charge is what a reply records about its cost.
+// Charge is what a reply says about its cost.
 type Charge struct {
 	// Dollars are the parts. Total is read only where it tells more than they do.
 	Dollars Usage
 	Total   float64
-	// LongWrites are the tokens written to the one-hour cache. StatesLongWrites: the usage says so, even of none.
+	// LongWrites are the tokens written to the one-hour cache. StatesLongWrites means that the usage says so,
+	// even of none.
 	LongWrites       float64
 	StatesLongWrites bool
-	// IsProviderBilled: Total is what the provider itself charged.
+	// IsProviderBilled says that Total is what the provider itself charged.
 	IsProviderBilled bool
 }
 
@@ -115,6 +132,7 @@ func (m Model) Is(other Model) bool {
 func (m *Message) WithBlocks(blocks []Block) *Message {
 	edited := *m
 	edited.Blocks = blocks
+	edited.Sum = nil
 	return &edited
 }
 

@@ -12,17 +12,20 @@ type Release struct {
 	// Name is that of its engine, the family of releases that it belongs to.
 	Name string
 
-	// FixedThresholds: only mode, ttl, tools and hardClear can be set.
+	// FixedThresholds says that only mode, ttl, tools and hardClear can be set.
 	FixedThresholds bool
-	// CapsWindow: agents.defaults.contextTokens caps the window, and toolResultMaxChars sets the cap on results.
+	// CapsWindow says that agents.defaults.contextTokens caps the window, and toolResultMaxChars sets the cap
+	// on results.
 	CapsWindow bool
-	// ResetsDaily: sessions are reset each day unless the config says otherwise.
+	// ResetsDaily says that sessions are reset each day unless the config says otherwise.
 	ResetsDaily bool
-	// ModelsMapAllows: a model must be in agents.defaults.models if any is, and no modelPolicy can say otherwise.
+	// ModelsMapAllows says that a model must be in agents.defaults.models if any is, and no modelPolicy can
+	// say otherwise.
 	ModelsMapAllows bool
 	// JobsCommand is the subcommand of openclaw that edits scheduled jobs.
 	JobsCommand string
-	// StoresHeartbeats: heartbeats are stored jobs, and a heartbeat key in the config stops the gateway from starting.
+	// StoresHeartbeats says that heartbeats are stored jobs, and a heartbeat key in the config stops the
+	// gateway from starting.
 	StoresHeartbeats bool
 
 	// Scale weighs characters.
@@ -33,7 +36,7 @@ type Release struct {
 	LimitsLoad        bool
 	HonoursResets     bool
 	HonoursExclusions bool
-	// LimitsHistoryInSteps: a channel's history grows to half as much again before it is cut back.
+	// LimitsHistoryInSteps says that a channel's history grows to half as much again before it is cut back.
 	LimitsHistoryInSteps bool
 
 	// History cleanup.
@@ -51,41 +54,42 @@ type Release struct {
 
 	// Image cleanup.
 	CleansImages bool
-	// HasFirstPass: image cleanup and memory also run ahead of pruning.
+	// HasFirstPass says that image cleanup and memory also run ahead of pruning.
 	HasFirstPass        bool
 	LastTurnCanComplete bool
 
 	// Pruning.
 	KeepsPairsWhole bool
-	// RemembersPrunes: a pruned result is marked and stays pruned, and memory is on record.
+	// RemembersPrunes says that a pruned result is marked and stays pruned, and memory is stored as a record.
 	RemembersPrunes bool
-	// RequestsTouchClock: each request that succeeds restarts the TTL.
+	// RequestsTouchClock says that each request that succeeds restarts the TTL.
 	RequestsTouchClock bool
-	// ClearsServerSide: with an Anthropic API key, clearing is left to the server.
+	// ClearsServerSide says that with an Anthropic API key, clearing is left to the server.
 	ClearsServerSide bool
 
 	// Caps.
-	// WeighsCuts: the caps go by weighted length, and share a limit out among blocks so that it holds.
+	// WeighsCuts says that the caps go by weighted length, and share a limit out among blocks so that it holds.
 	WeighsCuts       bool
 	GuardKeepsImages bool
-	// TrailsFromLastReply: every result after the last reply is trailing, and not only those that end the context.
+	// TrailsFromLastReply says that every result after the last reply is trailing, and not only those that end
+	// the context.
 	TrailsFromLastReply bool
-	// CutsTotal: too much tool output is cut. Otherwise OpenClaw compacts.
+	// CutsTotal says that too much tool output is cut. Otherwise OpenClaw compacts.
 	CutsTotal bool
-	// Forgets: history cleanup drops what memory holds on results that have changed or gone.
+	// Forgets says that history cleanup drops what memory holds on results that have changed or gone.
 	Forgets bool
 
 	// Compaction.
-	// FlushesOffRecord: the memory flush before a compaction leaves no turn in the transcript.
+	// FlushesOffRecord says that the memory flush before a compaction leaves no turn in the transcript.
 	FlushesOffRecord bool
-	// CompactsAtShare: compaction starts at 85% of the window, and not a fixed reserve short of it.
+	// CompactsAtShare says that compaction starts at 85% of the window, and not a fixed reserve short of it.
 	CompactsAtShare bool
 
 	// Models.
 	prunesOpenAI bool
-	// stripsRouterPrefix: an id on OpenRouter may start with openrouter/ or ~.
+	// stripsRouterPrefix says that an id on OpenRouter may start with openrouter/ or ~.
 	stripsRouterPrefix bool
-	// prunesOptedIn: any provider on an OpenAI api is eligible if its model takes a cache key.
+	// prunesOptedIn says that any provider on an OpenAI api is eligible if its model takes a cache key.
 	prunesOptedIn     bool
 	openRouterVendors []string
 	windows           []modelWindow
@@ -161,13 +165,16 @@ func ReleaseOf(v Version) *Release {
 		r.FlushesOffRecord = true
 	}
 	if from(9, 2) {
-		r.Name, r.RemembersPrunes, r.ClearsServerSide = "2026.9", true, true
+		r.Name = "2026.9"
+		r.RemembersPrunes = true
+		r.ClearsServerSide = true
 	}
 	if from(9, 3) {
 		r.RequestsTouchClock = true
 	}
 	if from(9, 6) {
-		r.prunesOpenAI, r.stripsRouterPrefix = true, true
+		r.prunesOpenAI = true
+		r.stripsRouterPrefix = true
 	}
 	if from(11, 5) {
 		r.StoresHeartbeats = true

@@ -45,6 +45,9 @@ func (r *Release) Size(m *Message) Size {
 	if !m.Role.HasContent() {
 		return Size{Chars: otherRoleChars}
 	}
+	if m.Sum != nil {
+		return m.Sum.Size
+	}
 	var size Size
 	for i := range m.Blocks {
 		chars := r.BlockChars(m.Role, &m.Blocks[i])

@@ -35,7 +35,7 @@ type Route struct {
 	ServerSide   bool
 	// ResultMaxChars is contextLimits.toolResultMaxChars, or 0.
 	ResultMaxChars int
-	// OtherRuntime: the session runs in another runtime, and OpenClaw's engine never sees it.
+	// OtherRuntime says that the session runs in another runtime, and OpenClaw's engine never sees it.
 	OtherRuntime bool
 }
 

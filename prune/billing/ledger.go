@@ -85,7 +85,7 @@ func NewLedger(c *history.Conversation, rates *Rates, options LedgerOptions) *Le
 func (l *Ledger) findPrune(i int, options LedgerOptions) (expected float64, wasPruned bool) {
 	const clearFall = 0.95
 	c, previous := l.conversation, l.last
-	if !c.Tracked || previous < 0 {
+	if !c.PruningWasOn || previous < 0 {
 		return 0, false
 	}
 	asked, earlier := &c.Requests[i], &c.Requests[previous]

@@ -42,7 +42,7 @@ func ActiveBranch(entries []*prune.Entry) Branch {
 	leaf := int32(root)
 	for i, e := range entries {
 		parents[i] = find(e.ParentID, i)
-		if e.Adrift {
+		if e.HasNoParentID {
 			parents[i] = leaf
 		}
 		switch {

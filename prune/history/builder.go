@@ -206,10 +206,6 @@ func (b *Builder) addToTurn(messages []*prune.Message, to prune.Route) {
 		b.messages.Push(m)
 	}
 	b.context.Messages = b.messages.All()
-	b.context.Shared = 0
-	if o := b.context.Overlap; o.OldHead == 0 && o.Head == 0 {
-		b.context.Shared = o.Kept
-	}
 }
 
 // dropLastThinking takes the thinking from the last reply as another arrives, for a model that keeps only the last.

@@ -9,7 +9,7 @@ import (
 )
 
 func lastRequest(t *testing.T, to prune.Route, given ...entrytest.Entry) string {
-	c := converse(t, july, given...)
+	c := newConversation(t, july, given...)
 	return sketch(c, c.NewBuilder(0).Past(len(c.Requests)-1, to).Messages)
 }
 
@@ -34,7 +34,8 @@ func TestAnotherRuntimeCleansNothingUp(t *testing.T) {
 
 func TestHistoryIsCleanedUpAtATurnAModelSwitchAndACompaction(t *testing.T) {
 	other := reply("b").From(google)
-	c := converse(t, july, user("1"), reply("a"), reply("a"), other, other, compaction(2), other, user("2"), other)
+	c := newConversation(t, july,
+		user("1"), reply("a"), reply("a"), other, other, compaction(2), other, user("2"), other)
 	var cleaned []bool
 	for _, context := range c.NewBuilder(0).All([]prune.Route{wide, wide}) {
 		cleaned = append(cleaned, context.Cleaned)

@@ -12,7 +12,8 @@ const madeUp = "R:[openclaw] missing tool result in session history; " +
 
 func callWith(id, key string, value any) object {
 	block := call(id)
-	if block[key] = value; value == nil {
+	block[key] = value
+	if value == nil {
 		delete(block, key)
 	}
 	return block
@@ -64,7 +65,7 @@ func renamed(t *testing.T, model prune.Model, ids ...string) string {
 		given = append(given, reply(call(id)), result(id, "r"))
 	}
 	var got []string
-	for _, m := range converse(t, september, given...).NewBuilder(0).Next(model, wide).Messages {
+	for _, m := range newConversation(t, september, given...).NewBuilder(0).Next(model, wide).Messages {
 		if m.Role == prune.RoleToolResult {
 			got = append(got, m.CallID)
 		}

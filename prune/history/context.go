@@ -14,8 +14,6 @@ type Context struct {
 	Messages []*prune.Message
 	// Overlap says which of them the builder's previous context had.
 	Overlap Overlap
-	// Shared counts the first messages that the previous context began with too.
-	Shared int
 	// History counts the messages before the current turn.
 	History int
 	// Cleaned says that history was cleaned up anew for this request.

@@ -30,8 +30,8 @@ type Conversation struct {
 	Model prune.Model
 	// Models are those that were asked, in order of first use.
 	Models []prune.Model
-	// Tracked means that OpenClaw had pruning on for some of the session.
-	Tracked bool
+	// PruningWasOn means that OpenClaw had pruning on for some of the session.
+	PruningWasOn bool
 	// HasRecord means that the release which wrote it stored its memory of tool results in the transcript.
 	HasRecord bool
 

@@ -59,13 +59,13 @@ func TestBackgroundResultsStandWhereTheyArePlacedOnce(t *testing.T) {
 		return reply(text).From(automation).With("excludeFromContext", true)
 	}
 	place := entrytest.Custom("openclaw.background-result-placement", object{"resultEntryIds": []string{id(3), id(2)}})
-	c := converse(t, september, job("a"), job("b"), job("never"), user("1"), place, place)
+	c := newConversation(t, september, job("a"), job("b"), job("never"), user("1"), place, place)
 	equal(t, "messages", sketch(c, c.Messages), "U:1 A:b A:a")
 	equal(t, "requests", len(c.Requests), 0)
 }
 
 func TestRequestsAreTheRepliesOfModels(t *testing.T) {
-	c := converse(t, july,
+	c := newConversation(t, july,
 		user("1"), reply(call("a")), result("a", "r"), reply(call("b")), result("b", "r"), reply("2").From(google),
 		mirror,
 		user("3"), compaction(9), reply("4"))
@@ -90,19 +90,19 @@ func TestRequestsAreTheRepliesOfModels(t *testing.T) {
 
 func TestARequestRunsFromItsMessagesTimeToItsEntrys(t *testing.T) {
 	end := entrytest.Time(9)
-	r := converse(t, july, user("1"), reply("2").Set("timestamp", time.UnixMilli(end).UTC())).Requests[0]
+	r := newConversation(t, july, user("1"), reply("2").Set("timestamp", time.UnixMilli(end).UTC())).Requests[0]
 	equal(t, "start", r.Start, entrytest.Time(3))
 	equal(t, "end", r.End, end)
 }
 
 func TestAModelChangeTakesTheAPIOfItsProvider(t *testing.T) {
 	change := entrytest.Of("model_change", object{"provider": "google", "modelId": "gemini-9"})
-	c := converse(t, july, user("1"), reply("2").From(google), user("3"), reply("4"), change, mirror)
+	c := newConversation(t, july, user("1"), reply("2").From(google), user("3"), reply("4"), change, mirror)
 	equal(t, "model", c.Model, prune.Model{Provider: "google", ID: "gemini-9", API: google.API})
 }
 
 func TestAResultAnswersTheNearestEarlierCall(t *testing.T) {
-	c := converse(t, july, user("1"), reply(call("a")), reply(call("a")), result("a", "r"), result("x", "r"))
+	c := newConversation(t, july, user("1"), reply(call("a")), reply(call("a")), result("a", "r"), result("x", "r"))
 	calls := c.Calls()
 	answered := slices.DeleteFunc(slices.Clone(calls), func(call *prune.Block) bool { return call == nil })
 	equal(t, "answered", len(answered), 1)
@@ -110,7 +110,7 @@ func TestAResultAnswersTheNearestEarlierCall(t *testing.T) {
 }
 
 func TestCutAwayNamesTheCutThatTookEachMessage(t *testing.T) {
-	c := converse(t, july, user("1"), reply("2"), user("3"), compaction(3), reply("4"), compaction(4))
+	c := newConversation(t, july, user("1"), reply("2"), user("3"), compaction(3), reply("4"), compaction(4))
 	takenBy := map[int]int32{}
 	for line, cut := range c.LostAtBoundaries(&c.Pending) {
 		takenBy[line] = cut.Line

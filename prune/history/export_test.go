@@ -29,3 +29,11 @@ func (c *Conversation) CleanedUpAtOnce(r *Request, model prune.Model, to prune.R
 	messages := c.appendVisible(nil, from, from.first, end)
 	return slices.Clone(cleaner.clean(stretch{messages: messages, endsHistory: true}).messages)
 }
+
+// MessagesCleaned counts the messages that have gone through cleanup, each as often as it did.
+func (b *Builder) MessagesCleaned() (count int) {
+	for _, s := range b.settlers {
+		count += s.messagesCleaned
+	}
+	return count
+}

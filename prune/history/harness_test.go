@@ -22,7 +22,7 @@ var (
 	user, reply, result = entrytest.User, entrytest.Reply, entrytest.Result
 	call, thinking      = entrytest.Call, entrytest.Thinking
 	compaction, id      = entrytest.Compaction, entrytest.ID
-	converse            = entrytest.Converse
+	newConversation     = entrytest.NewConversation
 
 	july, september = prune.ReleaseOf(prune.July), prune.ReleaseOf(prune.September)
 	wide            = prune.Route{WindowTokens: 200_000}
@@ -60,7 +60,8 @@ func sketch(c *history.Conversation, messages []*prune.Message) string {
 		}
 		blocks := make([]string, len(m.Blocks))
 		for i := range m.Blocks {
-			if blocks[i] = names[m.Blocks[i].Kind]; blocks[i] == "" {
+			blocks[i] = names[m.Blocks[i].Kind]
+			if blocks[i] == "" {
 				blocks[i] = c.Texts.Of(&m.Blocks[i])
 			}
 		}
@@ -72,7 +73,7 @@ func sketch(c *history.Conversation, messages []*prune.Message) string {
 // next sketches the history of the next request to a model.
 func next(t *testing.T, release *prune.Release, model prune.Model, given ...entrytest.Entry) string {
 	t.Helper()
-	c := converse(t, release, given...)
+	c := newConversation(t, release, given...)
 	return sketch(c, c.NewBuilder(0).Next(model, wide).Messages)
 }
 

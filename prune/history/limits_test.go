@@ -74,7 +74,7 @@ func TestTheLoadLimitSparesTheCurrentTurn(t *testing.T) {
 }
 
 func TestAtMostTenThousandEntriesAreLoaded(t *testing.T) {
-	c := converse(t, september, slices.Repeat(entries{note}, 10_002)...)
+	c := newConversation(t, september, slices.Repeat(entries{note}, 10_002)...)
 	equal(t, "unloaded", c.NewBuilder(0).Next(claude, prune.Route{WindowTokens: 1_000_000}).Unloaded, 2)
 }
 
@@ -83,7 +83,7 @@ func TestAChannelLimitsUserMessages(t *testing.T) {
 	kept := map[*prune.Release][]int{july: {1, 2, 3, 3, 3, 3, 3, 3, 3}, september: {1, 2, 3, 4, 5, 3, 4, 5, 3}}
 	for release, counts := range kept {
 		for i, want := range counts {
-			c := converse(t, release, slices.Repeat(entries{user("q"), reply("a")}, i+1)...)
+			c := newConversation(t, release, slices.Repeat(entries{user("q"), reply("a")}, i+1)...)
 			context := c.NewBuilder(3).Next(claude, wide)
 			what := fmt.Sprintf("%s with %d turns", release.Name, i+1)
 			equal(t, what, sketch(c, context.Messages), strings.TrimSpace(strings.Repeat("U:q A:a ", want)))
@@ -93,7 +93,8 @@ func TestAChannelLimitsUserMessages(t *testing.T) {
 }
 
 func TestAChannelsLimitKeepsTheSummaryAndSkipsIdleHeartbeats(t *testing.T) {
-	c := converse(t, july, compaction(99), user("1"), reply("2"), user("3"), reply("4"), poll, reply("HEARTBEAT_OK"))
+	c := newConversation(t, july,
+		compaction(99), user("1"), reply("2"), user("3"), reply("4"), poll, reply("HEARTBEAT_OK"))
 	context := c.NewBuilder(1).Next(claude, wide)
 	equal(t, "history", sketch(c, context.Messages), "compactionSummary U:3 A:4")
 	equal(t, "left out", sketch(c, c.LeftOut(&c.Pending, context)), "U:1 A:2")

@@ -57,7 +57,7 @@ func TestTheRecordFollowsTheBranch(t *testing.T) {
 		{"a full entry opens it again", entries{a, record(object{}), marks(), b}, "b", 5},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got, line := converse(t, september, c.given...).Record()
+			got, line := newConversation(t, september, c.given...).Record()
 			var ids []string
 			for key := range got.Marks {
 				ids = append(ids, key.CallID)
@@ -70,13 +70,13 @@ func TestTheRecordFollowsTheBranch(t *testing.T) {
 }
 
 func TestOnlyAClockShowsThatPruningWasOn(t *testing.T) {
-	equal(t, "an empty record", converse(t, september, marks()).Tracked, false)
-	equal(t, "a clock", converse(t, september, record(object{"timestamp": 1})).Tracked, true)
+	equal(t, "an empty record", newConversation(t, september, marks()).PruningWasOn, false)
+	equal(t, "a clock", newConversation(t, september, record(object{"timestamp": 1})).PruningWasOn, true)
 }
 
 func TestARequestIsMarkedWhenTheRecordGainsAMark(t *testing.T) {
 	hard := object{"key": "tool:a:1", "mode": "hard", "placeholder": "gone"}
-	c := converse(t, september,
+	c := newConversation(t, september,
 		user("1"), marks(soft("a")), reply("2"), marks(soft("a")), reply("3"), marks(hard), reply("4"),
 		delta("x", soft("b")), reply("5"))
 	for i, want := range []bool{true, false, true, true} {
@@ -96,7 +96,7 @@ func TestResultsThatTheRecordDoesNotListWereNeverSent(t *testing.T) {
 			"key": fmt.Sprintf("tool:%s:%d", id, entrytest.Time(line)), "sourceHash": hash(`["` + text + `"]`),
 		}
 	}
-	c := converse(t, september,
+	c := newConversation(t, september,
 		user("1"), reply(call("a"), call("b"), call("c"), call("d")),
 		result("a", "listed"), result("b", "changed"), result("c", "unlisted"), result("d", "marked"),
 		record(object{
@@ -113,7 +113,7 @@ func TestResultsThatTheRecordDoesNotListWereNeverSent(t *testing.T) {
 
 func TestADeltaSetsAndRemovesSentResults(t *testing.T) {
 	none := object{"set": []any{}, "remove": []any{}}
-	got, _ := converse(t, september,
+	got, _ := newConversation(t, september,
 		record(object{
 			"prunedToolResults": []any{},
 			"frozenToolResults": []any{object{"key": "tool:a:1", "sourceHash": "first"}},

@@ -62,10 +62,10 @@ func (c *Conversation) listRequests() {
 		case e.Kind == prune.ModelChangeEntry:
 			c.Model = *e.Model
 		case e.Kind == prune.ClockEntry:
-			c.Tracked = c.Tracked || e.SetsClock
+			c.PruningWasOn = c.PruningWasOn || e.SetsClock
 		case e.Kind == prune.RecordEntry:
 			c.HasRecord = true
-			c.Tracked = c.Tracked || e.SetsClock || e.Soft+e.Hard > 0
+			c.PruningWasOn = c.PruningWasOn || e.SetsClock || e.Soft+e.Hard > 0
 			rose := marks.take(e.Control)
 			next.Marked = next.Marked || rose
 			if e.Sent > 0 {

@@ -18,9 +18,12 @@ type userRun struct {
 type runMember struct {
 	message *prune.Message
 	index   int
-	// firstBlock and endBlock say where its blocks lie among those of the run.
-	firstBlock, endBlock int
+	// before and after are where its blocks start and end.
+	before, after runOffset
 }
+
+// A runOffset sums what lies ahead of some point in a run. media counts the members that may hold any.
+type runOffset struct{ blocks, chars, images, media int }
 
 // userRuns are in the order of the conversation.
 type userRuns []userRun
@@ -31,10 +34,29 @@ type mergedRun struct {
 	firstIndex, lastIndex int
 }
 
-func (r *userRun) add(m *prune.Message, index int) {
-	first := len(r.blocks)
+func (r *userRun) add(m *prune.Message, index int, release *prune.Release) {
+	var before runOffset
+	if len(r.members) > 0 {
+		before = r.members[len(r.members)-1].after
+	}
 	r.blocks = append(r.blocks, m.Blocks...)
-	r.members = append(r.members, runMember{message: m, index: index, firstBlock: first, endBlock: len(r.blocks)})
+	size := release.Size(m)
+	after := runOffset{len(r.blocks), before.chars + size.Chars, before.images + size.Images, before.media}
+	if m.MayHoldMedia() {
+		after.media++
+	}
+	r.members = append(r.members, runMember{message: m, index: index, before: before, after: after})
+}
+
+// merge returns the message that stands for two members and all between them.
+func (r *userRun) merge(first, last *runMember) mergedRun {
+	from, to := first.before, last.after
+	m := first.message.WithBlocks(r.blocks[from.blocks:to.blocks:to.blocks])
+	m.Sum = &prune.BlockSum{
+		Size:         prune.Size{Chars: to.chars - from.chars, Images: to.images - from.images},
+		MayHoldMedia: to.media > from.media,
+	}
+	return mergedRun{message: m, firstIndex: first.index, lastIndex: last.index}
 }
 
 func (r *userRun) lastIndex() int { return r.members[len(r.members)-1].index }
@@ -43,14 +65,14 @@ func (r *userRun) membersBefore(index int) int {
 	return sort.Search(len(r.members), func(i int) bool { return r.members[i].index >= index })
 }
 
-// join notes that a user message is merged into the one before it.
-func (runs *userRuns) join(previous *prune.Message, previousIndex int, m *prune.Message, index int) {
-	if last := len(*runs) - 1; last < 0 || (*runs)[last].lastIndex() != previousIndex {
+// endingIn returns the run whose last member has an index, and starts one with that message if there is none.
+func (runs *userRuns) endingIn(m *prune.Message, index int, release *prune.Release) *userRun {
+	if last := len(*runs) - 1; last < 0 || (*runs)[last].lastIndex() != index {
 		var run userRun
-		run.add(previous, previousIndex)
+		run.add(m, index, release)
 		*runs = append(*runs, run)
 	}
-	(*runs)[len(*runs)-1].add(m, index)
+	return &(*runs)[len(*runs)-1]
 }
 
 // from returns the runs that reach to an index or past it.
@@ -65,12 +87,7 @@ func (runs userRuns) between(from, to int) iter.Seq[mergedRun] {
 	return func(yield func(mergedRun) bool) {
 		for _, run := range runs.from(from) {
 			members := run.members[run.membersBefore(from):run.membersBefore(to)]
-			if len(members) == 0 {
-				return
-			}
-			first, last := members[0], members[len(members)-1]
-			merged := first.message.WithBlocks(run.blocks[first.firstBlock:last.endBlock:last.endBlock])
-			if !yield(mergedRun{message: merged, firstIndex: first.index, lastIndex: last.index}) {
+			if len(members) == 0 || !yield(run.merge(&members[0], &members[len(members)-1])) {
 				return
 			}
 		}

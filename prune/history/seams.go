@@ -52,7 +52,7 @@ func (s *settler) scanUser(index int) {
 	}
 	switch previous, previousIndex := s.spokenBefore(index); {
 	case s.cleaner.mergesInto(previous):
-		s.runs.join(previous, previousIndex, user, index)
+		s.runs.endingIn(previous, previousIndex, s.Release).add(user, index, s.Release)
 	case s.cleaner.rules.thinking == keepLastThinking:
 		s.seams.awaitingReply = index
 	default:

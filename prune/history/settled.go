@@ -34,6 +34,8 @@ type settler struct {
 	unanswered map[string]int
 	// input is a buffer for the messages that are being cleaned.
 	input []*prune.Message
+	// messagesCleaned lets a test see that the work grows only with the session.
+	messagesCleaned int
 }
 
 // places are those from one up to another. There are none unless from is the lower.
@@ -200,6 +202,7 @@ func (s *settler) clean(from, to int, endsHistory bool) cleaned {
 		from = run.lastIndex + 1
 	}
 	s.input = s.appendVisible(s.input, s.start, from, to)
+	s.messagesCleaned += len(s.input)
 	return s.cleaner.clean(stretch{messages: s.input, runs: merged, endsHistory: endsHistory})
 }
 

@@ -32,6 +32,7 @@ func oddSession(t *rapid.T) (given entries) {
 			{user(text), say(call(fresh)), result(fresh, text), say(text)},
 			{user(text), say(call(id)), result(id, text), say(text)},
 			{user(text), say().Stopped("error")},
+			{user(entrytest.Image), say("NO_REPLY")},
 			{user(text), say(call(fresh)).Stopped("aborted")},
 			{poll, say("NO_REPLY")},
 			{poll, say("HEARTBEAT_OK")},
@@ -63,7 +64,7 @@ var (
 func describeMessages(c *history.Conversation, messages []*prune.Message) string {
 	var ids []string
 	for _, m := range messages {
-		ids = append(ids, fmt.Sprint(m.Line, m.CallID, c.Release.Size(m)))
+		ids = append(ids, fmt.Sprint(m.Line, m.CallID, c.Release.Size(m), m.MayHoldMedia()))
 	}
 	return sketch(c, messages) + " " + strings.Join(ids, ",")
 }
@@ -80,7 +81,7 @@ var anyRoute = rapid.SampledFrom([]prune.Route{
 
 func TestContextsBuiltInOrderEqualFreshOnes(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		c := converse(t, rapid.SampledFrom(prune.Releases).Draw(r, "release"), oddSession(r)...)
+		c := newConversation(t, rapid.SampledFrom(prune.Releases).Draw(r, "release"), oddSession(r)...)
 		limit := rapid.SampledFrom([]int{0, 0, 2, 4}).Draw(r, "limit")
 		routes := rapid.SliceOfN(anyRoute, len(c.Models), len(c.Models)).Draw(r, "routes")
 		if len(routes) > 0 && rapid.IntRange(0, 9).Draw(r, "runtime") == 5 {
@@ -113,7 +114,7 @@ func TestContextsBuiltInOrderEqualFreshOnes(t *testing.T) {
 
 func TestSettlingTurnsEqualsCleaningUpTheWhole(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		c := converse(t, rapid.SampledFrom(prune.Releases).Draw(r, "release"), oddSession(r)...)
+		c := newConversation(t, rapid.SampledFrom(prune.Releases).Draw(r, "release"), oddSession(r)...)
 		to := anyRoute.Draw(r, "route")
 		builder := c.NewBuilder(0)
 		compare := func(context *history.Context, request *history.Request) {
@@ -130,4 +131,45 @@ func TestSettlingTurnsEqualsCleaningUpTheWhole(t *testing.T) {
 		}
 		compare(builder.Next(c.Model, to), &c.Pending)
 	})
+}
+
+// The shapes of session that go on for months. Each gives the entries of one turn.
+var longSessions = map[string]func(id string) entries{
+	"heartbeats that use a tool": func(id string) entries {
+		return entries{poll, reply(call(id)), result(id, "checked"), reply("NO_REPLY")}
+	},
+	"silent heartbeats": func(string) entries { return entries{poll, reply("NO_REPLY")} },
+	"failures":          func(string) entries { return entries{user("hello?"), reply().Stopped("error")} },
+	"chat": func(id string) entries {
+		return entries{user("q"), reply(thinking("hm", "signed"), call(id)), result(id, "r"), reply("a")}
+	},
+	"chat with an older Claude": func(string) entries {
+		return entries{user("q"), reply(thinking("hm", "signed"), "a").From(oldClaude)}
+	},
+}
+
+// It counts the messages that are cleaned up and those that a follower must take in, and so needs no clock.
+func TestATurnCostsWhatItAddsAndDrops(t *testing.T) {
+	const turns, mostPerEntry = 600, 6
+	for name, turn := range longSessions {
+		given := entries{user("q"), compaction(2)}
+		for i := range turns {
+			given = append(given, turn(fmt.Sprint("toolu_", i))...)
+		}
+		c := newConversation(t, september, given...)
+		for _, limit := range []int{0, 30} {
+			builder := c.NewBuilder(limit)
+			followed := 0
+			var last history.Context
+			// The window loads about 300 entries.
+			for _, context := range builder.All([]prune.Route{{WindowTokens: 10_000}}) {
+				followed += len(context.Head()) + len(context.Tail())
+				last = *context
+			}
+			if cleaned := builder.MessagesCleaned(); max(cleaned, followed) > mostPerEntry*len(given) {
+				t.Errorf("%s, limit %d: %d cleaned and %d followed, of %d", name, limit, cleaned, followed, len(given))
+			}
+			equal(t, name+" outgrow the load limit", last.Unloaded > len(given)/2, true)
+		}
+	}
 }

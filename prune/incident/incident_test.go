@@ -15,7 +15,7 @@ import (
 
 func converse(t *testing.T, entries []entrytest.Entry) *history.Conversation {
 	t.Helper()
-	return entrytest.Converse(t, prune.ReleaseOf(prune.July), entries...)
+	return entrytest.NewConversation(t, prune.ReleaseOf(prune.July), entries...)
 }
 
 // calling makes a call and its result for each letter, and starts a turn at each space.

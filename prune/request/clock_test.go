@@ -17,7 +17,7 @@ func TestTheClockRunsOutAtExactlyTheTTL(t *testing.T) {
 
 // idle lists how long the clock had run at each request. Entries are a second apart.
 func idle(t *testing.T, release *prune.Release, prunedAt int, given ...entrytest.Entry) string {
-	c := entrytest.Converse(t, release, given...)
+	c := entrytest.NewConversation(t, release, given...)
 	var timer request.Timer
 	var all []any
 	for i := range c.Requests {
@@ -47,7 +47,7 @@ func TestWhatRestartsTheClock(t *testing.T) {
 
 func TestExpiriesRestartTheClock(t *testing.T) {
 	q, a := user("q"), reply("a")
-	c := entrytest.Converse(t, july, q, a, q.After(time.Hour), a, a, q, a, q.After(time.Minute), a)
+	c := entrytest.NewConversation(t, july, q, a, q.After(time.Hour), a, a, q, a, q.After(time.Minute), a)
 	count, longest := request.Expiries(c, time.Minute)
 	equal(t, "count", count, 2)
 	equal(t, "longest", longest, time.Hour+2*time.Second)

@@ -84,7 +84,7 @@ func newRig(t testing.TB, release *prune.Release, window int, given ...entries) 
 		Pruning: settings.Defaults(), Route: prune.Route{WindowTokens: window, Eligible: true},
 		clock: request.ClockExpired,
 	}
-	r.Mode, r.conversation = settings.ModeCacheTTL, entrytest.Converse(t, release, slices.Concat(given...)...)
+	r.Mode, r.conversation = settings.ModeCacheTTL, entrytest.NewConversation(t, release, slices.Concat(given...)...)
 	return r
 }
 
@@ -140,7 +140,8 @@ func (r *rig) send(context *history.Context) (s sent) {
 func (r *rig) content(m *prune.Message) string {
 	blocks := make([]string, len(m.Blocks))
 	for i := range m.Blocks {
-		if blocks[i] = "image"; m.Blocks[i].Kind != prune.Image {
+		blocks[i] = "image"
+		if m.Blocks[i].Kind != prune.Image {
 			blocks[i] = r.conversation.Texts.Of(&m.Blocks[i])
 		}
 	}

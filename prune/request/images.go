@@ -22,8 +22,6 @@ func (e *Engine) cleanImages(work []*item) {
 	}
 }
 
-func mayBeCleaned(b *prune.Block) bool { return b.Kind == prune.Image || b.Has(prune.MayHoldMedia) }
-
 func (ed *editor) withoutImages(v *version) *version {
 	if !v.hasMedia {
 		return v
@@ -35,7 +33,7 @@ func (ed *editor) withoutImages(v *version) *version {
 			case b.Kind == prune.Image:
 				blocks[i] = prune.Written(ImageRemoved)
 				actions |= prune.ReplaceImage
-			case mayBeCleaned(b):
+			case b.MayHoldMedia():
 				if replaced, changed := ed.withoutReferences(b); changed {
 					blocks[i] = replaced
 					actions |= prune.ReplaceMedia

@@ -36,9 +36,6 @@ type Sizes struct {
 	Assistants int
 }
 
-// Measure is the former name of SetContext.
-func (e *Engine) Measure(c *history.Context, route prune.Route) Sizes { return e.SetContext(c, route) }
-
 // SetContext takes in the next context without sending it, and returns its sizes.
 func (e *Engine) SetContext(c *history.Context, route prune.Route) Sizes {
 	if route != e.route {
@@ -121,7 +118,7 @@ func (e *Engine) addMessage(o *outline, m *prune.Message) *item {
 	rate := e.rate(m.Line)
 	place := o.push(m, rate.Amount(e.release.Size(m)))
 	isResult := m.Role == prune.RoleToolResult
-	if !isResult && (m.Role != prune.RoleUser || !m.Holds(mayBeCleaned)) {
+	if !isResult && (m.Role != prune.RoleUser || !m.MayHoldMedia()) {
 		return nil
 	}
 	whole := e.versionOf(m)

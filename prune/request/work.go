@@ -102,7 +102,7 @@ func (e *Engine) takeStale() []*item {
 	return work
 }
 
-// noteBeforeRound records how the stages before pruning left some items.
+// noteBeforeRound keeps how the stages before pruning left some items.
 func (e *Engine) noteBeforeRound(work []*item) {
 	for _, it := range work {
 		e.totals.takenBeforeRound += it.beforeRound.Chars - it.now.Chars

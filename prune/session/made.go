@@ -42,7 +42,7 @@ func (s *Session) NewWalk(pruning settings.Pruning) *Walk {
 func (w *Walk) Measure(index int) (*history.Context, request.Sizes) {
 	route := w.session.RouteOf(index)
 	context := w.builder.Past(index, route)
-	sizes := w.engine.Measure(context, route)
+	sizes := w.engine.SetContext(context, route)
 	if ledger := w.session.Ledger; ledger != nil && index == ledger.LastBilled() {
 		w.atLastBill = new(sizes)
 	}
@@ -52,7 +52,7 @@ func (w *Walk) Measure(index int) (*history.Context, request.Sizes) {
 // MeasureBeforeBoundary measures the context that the compaction or reset at the end of an epoch took.
 func (w *Walk) MeasureBeforeBoundary(epoch int, model prune.Model, route prune.Route) (sizes request.Sizes, line int) {
 	context, line := w.builder.BeforeBoundary(epoch, model, route)
-	return w.engine.Measure(context, route), line
+	return w.engine.SetContext(context, route), line
 }
 
 // Next ends the walk with the request that would follow a new user message, made from the memory on record.

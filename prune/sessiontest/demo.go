@@ -14,7 +14,8 @@ import (
 // tokens its next request has a trim, a clear, a protected result and both substitutions.
 func Demo() []byte {
 	b, out := NewOfVersion("7f3c9a52-demo", 4), newOutput(1)
-	b.Model, b.BytesPerToken = "claude-sonnet-4-5", 3.8
+	b.Model = "claude-sonnet-4-5"
+	b.BytesPerToken = 3.8
 	forgetARule(b.Wait(7*time.Hour), out)
 	beat(b, 32)
 	fixCheckout(b.Wait(20*time.Minute), out)

@@ -70,7 +70,7 @@ type Setting struct {
 	// Those of a setting that MovesWith another go with that one's, in order.
 	Tries     []string
 	MovesWith string
-	// OnlyClears: it has no effect unless results are cleared.
+	// OnlyClears says that it has no effect unless results are cleared.
 	OnlyClears bool
 }
 

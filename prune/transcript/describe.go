@@ -126,7 +126,8 @@ func (t *Transcript) TellingArgument(call *prune.Block) (argument string) {
 	for range p.Within("arguments") {
 		for key := range p.Object() {
 			if rank, text := slices.Index(tellingKeys, string(key)), p.text(); rank >= 0 && rank < best && text != "" {
-				best, argument = rank, strings.Clone(text)
+				best = rank
+				argument = strings.Clone(text)
 			}
 		}
 	}
@@ -151,7 +152,8 @@ type lineCache struct {
 
 func (c *lineCache) message(line int) storedMessage {
 	if c.line != line {
-		c.line, c.stored = line, splitMessage(c.t.fetchLine(line))
+		c.line = line
+		c.stored = splitMessage(c.t.fetchLine(line))
 	}
 	return c.stored
 }

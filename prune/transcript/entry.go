@@ -35,7 +35,8 @@ func (p *parser) readEntry(f *entryFields) {
 			f.ID = p.id()
 		case "parentId":
 			p.Expect(jx.String)
-			f.ParentID, f.hasParent = p.id(), true
+			f.ParentID = p.id()
+			f.hasParent = true
 		case "timestamp":
 			f.Time = p.time()
 		case "message":
@@ -80,7 +81,7 @@ func (p *parser) readEntry(f *entryFields) {
 
 // entryData is what the data of a custom entry holds, of the fields that the rules need.
 type entryData struct {
-	record                               prune.Control
+	control                              prune.Control
 	listsResults, hasTimestamp, restarts bool
 }
 
@@ -94,11 +95,12 @@ func (p *parser) readData(d *entryData) {
 			d.restarts = p.IsTrue()
 		case "resultEntryIds":
 			for range p.Array() {
-				d.record.Placed = append(d.record.Placed, p.id())
+				d.control.Placed = append(d.control.Placed, p.id())
 			}
 		case deltaKey, marksKey, frozenKey, ambiguousKey:
-			d.listsResults, d.record.IsDelta = true, d.record.IsDelta || string(key) == deltaKey
-			countItems(&d.record, p.Raw())
+			d.listsResults = true
+			d.control.IsDelta = d.control.IsDelta || string(key) == deltaKey
+			countItems(&d.control, p.Raw())
 		default:
 			p.Skip()
 		}
@@ -114,25 +116,30 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 		c.misshapen = append(c.misshapen, p.line)
 	}
 	e := p.entries.Keep(f.Entry)
-	e.Line, e.Adrift, e.Message = p.line, !f.hasParent, nil
-	gives := func(kind prune.EntryKind, role prune.Role) {
-		e.Kind, e.Message = kind, p.messages.Keep(prune.Message{Role: role, Line: int(p.line), Time: e.Time})
+	e.Line = p.line
+	e.HasNoParentID = !f.hasParent
+	e.Message = nil
+	standsFor := func(kind prune.EntryKind, role prune.Role) {
+		e.Kind = kind
+		e.Message = p.messages.Keep(prune.Message{Role: role, Line: int(p.line), Time: e.Time})
 	}
 	switch f.kind {
 	case "message":
 		if f.Message != nil {
-			e.Kind, e.Message = prune.MessageEntry, f.Message
+			e.Kind = prune.MessageEntry
+			e.Message = f.Message
 			measureMalformed(e.Message, line)
 		}
 	case "custom_message":
-		gives(prune.MessageEntry, prune.RoleCustom)
-		e.Excluded, e.PromptUpdate = f.isExcluded, f.isPromptUpdate && f.customType == "openclaw.system-update"
+		standsFor(prune.MessageEntry, prune.RoleCustom)
+		e.Excluded = f.isExcluded
+		e.PromptUpdate = f.isPromptUpdate && f.customType == "openclaw.system-update"
 	case "branch_summary":
 		if f.summaryChars > 0 {
-			gives(prune.MessageEntry, prune.RoleBranchSummary)
+			standsFor(prune.MessageEntry, prune.RoleBranchSummary)
 		}
 	case "compaction":
-		gives(prune.CompactionEntry, prune.RoleCompaction)
+		standsFor(prune.CompactionEntry, prune.RoleCompaction)
 		e.Control = &prune.Control{
 			Target: f.firstKeptID, TokensBefore: f.tokensBefore,
 			SummaryChars: f.summaryChars, SummaryFailed: f.summaryFailed,
@@ -141,22 +148,28 @@ func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 			c.keptIndexes = append(c.keptIndexes, keptIndex{e, f.firstKeptIndex})
 		}
 	case "reset":
-		e.Kind, e.Control = prune.ResetEntry, &prune.Control{Target: f.firstKeptID}
+		e.Kind = prune.ResetEntry
+		e.Control = &prune.Control{Target: f.firstKeptID}
 	case "leaf":
-		e.Kind, e.Control = prune.LeafEntry, &prune.Control{Target: f.targetID}
+		e.Kind = prune.LeafEntry
+		e.Control = &prune.Control{Target: f.targetID}
 	case "model_change":
-		e.Kind, e.Control = prune.ModelChangeEntry, &prune.Control{Model: &prune.Model{Provider: f.provider, ID: f.modelID}}
+		e.Kind = prune.ModelChangeEntry
+		e.Control = &prune.Control{Model: &prune.Model{Provider: f.provider, ID: f.modelID}}
 	case "thinking_level_change":
-		e.Kind, e.Control = prune.ThinkingLevelEntry, &prune.Control{ThinkingLevel: f.thinkingLevel}
+		e.Kind = prune.ThinkingLevelEntry
+		e.Control = &prune.Control{ThinkingLevel: f.thinkingLevel}
 	case "custom":
 		describeCustom(e, f.customType, &f.data)
 	}
-	c.entries, c.spans = append(c.entries, e), append(c.spans, p.spanOf(line))
+	c.entries = append(c.entries, e)
+	c.spans = append(c.spans, p.spanOf(line))
 }
 
 func (p *parser) internModel(model prune.Model) *prune.Model {
 	if *p.model != model {
-		if p.model = p.models[model]; p.model == nil {
+		p.model = p.models[model]
+		if p.model == nil {
 			p.model = new(model)
 			p.models[model] = p.model
 		}
@@ -167,15 +180,18 @@ func (p *parser) internModel(model prune.Model) *prune.Model {
 func describeCustom(e *prune.Entry, customType string, data *entryData) {
 	switch customType {
 	case "openclaw.cache-ttl", "clawdbot.cache-ttl":
-		e.Kind, e.SetsClock = prune.ClockEntry, data.hasTimestamp
+		e.Kind = prune.ClockEntry
+		e.SetsClock = data.hasTimestamp
 		if data.listsResults {
-			e.Kind, e.Control = prune.RecordEntry, new(data.record)
+			e.Kind = prune.RecordEntry
+			e.Control = new(data.control)
 		}
 	case "openclaw.system-prompt":
 		if data.restarts {
 			e.Kind = prune.PromptRestartEntry
 		}
 	case "openclaw.background-result-placement":
-		e.Kind, e.Control = prune.PlacementEntry, new(data.record)
+		e.Kind = prune.PlacementEntry
+		e.Control = new(data.control)
 	}
 }

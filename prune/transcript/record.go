@@ -28,7 +28,8 @@ func countItems(record *prune.Control, list []byte) {
 // Record reads the data of a RecordEntry.
 func (t *Transcript) Record(e *prune.Entry) prune.RecordUpdate {
 	r := recordReader{parser: new(parser)}
-	r.Marks, r.Frozen = map[prune.Key]prune.Mark{}, map[prune.Key]prune.Frozen{}
+	r.Marks = map[prune.Key]prune.Mark{}
+	r.Frozen = map[prune.Key]prune.Frozen{}
 	r.Reset(t.fetchLine(int(e.Line)))
 	if e.IsDelta {
 		r.readDelta()

@@ -15,7 +15,7 @@ import (
 // Row is one line of a transcript as a database keeps it.
 type Row struct {
 	Stored string
-	// Packed: Stored is a zstd frame.
+	// Packed says that Stored is a zstd frame.
 	Packed bool
 }
 
@@ -72,7 +72,8 @@ func (s *rowSource) take(offset, usualBytes int64, buffer *[]byte) (run, error) 
 		if s.storedBytes += int64(len(row.Stored)); s.storedBytes > MaxMemoryBytes {
 			return run{}, ErrTooLarge
 		}
-		batch, size = append(batch, keptRow{Row: row}), size+row.likelyBytes()
+		batch = append(batch, keptRow{Row: row})
+		size = size + row.likelyBytes()
 	}
 	if len(batch) == 0 {
 		return run{}, io.EOF
@@ -89,7 +90,8 @@ func (s *rowSource) join(batch []keptRow, buffer *[]byte) (lines []byte, err err
 		if lines, err = batch[i].appendTo(lines); err != nil {
 			return nil, err
 		}
-		batch[i].start, lines = int32(start), append(lines, '\n')
+		batch[i].start = int32(start)
+		lines = append(lines, '\n')
 		if s.unpackedBytes.Add(int64(len(lines)-start)) > MaxMemoryBytes {
 			return nil, ErrTooLarge
 		}
@@ -148,7 +150,8 @@ func (r Row) appendTo(lines []byte) ([]byte, error) {
 	// In JSON a raw line break can only be spacing.
 	line := lines[start:]
 	for i := bytes.IndexByte(line, '\n'); i >= 0; i = bytes.IndexByte(line, '\n') {
-		line[i], line = ' ', line[i+1:]
+		line[i] = ' '
+		line = line[i+1:]
 	}
 	return lines, nil
 }

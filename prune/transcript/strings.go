@@ -55,7 +55,8 @@ func unescape(scratch *[]byte, escaped []byte) string {
 		text = append(text, escaped[:i]...)
 		r, ok := unicodeEscape(escaped[i:])
 		if !ok {
-			text, escaped = append(text, unescaped[escaped[i+1]]), escaped[i+2:]
+			text = append(text, unescaped[escaped[i+1]])
+			escaped = escaped[i+2:]
 			continue
 		}
 		escaped = escaped[i+unicodeEscapeBytes:]

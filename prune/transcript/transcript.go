@@ -159,7 +159,7 @@ func (t *Transcript) read(options Options) error {
 func (t *Transcript) chain(keptIndexes []keptIndex, headers int) {
 	for _, e := range t.Entries {
 		e.ID = ""
-		e.Adrift = true
+		e.HasNoParentID = true
 		e.Side = false
 		if e.Kind == prune.LeafEntry {
 			e.Kind = prune.OtherEntry

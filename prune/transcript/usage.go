@@ -14,7 +14,9 @@ func (p *parser) readUsage(reply *prune.Reply) {
 	count := func() float64 {
 		p.Expect(jx.Number)
 		n := p.Number()
-		counted, nonZero, p.IsMisshapen = true, nonZero || n != 0, p.IsMisshapen || n >= absurd
+		counted = true
+		nonZero = nonZero || n != 0
+		p.IsMisshapen = p.IsMisshapen || n >= absurd
 		return math.Round(plausible(n))
 	}
 	for key := range p.Object() {

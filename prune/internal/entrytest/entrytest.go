@@ -150,8 +150,8 @@ func Read(t testing.TB, entries ...Entry) *transcript.Transcript {
 	return read
 }
 
-// Converse returns the entries as a release reads them.
-func Converse(t testing.TB, release *prune.Release, entries ...Entry) *history.Conversation {
+// NewConversation returns the entries as a release reads them.
+func NewConversation(t testing.TB, release *prune.Release, entries ...Entry) *history.Conversation {
 	t.Helper()
 	read := Read(t, entries...)
 	source := history.Source{Texts: read.Text, Records: read.Record, HeaderBytes: read.HeaderBytes}

@@ -37,7 +37,8 @@ func Count(escaped []byte) (count int32, respelled bool) {
 		}
 		backslashes -= bits.OnesCount64(all &^ starts)
 		if starts>>(strideBytes-1) != 0 && s[strideBytes] == '\\' {
-			backslashes, escaped = backslashes-1, escaped[1:]
+			backslashes = backslashes - 1
+			escaped = escaped[1:]
 		}
 	}
 	return int32(backslashes), false

@@ -19,10 +19,12 @@ func Fold(text string) string {
 			}
 			// The first sum reaches a byte's high bit from A on, and the second after Z.
 			capitals := (w + (0x80-'A')*ones) &^ (w + (0x7F-'Z')*ones) & highBits
-			folded, text = binary.LittleEndian.AppendUint64(folded, w|capitals>>2), text[8:]
+			folded = binary.LittleEndian.AppendUint64(folded, w|capitals>>2)
+			text = text[8:]
 		}
 		if r, bytes := utf8.DecodeRuneInString(text); bytes > 0 {
-			folded, text = utf8.AppendRune(folded, foldRune(r)), text[bytes:]
+			folded = utf8.AppendRune(folded, foldRune(r))
+			text = text[bytes:]
 		}
 	}
 	return string(folded)

@@ -31,7 +31,8 @@ func Scan(text string) (e Extent, hasPairs bool) {
 			if t := table.at(text[i:]); t&(unsure|likeComma|likeReplacement) != 0 {
 				r, bytes := utf8.DecodeRuneInString(text[i:])
 				e = e.Plus(extentOf(r)).minus(t.extent())
-				e.Length, hasPairs = e.Length-int32(bytes), hasPairs || bytes == utf8.UTFMax
+				e.Length = e.Length - int32(bytes)
+				hasPairs = hasPairs || bytes == utf8.UTFMax
 			}
 		}
 	}
@@ -44,7 +45,7 @@ const (
 	spareByte tally = 1 << (8 * iota)
 	julySurplus
 	septemberSurplus
-	// unsure: the first two bytes do not settle the character.
+	// unsure says that the first two bytes do not settle the character.
 	unsure
 	// The fullwidth comma and U+FFFD are too common to be unsure of. What starts like
 	// one is taken to weigh the same, unless something near it ends like an exception.

@@ -31,7 +31,8 @@ func (r Ruler) Size(text string) (size int) {
 	}
 	for text != "" {
 		next, bytes := r.leading(text)
-		size, text = size+next, text[bytes:]
+		size = size + next
+		text = text[bytes:]
 	}
 	return size
 }

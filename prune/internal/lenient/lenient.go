@@ -12,7 +12,7 @@ import (
 // A Reader reads one JSON value piece by piece. A piece of the wrong type reads as its zero. The first syntax error
 // is kept, and makes every later read do nothing.
 type Reader struct {
-	// IsMisshapen: a value was not of the type that [Reader.Expect] was told. The caller may set it too.
+	// IsMisshapen says that a value was not of the type that [Reader.Expect] was told. The caller may set it too.
 	IsMisshapen bool
 
 	decoder jx.Decoder
