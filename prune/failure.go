@@ -29,31 +29,44 @@ type Failure struct {
 
 // Failure classifies the reply's error. It reads the message anew on each call, but only for a reply that failed.
 func (r *Reply) Failure() Failure {
+	if r.Stop == StopError {
+		return ClassifyError(r.Error)
+	}
+	// An aborted reply is no failure, unless it says that it overflowed.
+	return r.Overflow()
+}
+
+// Overflow is the reply's Failure if that is an overflow, and else zero. It skips the work of telling the rest apart.
+func (r *Reply) Overflow() Failure {
 	if !r.Stop.Failed() {
 		return Failure{}
 	}
-	failure := ClassifyError(r.Error)
-	if r.Stop == StopAborted && failure.Kind != FailureOverflow {
-		return Failure{}
-	}
-	return failure
+	return overflowIn(errorText(r.Error))
 }
 
-// errorHeadBytes is how much of a message is read. Providers give the reason first; some then echo a whole page.
-const errorHeadBytes = 4096
+// errorText returns the start of a message, spelt as the phrases are. Some providers echo a page after the reason.
+func errorText(message string) string {
+	const headBytes = 4096
+	return strings.ReplaceAll(strings.ToLower(message[:min(len(message), headBytes)]), "_", " ")
+}
+
+func overflowIn(text string) Failure {
+	// A limit on tokens a minute may call the request too large.
+	if !speaksOfOverflow(text) || holdsAny(text, sureLimitPhrases) {
+		return Failure{}
+	}
+	words := overflowWording()
+	return Failure{FailureOverflow, statedTokens(text, words.prompt), statedTokens(text, words.window)}
+}
 
 // ClassifyError classifies an error's message, in any provider's wording.
 func ClassifyError(message string) Failure {
-	text := strings.ToLower(message[:min(len(message), errorHeadBytes)])
-	text = strings.ReplaceAll(text, "_", " ")
+	text := errorText(message)
+	overflow := overflowIn(text)
 	switch {
-	// A limit on tokens a minute may call the request too large, so it is ruled out first.
-	case holdsAny(text, sureLimitPhrases):
-		return Failure{Kind: FailureLimit}
-	case speaksOfOverflow(text):
-		words := overflowWording()
-		return Failure{FailureOverflow, statedTokens(text, words.prompt), statedTokens(text, words.window)}
-	case holdsAny(text, limitPhrases) || hasStatus(text, "429", "402"):
+	case overflow.Kind != "":
+		return overflow
+	case holdsAny(text, sureLimitPhrases) || holdsAny(text, limitPhrases) || hasStatus(text, "429", "402"):
 		return Failure{Kind: FailureLimit}
 	case holdsAny(text, authPhrases) || hasStatus(text, "401", "403"):
 		return Failure{Kind: FailureAuth}

@@ -21,7 +21,7 @@ func (s *Session) Overflows() (overflows []Overflow) {
 	var open *Overflow
 	for i := range s.Conversation.Requests {
 		r := &s.Conversation.Requests[i]
-		failure := r.Reply.Reply.Failure()
+		failure := r.Reply.Reply.Overflow()
 		if failure.Kind != prune.FailureOverflow {
 			open = nil
 			continue
@@ -52,7 +52,7 @@ func (s *Session) AbandonedOverflows() (replies []*prune.Message) {
 	}
 	isSeen := map[stamp]bool{}
 	for i, e := range slices.Concat(branch, s.Transcript.Entries) {
-		if !isReply(e) || e.Message.Reply.Failure().Kind != prune.FailureOverflow {
+		if !isReply(e) || e.Message.Reply.Overflow().Kind != prune.FailureOverflow {
 			continue
 		}
 		at := stamp{time: e.Message.Time, error: e.Message.Reply.Error}
@@ -77,7 +77,7 @@ func overflowWindows(entries []*prune.Entry) (windows []config.ModelWindow) {
 			continue
 		}
 		reply := e.Message.Reply
-		stated := reply.Failure().WindowTokens
+		stated := reply.Overflow().WindowTokens
 		isStated := stated >= leastWindowTokens
 		windows = slices.DeleteFunc(windows, func(known config.ModelWindow) bool {
 			return (isStated || int(reply.PromptTokens()) > known.Tokens) && known.Model.Is(*reply.Model)
