@@ -4,6 +4,7 @@ project_name: prunectl
 before:
   hooks:
     - go run ./cmd/tools/manpages .generated
+    - go run ./cmd/tools/licenses .generated/THIRD-PARTY-LICENSES.txt
 
 builds:
   - env: [CGO_ENABLED=0]
@@ -21,6 +22,7 @@ archives:
     files:
       - README.md
       - docs/*
+      - { src: .generated/THIRD-PARTY-LICENSES.txt, strip_parent: true }
       - { src: .generated/completions/*, dst: completions, strip_parent: true }
       - { src: .generated/man/*, dst: man, strip_parent: true }
 
@@ -30,6 +32,11 @@ nfpms:
     section: utils
     formats: [deb, rpm]
     contents:
+      - { src: .generated/THIRD-PARTY-LICENSES.txt, dst: /usr/share/doc/prunectl/copyright, packager: deb }
+      - src: .generated/THIRD-PARTY-LICENSES.txt
+        dst: /usr/share/licenses/prunectl/THIRD-PARTY-LICENSES.txt
+        type: license
+        packager: rpm
       - { src: .generated/man/*, dst: /usr/share/man/man1/ }
       - { src: .generated/completions/prunectl.bash, dst: /usr/share/bash-completion/completions/prunectl }
       - { src: .generated/completions/prunectl.fish, dst: /usr/share/fish/vendor_completions.d/prunectl.fish }
