@@ -14,4 +14,11 @@
 //
 // Here and in package request, the record is always OpenClaw's memory of tool
 // results, as later releases store it in the transcript (record.go).
+//
+// # Adding a step of cleanup
+//
+// A step is a method of cleaner and a numbered line in cleaner.clean. It returns copies of
+// the messages that it changes. It sees a few turns at a time, so a step that looks from one
+// turn into another needs a say in seams.go, and one that looks inside user messages in runs.go.
+// A difference between routes is a field of cleanupRules.
 package history
