@@ -42,13 +42,15 @@ type app struct {
 	completing bool
 	// beforeOneSession is called by a command that reads only one.
 	beforeOneSession func()
+	// beforeScrub is called by that command.
+	beforeScrub func()
 }
 
 func newApp(streams *Streams) *app {
 	return &app{
 		Streams: streams, finder: &store.Finder{Stdin: streams.In},
 		options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
-		listing: &store.Listing{}, beforeOneSession: func() {},
+		listing: &store.Listing{}, beforeOneSession: func() {}, beforeScrub: func() {},
 	}
 }
 

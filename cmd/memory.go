@@ -18,6 +18,14 @@ func collectLess() {
 	}
 }
 
+// collectSoon is for scrub, where nearly all is garbage as soon as its line is written.
+func collectSoon() {
+	const percent = 50
+	if !isGCTunedByUser() {
+		debug.SetGCPercent(percent)
+	}
+}
+
 // collectLate is for a run on one session, which makes next to no garbage. Up to about 150 MB of transcript, it never collects.
 func collectLate() {
 	const firstAtBytes = 96 << 20

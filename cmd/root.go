@@ -42,6 +42,7 @@ func Main() int {
 	defer interrupt()
 	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
 	app.beforeOneSession = collectLate
+	app.beforeScrub = collectSoon
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {

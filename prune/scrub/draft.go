@@ -1,66 +1,67 @@
 package scrub
 
 import (
-	"cmp"
-	"slices"
+	"bytes"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
 	"prunectl/prune/internal/jstext"
 )
 
-// A draft is a text and what is to be left of it. All that no span covers becomes filler.
+// A draft is a text and what is to be left of it. What replaces a character takes the same bytes, so a place in
+// the text is also one in the result.
 type draft struct {
-	text  string
-	spans []span
+	text string
+	// fates has one for each byte. out has the bytes that are kept or swapped, until the filler adds the rest.
+	fates, out []byte
 	// plain is the alphabet for ASCII.
 	plain alphabet
 }
 
-// A span is a range of bytes in a draft's text.
-type span struct {
-	start, end int
-	fate       fate
-	// with stands in for a span that is swapped. It measures the same.
-	with string
-}
-
-// A fate is what becomes of a span. Of two spans that start together, the earlier fate counts.
-type fate uint8
-
+// What may become of a byte. Each of these overrules those before it.
 const (
-	swapped fate = iota
-	kept
-	// pinned characters become filler where they stand, and end a word if they did before.
+	filled byte = iota
+	// A pinned character becomes filler where it stands, and ends a word if it did before.
 	pinned
+	kept
+	swapped
 )
 
 // newDraft keeps the white space at a text's ends, which many rules trim.
 func newDraft(text string) *draft {
-	d := &draft{text: text, plain: consonants}
+	both := make([]byte, 2*len(text))
+	d := &draft{text: text, fates: both[:len(text)], out: both[len(text):], plain: consonants}
 	d.keepSpaceAround(0, 0)
 	d.keepSpaceAround(len(text), len(text))
 	return d
 }
 
 func (d *draft) keep(start, end int) {
-	if start < end {
-		d.spans = append(d.spans, span{start: start, end: end, fate: kept})
+	for i := start; i < end; i++ {
+		if d.fates[i] < kept {
+			d.fates[i] = kept
+			d.out[i] = d.text[i]
+		}
 	}
 }
 
+// swap puts in a text that measures as the one in its place does, unless part of that has been swapped before.
 func (d *draft) swap(start int, with string) {
-	if with != "" {
-		d.spans = append(d.spans, span{start: start, end: start + len(with), fate: swapped, with: with})
+	fates := d.fates[start : start+len(with)]
+	if bytes.IndexByte(fates, swapped) >= 0 {
+		return
+	}
+	copy(d.out[start:], with)
+	for i := range fates {
+		fates[i] = swapped
 	}
 }
 
-// keepSpaceAround keeps the white space on both sides of a range, and returns where that ends.
-func (d *draft) keepSpaceAround(start, end int) (after int) {
-	after = len(d.text) - len(strings.TrimLeftFunc(d.text[end:], jstext.IsSpace))
+// keepSpaceAround keeps the white space on both sides of a range.
+func (d *draft) keepSpaceAround(start, end int) {
 	d.keep(len(strings.TrimRightFunc(d.text[:start], jstext.IsSpace)), start)
-	d.keep(end, after)
-	return after
+	d.keep(end, len(d.text)-len(strings.TrimLeftFunc(d.text[end:], jstext.IsSpace)))
 }
 
 // keepAll keeps each place where one of some phrases stands.
@@ -72,36 +73,18 @@ func (d *draft) keepAll(phrases ...string) {
 	}
 }
 
-// pinFrom pins some characters from a place on.
-func (d *draft) pinFrom(start, count int) {
-	for ; count > 0 && start < len(d.text); count-- {
-		end := start + 1
-		for end < len(d.text) && !utf8.RuneStart(d.text[end]) {
-			end++
-		}
-		d.spans = append(d.spans, span{start: start, end: end, fate: pinned})
-		start = end
+// pin pins the characters that a range of bytes touches, as far as the text has them.
+func (d *draft) pin(start, end int) {
+	for start > 0 && start < len(d.text) && !utf8.RuneStart(d.text[start]) {
+		start--
 	}
-}
-
-// pinBefore pins the character that ends at a place.
-func (d *draft) pinBefore(end int) {
-	for start := end - 1; start >= 0; start-- {
-		if utf8.RuneStart(d.text[start]) {
-			d.pinFrom(start, 1)
-			return
-		}
+	for i := max(0, start); i < len(d.text) && (i < end || !utf8.RuneStart(d.text[i])); i++ {
+		d.fates[i] = max(d.fates[i], pinned)
 	}
-}
-
-func (d *draft) sortSpans() {
-	slices.SortFunc(d.spans, func(a, b span) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.fate, b.fate))
-	})
 }
 
 // places yields where a phrase starts in a text.
-func places(text, phrase string) func(yield func(int) bool) {
+func places(text, phrase string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for from := 0; ; from += len(phrase) {
 			i := strings.Index(text[from:], phrase)

@@ -16,23 +16,20 @@ import (
 type filler struct {
 	seed maphash.Seed
 	// serials has the number of each text, and counts how many each shape has had.
-	serials map[numbered]uint32
-	counts  map[uint64]uint32
-	classes map[rune]class
+	serials, counts map[uint64]uint32
+	classes         map[rune]class
 
-	// The rest is for the text in hand.
-	out []byte
-	// slots are the first characters of out that are filler.
+	// The rest is for the draft in hand. unwritten is the end of its result.
+	unwritten []byte
+	// slots are the first characters of the result that are filler.
 	slots []slot
 	// loose counts the characters since the last one that stays in place.
 	loose []tally
 }
 
-type numbered struct{ shape, text uint64 }
-
 type slot struct {
 	alphabet
-	offset int
+	place []byte
 }
 
 type tally struct {
@@ -45,30 +42,31 @@ const mostSlots = 32
 
 func newFiller() *filler {
 	return &filler{
-		seed: maphash.MakeSeed(), serials: map[numbered]uint32{}, counts: map[uint64]uint32{}, classes: map[rune]class{},
+		seed: maphash.MakeSeed(), serials: map[uint64]uint32{}, counts: map[uint64]uint32{}, classes: map[rune]class{},
 	}
 }
 
 // blank returns filler that is the same for all texts of one shape.
 func (f *filler) blank(d *draft) string {
 	f.write(d)
-	return string(f.out)
+	return string(d.out)
 }
 
 // distinct returns filler that is equal for equal texts, and otherwise differs.
 func (f *filler) distinct(d *draft) string {
 	f.write(d)
-	shape := maphash.Bytes(f.seed, bytes.TrimFunc(f.out, jstext.IsSpace)) ^ maphash.String(f.seed, d.plain.chars)
+	shape := maphash.Bytes(f.seed, bytes.TrimFunc(d.out, jstext.IsSpace)) ^ maphash.String(f.seed, d.plain.chars)
 	serial := f.serial(shape, jstext.Trim(d.text))
-	for _, s := range f.slots {
-		copy(f.out[s.offset:], s.at(serial%s.size()))
+	for i := 0; i < len(f.slots) && serial > 0; i++ {
+		s := f.slots[i]
+		copy(s.place, s.at(serial%s.size()))
 		serial /= s.size()
 	}
-	return string(f.out)
+	return string(d.out)
 }
 
 func (f *filler) serial(shape uint64, text string) int {
-	key := numbered{shape, maphash.String(f.seed, text)}
+	key := maphash.Comparable(f.seed, [...]uint64{shape, maphash.String(f.seed, text)})
 	serial, found := f.serials[key]
 	if !found {
 		serial = f.counts[shape]
@@ -79,42 +77,26 @@ func (f *filler) serial(shape uint64, text string) int {
 }
 
 func (f *filler) write(d *draft) {
-	f.out = slices.Grow(f.out[:0], len(d.text))
 	f.slots = f.slots[:0]
-	d.sortSpans()
-	for _, s := range d.spans {
-		// Filler takes the bytes of what it replaces, so the length of out is also a place in the text.
-		if s.start > len(f.out) {
-			f.fill(d.text[len(f.out):s.start], d.plain)
+	for start, end := 0, 0; start < len(d.text); start = end {
+		fate := d.fates[start]
+		for end = start + 1; end < len(d.text) && d.fates[end] == fate; {
+			end++
 		}
-		switch done := len(f.out); {
-		case s.fate == kept:
-			f.out = append(f.out, d.text[done:max(done, s.end)]...)
-		case s.start < done:
-		case s.fate == swapped:
-			f.out = append(f.out, s.with...)
-		case isPlain(d.text[s.start]) && !jstext.IsWordChar(rune(d.text[s.start])):
-			f.put(marks, 1)
-		default:
-			f.fill(d.text[s.start:s.end], d.plain)
+		f.unwritten = d.out[start:]
+		switch fate {
+		case filled:
+			f.fill(d.text[start:end], d.plain)
+		case pinned:
+			f.fillInPlace(d.text[start:end], d.plain)
 		}
 	}
-	f.fill(d.text[len(f.out):], d.plain)
 }
 
-// fill appends filler for a text. Spaces become filler too, and characters whose place no rule asks about are
+// fill writes filler for a text. Spaces become filler too, and characters whose place no rule asks about are
 // gathered by kind, since the lengths of words would go a long way to telling what they were.
 func (f *filler) fill(text string, plain alphabet) {
 	plainCount := 0
-	flush := func() {
-		f.put(plain, plainCount)
-		slices.SortFunc(f.loose, func(a, b tally) int { return int(a.chars[0]) - int(b.chars[0]) })
-		for _, t := range f.loose {
-			f.put(t.alphabet, t.count)
-		}
-		plainCount = 0
-		f.loose = f.loose[:0]
-	}
 	for i := 0; i < len(text); {
 		if isPlain(text[i]) {
 			plainCount++
@@ -124,28 +106,48 @@ func (f *filler) fill(text string, plain alphabet) {
 		a, staysInPlace := f.classify(text[i:])
 		i += a.width
 		if staysInPlace {
-			flush()
+			f.putGathered(plain, plainCount)
 			f.put(a, 1)
+			plainCount = 0
 		} else if at := slices.IndexFunc(f.loose, func(t tally) bool { return t.alphabet == a }); at >= 0 {
 			f.loose[at].count++
 		} else {
 			f.loose = append(f.loose, tally{a, 1})
 		}
 	}
-	flush()
+	f.putGathered(plain, plainCount)
 }
 
-// put appends the first character of an alphabet some times.
+func (f *filler) putGathered(plain alphabet, plainCount int) {
+	f.put(plain, plainCount)
+	slices.SortFunc(f.loose, func(a, b tally) int { return int(a.chars[0]) - int(b.chars[0]) })
+	for _, t := range f.loose {
+		f.put(t.alphabet, t.count)
+	}
+	f.loose = f.loose[:0]
+}
+
+func (f *filler) fillInPlace(text string, plain alphabet) {
+	for text != "" {
+		a := plain
+		if !isPlain(text[0]) {
+			a, _ = f.classify(text)
+		} else if !jstext.IsWordChar(rune(text[0])) {
+			a = marks
+		}
+		f.put(a, 1)
+		text = text[a.width:]
+	}
+}
+
+// put writes the first character of an alphabet some times.
 func (f *filler) put(a alphabet, count int) {
-	if count == 0 {
-		return
-	}
-	start := len(f.out)
+	run := f.unwritten[:count*a.width]
+	f.unwritten = f.unwritten[len(run):]
 	for i := 0; i < count && len(f.slots) < mostSlots && a.size() > 1; i++ {
-		f.slots = append(f.slots, slot{a, start + i*a.width})
+		f.slots = append(f.slots, slot{a, run[i*a.width:]})
 	}
-	f.out = f.out[:start+count*a.width]
-	for done := copy(f.out[start:], a.at(0)); start+done < len(f.out); done *= 2 {
-		copy(f.out[start+done:], f.out[start:start+done])
+	for done := copy(run, a.at(0)); done < len(run); done *= 2 {
+		copy(run[done:], run[:done])
 	}
 }

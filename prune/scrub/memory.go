@@ -28,7 +28,8 @@ func (s *Scrubber) callID(id string) string {
 		frame = "functions"
 	}
 	fill := func(text string, keptBytes int) string {
-		d := &draft{text: text, plain: idChars}
+		d := newDraft(text)
+		d.plain = idChars
 		d.keep(0, keptBytes)
 		return s.filler.distinct(d)
 	}
@@ -44,7 +45,7 @@ func (s *Scrubber) callID(id string) string {
 		case strings.IndexByte("_|.:-", c) >= 0:
 			d.keep(i, i+1)
 		case isPlain(c):
-			d.pinFrom(i, 1)
+			d.pin(i, i+1)
 		}
 	}
 	return s.filler.distinct(d)

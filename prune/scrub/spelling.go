@@ -38,7 +38,7 @@ const unicodeEscapeBytes = len(`\u0000`)
 
 // respell writes as many characters of each spelling as \uXXXX as the original does.
 func respell(quoted string, original []byte) string {
-	wanted := needlessEscapes(original)
+	wanted, escapes := needlessEscapes(original), map[string]string{}
 	out := append(make([]byte, 0, len(original)), '"')
 	for char := range spelt(quoted) {
 		// The words that stay are also looked for as they are spelt. In them, an x always follows an e.
@@ -48,9 +48,12 @@ func respell(quoted string, original []byte) string {
 			continue
 		}
 		wanted[spellingOf(char)]--
-		for _, unit := range utf16.Encode([]rune(transcript.Unquote([]byte(`"` + char + `"`)))) {
-			out = fmt.Appendf(out, `\u%04x`, unit)
+		if escapes[char] == "" {
+			for _, unit := range utf16.Encode([]rune(transcript.Unquote([]byte(`"` + char + `"`)))) {
+				escapes[char] += fmt.Sprintf(`\u%04x`, unit)
+			}
 		}
+		out = append(out, escapes[char]...)
 	}
 	return string(append(out, '"'))
 }

@@ -113,7 +113,7 @@ func keepAcknowledgement(d *draft) {
 		if i := strings.IndexFunc(marks, jstext.IsWordChar); i >= 0 {
 			marks = marks[:i+1]
 		}
-		d.pinFrom(start, utf8.RuneCountInString(marks))
+		d.pin(start, start+len(marks))
 	}
 	// The token may end the block before.
 	pinMarks(len(d.text) - len(strings.TrimLeftFunc(d.text, jstext.IsSpace)))
@@ -153,8 +153,7 @@ func (s *Scrubber) keepTellingWords(d *draft) {
 	for start, word := range marker.TellingWordsIn(d.text) {
 		if end := start + len(word); !isInWord(start-1) || !isInWord(end) {
 			d.swap(start, standIn(word))
-			d.pinBefore(start)
-			d.pinFrom(end, 1)
+			d.pin(start-1, end+1)
 		}
 	}
 }
@@ -186,7 +185,7 @@ func (s *Scrubber) keepMediaFrames(d *draft) {
 	}
 	for at := range places(d.text, marker.InboundPath) {
 		start := len(strings.TrimSuffix(d.text[:at], marker.InboundScheme))
-		d.pinBefore(start)
+		d.pin(start-1, start)
 		name := at + len(marker.InboundPath)
 		d.keep(start, name)
 		end := name + marker.InboundNameBytes(d.text[name:])
