@@ -33,7 +33,7 @@ func newScrub(a *app) *cobra.Command {
 			case out != "":
 				return scrubMany(c.Context(), a, args, out)
 			case len(args) > 1:
-				return fmt.Errorf("scrub prints one session and was given %d; add --out FOLDER to write many", len(args))
+				return fmt.Errorf("scrub prints one session, not %d; add --out FOLDER to write many", len(args))
 			case len(a.filterFlagsGiven) > 0:
 				return errors.New(a.filterFlagsGiven[0] + " picks among many sessions; add --out FOLDER to write them")
 			}
@@ -80,7 +80,8 @@ func scrubMany(ctx context.Context, a *app, args []string, out string) error {
 	if err != nil {
 		return err
 	}
-	destination, err := scrub.NewDestination(out, sessions.Listing, append(slices.Clone(args), a.finder.Installation)...)
+	read := append([]string{a.finder.Installation}, args...)
+	destination, err := scrub.NewDestination(out, sessions.Listing, read...)
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,8 @@ func privateText(t *rapid.T, own []string, repeats ...int) string {
 		if len(own) > 0 && rapid.Bool().Draw(t, "isOwn") {
 			text.WriteString(pick(t, own...))
 		} else {
-			text.WriteString(strings.Repeat(pick(t, anyPieces...)+pick(t, "", "Private "), pick(t, append(repeats, 1)...)))
+			piece := pick(t, anyPieces...) + pick(t, "", "Private ")
+			text.WriteString(strings.Repeat(piece, pick(t, append(repeats, 1)...)))
 		}
 	}
 	return text.String()
@@ -195,7 +196,9 @@ func (s *privateSession) call(arguments any) {
 	if s.model["provider"] != "openai" && (renamed != id || strings.HasPrefix(id, "call")) {
 		renamed = unsafeInID.ReplaceAllString(renamed, "")
 	}
-	item := object{"key": fmt.Sprintf("tool:%s:%d", renamed, s.now), "sourceHash": fmt.Sprintf("HASH%d.", len(s.sources))}
+	item := object{
+		"key": fmt.Sprintf("tool:%s:%d", renamed, s.now), "sourceHash": fmt.Sprintf("HASH%d.", len(s.sources)),
+	}
 	if pick(t, false, true) {
 		item["texts"] = []string{privateText(t, resultPieces)}
 	}

@@ -58,7 +58,8 @@ func mustHaveSameFigures(t *rapid.T, command string, original, scrubbed result) 
 	want, got := figuresOf(original), figuresOf(scrubbed)
 	if !slices.Equal(want, got) {
 		onlyIn := func(some, others []string) []string {
-			return slices.DeleteFunc(slices.Clone(some), func(figure string) bool { return slices.Contains(others, figure) })
+			isInOthers := func(figure string) bool { return slices.Contains(others, figure) }
+			return slices.DeleteFunc(slices.Clone(some), isInOthers)
 		}
 		t.Fatalf("%s lost %q and gained %q", command, onlyIn(want, got), onlyIn(got, want))
 	}

@@ -37,11 +37,8 @@ func (c *Config) Export(names Names) ([]byte, error) {
 	if c.File == "" {
 		return nil, nil
 	}
-	e := exporter{names, c.env}
+	e := exporter{names, c.env, c.installed.agents.first}
 	root := e.root()(c.root).(section)
-	if touched := c.installed.lastTouched; touched.IsSet() {
-		root["meta"] = section{"lastTouchedVersion": touched.Value.String()}
-	}
 	e.addAuth(root, c.installed.auth)
 	return indented(root)
 }
@@ -56,7 +53,7 @@ func (c *Config) ExportAgentModels(folder, agent string, names Names) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	return indented(objectOf(exports{"providers": exporter{names, c.env}.providers()})(root))
+	return indented(objectOf(exports{"providers": exporter{names: names, env: c.env}.providers()})(root))
 }
 
 // DefaultAgent returns the id of the agent whose settings apply to a session that names none.
@@ -75,8 +72,9 @@ type (
 )
 
 type exporter struct {
-	names Names
-	env   *environment
+	names        Names
+	env          *environment
+	defaultAgent *agent
 }
 
 func (e exporter) root() export {
@@ -87,7 +85,10 @@ func (e exporter) root() export {
 		"agents": objectOf(exports{
 			"ownership": e.plain, "defaults": e.agent(exports{PruningKey: e.pruning(), "contextTokens": e.plain}),
 			"list":    listOf(e.agent(exports{"id": e.text(e.names.Agent)})),
-			"entries": eachOf(e.names.Agent, e.agent(exports{})),
+			"entries": e.agentEntries,
+		}),
+		"meta": objectOf(exports{
+			"lastTouchedVersion": version, "migrations": objectOf(exports{"modelPolicyAllowlist": e.plain}),
 		}),
 		"models":   objectOf(exports{"providers": e.providers()}),
 		"channels": eachOf(e.names.Channel, objectOf(limits)),
@@ -98,12 +99,22 @@ func (e exporter) root() export {
 	})
 }
 
+// agentEntries names the default agent, where that followed only from the order of ids that are now replaced.
+func (e exporter) agentEntries(t *tree) any {
+	entries := eachOf(e.names.Agent, e.agent(exports{}))(t).(section)
+	if ids := t.keys(); len(ids) > 1 && normalName(ids[0]) == e.defaultAgent.id {
+		entries[e.names.Agent(strings.TrimSpace(ids[0]))].(section)["default"] = true
+	}
+	return entries
+}
+
 func (e exporter) agent(own exports) export {
 	params := objectOf(exports{"cacheRetention": e.plain, "cacheControlTtl": e.plain})
 	maps.Copy(own, exports{
 		"default": e.plain, "model": e.modelChoice, "params": params,
 		"contextLimits": objectOf(exports{"toolResultMaxChars": e.plain}),
 		"models":        eachOf(e.modelRef, objectOf(exports{"params": params, "alias": e.text(e.alias)})),
+		"modelPolicy":   objectOf(exports{"allow": listOf(e.guarded(e.modelRef))}),
 		"subagents":     objectOf(exports{"model": e.modelChoice}),
 		"heartbeat": objectOf(exports{
 			"every": e.plain, "isolatedSession": e.plain, "lightContext": e.plain, "model": e.modelChoice,
@@ -201,6 +212,13 @@ func urlOfKind(baseURL string) string {
 		return "https://" + host
 	}
 	return "https://removed.invalid"
+}
+
+func version(t *tree) any {
+	if v, ok := prune.ParseVersion(t.text); ok {
+		return v.String()
+	}
+	return ""
 }
 
 var plainWords = []string{

@@ -1,14 +1,13 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"prunectl/prune"
 	"prunectl/prune/internal/jstext"
+	"prunectl/prune/marker"
 )
 
 // This file has steps 6 to 8 of cleanup, which put tool calls in order.
@@ -182,20 +181,10 @@ func (c *cleaner) uncount(counted []*prune.Message) {
 	}
 }
 
-var functionsID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^functions\.[\w-]+:\d+$`) })
-
 func (r *cleanupRules) safeID(id string) string {
-	const longest = 40
-	rest, isAnthropic := strings.CutPrefix(id, "toolu_")
-	if r.sparesAnthropicIDs && isAnthropic && rest != "" && strings.TrimLeftFunc(rest, jstext.IsWordChar) == "" ||
-		strings.HasPrefix(id, "functions.") && functionsID().MatchString(id) {
+	if r.sparesAnthropicIDs && marker.IsAnthropicID(id) || marker.IsFunctionsID(id) {
 		return id
 	}
-	id = strings.Map(func(r rune) rune {
-		if r == '_' || !jstext.IsWordChar(r) {
-			return -1
-		}
-		return r
-	}, id)
-	return id[:min(len(id), longest)]
+	letters := marker.LettersOf(id)
+	return letters[:min(len(letters), marker.RenamedChars)]
 }

@@ -9,7 +9,9 @@ import (
 )
 
 func textOf(pieces ...string) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30), func(all []string) string { return strings.Join(all, "") })
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30), func(all []string) string {
+		return strings.Join(all, "")
+	})
 }
 
 func TestMediaReferencesMatchTheirPatterns(t *testing.T) {
@@ -37,7 +39,8 @@ func TestMediaReferencesMatchTheirPatterns(t *testing.T) {
 }
 
 func TestReplacingMediaReferencesIsIdempotent(t *testing.T) {
-	texts := textOf("[media attached: a.png]", "[Image: source: b]", "media://inbound/c.jpg", " ", "\n", "text", "]", "/")
+	texts := textOf("[media attached: a.png]", "[Image: source: b]", "media://inbound/c.jpg",
+		" ", "\n", "text", "]", "/")
 	rapid.Check(t, func(t *rapid.T) {
 		once, _ := ReplaceMediaReferences(texts.Draw(t, "text"))
 		if twice, references := ReplaceMediaReferences(once); twice != once || len(references) > 0 {

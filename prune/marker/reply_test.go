@@ -20,8 +20,10 @@ func TestIsAcknowledgement(t *testing.T) {
 
 func TestIsSilence(t *testing.T) {
 	for text, want := range map[string]bool{
-		"NO_REPLY": true, " no_reply\n": true, "NO_REPLY NO_REPLY": true, "«NO_REPLY»。": true, `{ "action": "NO_REPLY" }`: true,
-		"": false, "...": false, "NO_REPLY needed": false, "NO_REPLYNO_REPLY": false, `{"action":"NO_REPLY","why":1}`: false,
+		"NO_REPLY": true, " no_reply\n": true, "NO_REPLY NO_REPLY": true, "«NO_REPLY»。": true,
+		`{ "action": "NO_REPLY" }`: true,
+		"":                         false, "...": false, "NO_REPLY needed": false, "NO_REPLYNO_REPLY": false,
+		`{"action":"NO_REPLY","why":1}`: false,
 	} {
 		if got := IsSilence(text); got != want {
 			t.Errorf("%q: got %v", text, got)

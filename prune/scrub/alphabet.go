@@ -25,7 +25,9 @@ var (
 	digits     = alphabet{"0123456789", 1}
 	idChars    = alphabet{"0123456789bcdfghjklmnpqrstvwxz", 1}
 	// tinyChars are for texts of one or two characters, of which there may be more than consonants can tell apart.
-	tinyChars = alphabet{"xbcdfghjklmnpqrstvwz0123456789BCDFGHJKLMNPQRSTVWXZaeiouyAEIOUY!#$%&'()*+,-./:;<=>?@[^_`{|~", 1}
+	// They lack the i, so that no key becomes id.
+	tinyChars = alphabet{"xbcdfghjklmnpqrstvwz0123456789BCDFGHJKLMNPQRSTVWXZ" +
+		"AEIOUYaeouy!#$%&'()*+,-./:;<=>?@[^_`{|~", 1}
 	// marks end a word, and are in no tool's name.
 	marks = alphabet{"?!,;", 1}
 

@@ -108,7 +108,8 @@ func (s *Scrubber) messageRule() rule {
 	return s.objectBy(func(message members) fields {
 		if s.memory != nil && message.text("role") == string(prune.RoleToolResult) {
 			id := message.text("toolCallId")
-			s.memory.letters[resultKey{lettersOf(id), string(message.value("timestamp"))}] = lettersOf(s.callID(id))
+			key := resultKey{marker.LettersOf(id), string(message.value("timestamp"))}
+			s.memory.letters[key] = marker.LettersOf(s.callID(id))
 		}
 		return byRole(message)
 	}, s.opaque)

@@ -78,9 +78,9 @@ func (f *filler) serial(shape uint64, text string) int {
 
 func (f *filler) write(d *draft) {
 	f.slots = f.slots[:0]
-	for start, end := 0, 0; start < len(d.text); start = end {
-		fate := d.fates[start]
-		for end = start + 1; end < len(d.text) && d.fates[end] == fate; {
+	for end := 0; end < len(d.text); {
+		start, fate := end, d.fates[end]
+		for end < len(d.text) && d.fates[end] == fate {
 			end++
 		}
 		f.unwritten = d.out[start:]

@@ -39,7 +39,7 @@ func Folder(ctx context.Context, many session.Many, out *Destination) (*Written,
 		return nil, errors.Join(err, errors.New("nothing was written; --exclude leaves out what can't be read"))
 	}
 	if len(collected.Results) == 0 {
-		return nil, errors.New("every session was left out, so nothing was written; loosen --exclude, --agent, --since or --until")
+		return nil, errors.New("every session was left out, so nothing was written; loosen the filters")
 	}
 	groups := groupBy(collected.Results, func(found *store.Session) string { return realPath(found.Installation) })
 	written := &Written{
@@ -129,7 +129,10 @@ func (w *installationWriter) write(ctx context.Context, sessions []*store.Sessio
 	for _, own := range agents {
 		agent := agentOf(own[0])
 		models, err := w.config.ExportAgentModels(own[0].Installation, agent, w.Scrubber)
-		if err := cmp.Or(err, writeIfAny(filepath.Join(w.agentFolder(agent), "agent", "models.json"), models)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := writeIfAny(filepath.Join(w.agentFolder(agent), "agent", "models.json"), models); err != nil {
 			return err
 		}
 	}

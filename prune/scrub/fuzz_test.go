@@ -17,7 +17,8 @@ const canary = "ж ж"
 // FuzzLines holds any bytes to both promises, as far as the reader can tell without a report.
 func FuzzLines(f *testing.F) {
 	for _, message := range []string{
-		`"role":"user","content":"[cron:a b] ж ж [media attached: ж ж] \u6587\ud83d\/\u003c","ж ж":[1e2,-0.50,"\u000a"]`,
+		`"role":"user","content":"[cron:a b] ж ж [media attached: ж ж] \u6587\ud83d\/\u003c",` +
+			`"ж ж":[1e2,-0.50,"\u000a"]`,
 		`"role":"user","content":"[Inter-session message] sourceTool=t isUser=false\nж ж","provenance":{"kind":"k"}`,
 		`"role":"assistant","model":"m","stopReason":"error","errorMessage":"429 ж ж","usage":{"input":1,"n":2}`,
 		`"role":"assistant","content":[{"type":"toolCall","id":"a|1","name":"a b","partialJson":"{}",` +
@@ -26,11 +27,13 @@ func FuzzLines(f *testing.F) {
 		`"role":"toolResult","toolCallId":"functions.f:1","content":{"type":"text","text":"ж ж Error }` + "\xFF" + `"}`,
 		`"role":"toolResult","content":[null,{"type":"text","text":{"a":1,"b":2}},{"type":"image","data":"AA=="}]`,
 	} {
-		f.Add([]byte(`{"type":"message","id":"a","parentId":null,"timestamp":1790000000,"message":{` + message + "}}\r\n"))
+		const start = `{"type":"message","id":"a","parentId":null,"timestamp":1790000000,"message":{`
+		f.Add([]byte(start + message + "}}\r\n"))
 	}
 	f.Add([]byte(`{"type":"custom","customType":"openclaw.cache-ttl","data":{"timestamp":1,"prunedToolResults":` +
 		`[{"key":"tool:a2:1","mode":"soft"}],"frozenToolResults":[{"key":"k","sourceHash":"h","texts":["ж ж"]}]}}`))
-	f.Add([]byte("\n {\"torn\":\"ж ж\x00\n[1]\n{\"type\":\"compaction\",\"summary\":\"Summary unavailable ж ж\"}\n{\"a"))
+	f.Add([]byte("\n {\"torn\":\"ж ж\x00\n[1]\n" +
+		`{"type":"compaction","summary":"Summary unavailable ж ж"}` + "\n{\"a"))
 	f.Fuzz(func(t *testing.T, lines []byte) {
 		original := append([]byte(`{"type":"session","version":3}`+"\n"), lines...)
 		want, err := factsOf(original)

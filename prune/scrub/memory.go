@@ -1,9 +1,7 @@
 package scrub
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"prunectl/prune"
 	"prunectl/prune/history"
@@ -14,18 +12,15 @@ import (
 // This file keeps OpenClaw's record of tool results true of the results that replace them. The record knows a result
 // by a key, which holds its call's id as cleanup renamed it, and by a hash of its texts.
 
-// renamedChars is how many of an id's letters and digits are left when cleanup renames it.
-const renamedChars = 40
-
 // callID replaces the letters and digits of a call's id, and keeps the frame that decides whether it is renamed.
 // Two ids that would be renamed alike still are.
 func (s *Scrubber) callID(id string) string {
-	letters := lettersOf(id)
+	letters := marker.LettersOf(id)
 	frame := ""
-	if strings.HasPrefix(id, "toolu") {
-		frame = "toolu"
-	} else if functionsID().MatchString(id) {
-		frame = "functions"
+	if strings.HasPrefix(id, marker.AnthropicID) {
+		frame = marker.AnthropicID
+	} else if marker.IsFunctionsID(id) {
+		frame = marker.FunctionsID
 	}
 	fill := func(text string, keptBytes int) string {
 		d := newDraft(text)
@@ -33,7 +28,7 @@ func (s *Scrubber) callID(id string) string {
 		d.keep(0, keptBytes)
 		return s.filler.distinct(d)
 	}
-	end := min(len(letters), renamedChars)
+	end := min(len(letters), marker.RenamedChars)
 	letters = fill(letters[:end], len(frame)) + fill(letters[end:], 0)
 
 	d := newDraft(id)
@@ -51,13 +46,7 @@ func (s *Scrubber) callID(id string) string {
 	return s.filler.distinct(d)
 }
 
-var functionsID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^functions\.[\w-]+:\d+$`) })
-
 func isLetterOrDigit(r rune) bool { return r != '_' && jstext.IsWordChar(r) }
-
-func lettersOf(id string) string {
-	return strings.Join(strings.FieldsFunc(id, func(r rune) bool { return !isLetterOrDigit(r) }), "")
-}
 
 // A memory is what a session's record can say of the results so far.
 type memory struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"prunectl/prune"
 	"prunectl/prune/catalog"
@@ -56,7 +57,9 @@ func (s *Scrubber) headerID(id string) string {
 	return replaced + strings.Repeat(consonants.at(0), len(id)-len(replaced))
 }
 
-var uuids = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`) })
+var uuids = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+})
 
 // mapASCII changes the case of ASCII letters alone, and so never a text's length.
 func mapASCII(text string, from, to byte) string {
@@ -162,7 +165,7 @@ var ruleProviders = []string{
 // Model keeps the name of a model, less the folder or the account that leads to it.
 func (s *Scrubber) Model(id string) string {
 	const longest = 200
-	if len(id) > longest || strings.Contains(id, "\n") {
+	if len(id) > longest || strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return s.name(id)
 	}
 	isPath := strings.HasPrefix(id, "/") || strings.HasPrefix(id, "arn:") || strings.Contains(id, `\`) ||

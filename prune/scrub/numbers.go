@@ -26,7 +26,8 @@ func (f *filler) number(printed string, storedBytes int, isDistinct bool) string
 		whole[i] = '0' + byte(rest%10)
 	}
 	significant := strings.TrimRight(string(whole), "0")
-	if short := significant + "e" + strconv.Itoa(length-len(significant)); len(short) <= storedBytes && storedBytes < length {
+	short := significant + "e" + strconv.Itoa(length-len(significant))
+	if len(short) <= storedBytes && storedBytes < length {
 		return short
 	}
 	return string(whole)

@@ -179,7 +179,8 @@ func (s *Scrubber) keepMediaFrames(d *draft) {
 		return
 	}
 	for start := range places(d.text, "[") {
-		if rest := d.text[start:]; jstext.HasPrefixFold(rest, marker.AttachedStart) || jstext.HasPrefixFold(rest, marker.ImageStart) {
+		rest := d.text[start:]
+		if jstext.HasPrefixFold(rest, marker.AttachedStart) || jstext.HasPrefixFold(rest, marker.ImageStart) {
 			d.swap(start, strings.Map(withoutDigits, mediaOpening().FindString(rest)))
 		}
 	}

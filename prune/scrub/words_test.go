@@ -31,7 +31,8 @@ var mediaPieces = []string{
 
 func textOf(pieces ...[]string) *rapid.Generator[string] {
 	own := rapid.SampledFrom(slices.Concat(pieces...))
-	return rapid.Map(rapid.SliceOfN(rapid.OneOf(own, rapid.SampledFrom(commonPieces)), 0, 9), func(all []string) string {
+	piece := rapid.OneOf(own, rapid.SampledFrom(commonPieces))
+	return rapid.Map(rapid.SliceOfN(piece, 0, 9), func(all []string) string {
 		return strings.Join(all, "")
 	})
 }
