@@ -106,6 +106,8 @@ func textsFor(format string, detail render.Detail) simulate.Texts {
 		return simulate.LargestTexts
 	case detail == render.NoDiff:
 		return simulate.Headings
+	case format == formatHTML:
+		return simulate.WholeContext
 	}
 	return simulate.AllTexts
 }

@@ -42,7 +42,12 @@ func changes(r *simulate.Report, detail Detail) doc.Block {
 		}
 		return diffs
 	}
-	var replaced []doc.Diff
+	var replaced, dropped []doc.Diff
+	for _, shown := range r.Dropped {
+		diff := titled(shown.Change, report.CleanedUp, shown.Argument)
+		diff.Runs = runs{{Change: doc.Removed, Lines: splitLines(shown.Before)}}
+		dropped = append(dropped, diff)
+	}
 	for _, message := range r.Replaced {
 		replaced = append(replaced, replacement(message, detail))
 	}
@@ -50,6 +55,8 @@ func changes(r *simulate.Report, detail Detail) doc.Block {
 	section(doc.Heading{Title: "Already pruned", Aside: "by earlier requests"}, diffsOf(r.Earlier))
 	aside := "images and links to media from before the last " + phrase.Count(request.RecentTurns, "turn")
 	section(doc.Heading{Title: "Replaced", Aside: aside}, replaced)
+	aside = "tool results of broken calls or idle heartbeats, which the sizes do not count"
+	section(doc.Heading{Title: "Left out of the history", Aside: aside}, dropped)
 	return doc.Group(blocks...)
 }
 

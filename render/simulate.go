@@ -22,7 +22,7 @@ func Simulate(r *simulate.Report, detail Detail) *doc.Document {
 		d.Add(doc.Say(SimulateCaveat(r)), matchesInRequest(r), askedMessage(r, detail))
 		return d
 	}
-	d.Add(Overview(r), doc.PageOnly(requestFigures(r)), doc.Brief(briefGates(r)), requestNotes(r), fuller(r.Fuller))
+	d.Add(Overview(r), doc.PageOnly(requestFigures(r)), briefGates(r), requestNotes(r), fuller(r.Fuller))
 	d.Add(doc.PageOnly(strips(r)), lossesBySource(r), serverClearing(r), changes(r, detail))
 
 	// With changes to show, the default view has no room for the rest.
@@ -94,7 +94,7 @@ func requestFigures(r *simulate.Report) doc.Figures {
 	return doc.Figures{
 		share("Before", r.Before), share("Sent", r.After),
 		{Label: "Not sent", Value: phrase.Share(report.ShareOf(lost, r.Before.Chars)), Note: phrase.Count(lost, "char")},
-		{Label: "Changed", Value: phrase.Int(len(r.Changes)), Note: "of " + phrase.Count(len(r.Messages), "message")},
+		{Label: "Changed", Value: phrase.Int(len(r.Changes)), Note: phrase.Agree(len(r.Changes), "message", "messages")},
 	}
 }
 
@@ -155,11 +155,11 @@ func stripKey(m simulate.Change) doc.Key {
 	case fate == report.Trimmed, fate == report.Capped:
 		return doc.Key{Name: "trimmed or capped", Style: doc.Warn}
 	case fate == report.Replaced:
-		return doc.Key{Name: "images replaced", Style: doc.Good}
+		return doc.Key{Name: "images replaced", Style: doc.Accent}
 	case m.Role == prune.RoleToolResult:
-		return doc.Key{Name: "tool results, kept", Style: doc.Accent}
+		return doc.Key{Name: "tool results, kept", Style: doc.Dim}
 	}
-	return doc.Key{Name: "conversation", Style: doc.Dim}
+	return doc.Key{Name: "conversation, kept", Style: doc.Good}
 }
 
 func lossesBySource(r *simulate.Report) doc.Block {

@@ -10,10 +10,15 @@ import (
 // diffRow is the two sides of a stretch of a diff. Either may be nil.
 type diffRow struct{ Before, After *diffSide }
 
-// diffSide is a run, with the middle of a long one folded away.
+// diffSide is a run, in stretches that are in sight or folded away.
 type diffSide struct {
-	Class, Head, Middle, Tail string
-	// Folded counts the lines of the middle.
+	Class     string
+	Stretches []stretch
+}
+
+type stretch struct {
+	Text string
+	// Folded counts its lines, if it is folded away.
 	Folded string
 }
 
@@ -58,26 +63,33 @@ func (p *page) side(r Run, keep float64) *diffSide {
 		gap := "\n⋯ " + phrase.Bytes(len(text)-2*end) + " left out of this page ⋯\n"
 		text = strings.ToValidUTF8(text[:end]+gap+text[len(text)-end:], "")
 	}
-	lines = inertLines(text + "\n")
-
-	side := &diffSide{Class: [...]string{"kept", "removed", "added"}[r.Change]}
-	shown := 6
-	if r.Change == Kept {
-		shown = 3
-	}
-	if len(lines) <= 3*shown {
-		side.Head = strings.Join(lines, "\n")
-		return side
-	}
-	middle := lines[shown : len(lines)-shown]
-	side.Head = strings.Join(lines[:shown], "\n")
-	side.Middle = strings.Join(middle, "\n")
-	side.Tail = strings.Join(lines[len(lines)-shown:], "\n")
-	side.Folded = phrase.Count(len(middle), "more line")
-	return side
+	shown := Run{Change: r.Change, Lines: inertLines(text + "\n")}
+	return &diffSide{[...]string{"kept", "removed", "added"}[r.Change], shown.stretches()}
 }
 
-const runMarkupBytes = 200
+// stretches keeps the ends of a run in sight, and the most telling of the lines that were lost.
+func (r Run) stretches() (all []stretch) {
+	const atEachEnd, fewestFolded = 3, 4
+	inSight := []int{len(r.Lines)}
+	for n := range min(atEachEnd, len(r.Lines)) {
+		inSight = append(inSight, n, len(r.Lines)-1-n)
+	}
+	if r.Change == Removed {
+		inSight = append(inSight, r.mostTelling(atEachEnd)...)
+	}
+	slices.Sort(inSight)
+	start := 0
+	for i := 1; i < len(inSight); i++ {
+		if from, to := inSight[i-1]+1, inSight[i]; to-from >= fewestFolded {
+			all = append(all, stretch{Text: strings.Join(r.Lines[start:from], "\n")},
+				stretch{strings.Join(r.Lines[from:to], "\n"), phrase.Count(to-from, "more line")})
+			start = to
+		}
+	}
+	return append(all, stretch{Text: strings.Join(r.Lines[start:], "\n")})
+}
+
+const runMarkupBytes = 300
 
 // pageBytes is about what a diff takes on a page, once escaped. What was kept is on both sides.
 func (d Diff) pageBytes() (bytes int) {

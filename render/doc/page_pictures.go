@@ -288,10 +288,11 @@ func (s Strips) onPage(p *page) {
 		afterTotal += part.After
 	}
 	scale := orOne(max(s.Full, beforeTotal, afterTotal))
-	d := &drawing{Name: s.BeforeLabel + "; " + s.AfterLabel, Legend: legendOf(s.Keys), Height: lower + strip}
+	d := &drawing{Name: s.BeforeLabel + "; " + s.AfterLabel, Legend: legendOf(s.Keys), Height: lower + strip + top}
 	d.Boxes = []box{{Width: 1, Y: top, Height: strip, Class: "track"}, {Width: 1, Y: lower, Height: strip, Class: "track"}}
 	d.Labels = []label{
-		{Y: top - 8, Text: s.BeforeLabel, Class: "name halo"}, {Y: lower - 8, Text: s.AfterLabel, Class: "name halo"},
+		{Y: top - 8, Text: s.BeforeLabel, Class: "name halo"},
+		{Y: lower + strip + top - 4, Text: s.AfterLabel, Class: "name halo"},
 	}
 	var x1, x2 float64
 	for _, part := range s.merged(scale) {
@@ -311,7 +312,7 @@ func (s Strips) onPage(p *page) {
 		x1 += w1
 		x2 += w2
 	}
-	d.thresholdsAcross(s.Thresholds, scale, top, lower+strip+4)
+	d.thresholdsAcross(s.Thresholds, scale, top, lower+strip+top)
 	p.execute("picture", d)
 }
 

@@ -48,7 +48,7 @@ type Bar struct {
 	Parts []float64
 	// Offset is where the bar starts.
 	Offset float64
-	// Figures are set in columns, the first in bold, such as "$4.09" and "69%".
+	// Figures are at most four. They are set in columns, the first in bold, such as "$4.09" and "69%".
 	Figures []string
 	// Note is never clipped.
 	Note string

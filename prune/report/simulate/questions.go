@@ -51,8 +51,7 @@ func (sim *simulation) showLine(line int, places *find.Places) error {
 	item, fate := places.Of(line)
 	isAbsent := item == nil
 	if isAbsent {
-		m := entries[i].Message
-		item = &request.Item{Message: m, BeforeChars: sim.session.Conversation.Release.Size(m).Chars}
+		item = sim.absentItem(entries[i].Message)
 	}
 	sim.Message = sim.showAll([]*request.Item{item}, true)[0]
 	sim.Message.Fate = fate

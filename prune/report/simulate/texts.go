@@ -20,10 +20,13 @@ type Texts uint8
 // What can be fetched.
 const (
 	NoTexts Texts = iota
-	// LargestTexts fetches the changes that take the most, and AllTexts every one. Headings lists them all without their text.
+	// LargestTexts fetches the changes that take the most, and AllTexts every one.
 	LargestTexts
 	AllTexts
+	// Headings lists them all without their text.
 	Headings
+	// WholeContext is AllTexts, with every message's size and the tool results that history cleanup drops.
+	WholeContext
 	// EveryChange fetches all changes into one list, substitutions too.
 	EveryChange
 	// SentContext fetches every message as the JSON that is sent.
@@ -38,8 +41,9 @@ type Details struct {
 	Replaced []Replaced
 	// OpenToServer are the results that the server may clear, and Largest the largest messages.
 	OpenToServer, Largest Section
-	// Messages is the whole context, in order. LargestTexts leaves it out.
+	// Messages is the whole context, in order, and Dropped the tool results that never reach it.
 	Messages []Change
+	Dropped  []*Shown
 	// BestMatch answers for all the matches. MayBeUnseen: it is kept only by a replay that misses a recorded prune.
 	BestMatch   *find.Match
 	MayBeUnseen bool
@@ -89,7 +93,9 @@ func (sim *simulation) fetchTexts() error {
 	case NoTexts:
 	case SentContext:
 		sim.Sent = make([][]byte, len(sim.items))
-		parallel.Each(len(sim.items), func(i int) { sim.Sent[i] = sim.session.Transcript.AppendJSON(nil, sim.items[i].Sent()) })
+		parallel.Each(len(sim.items), func(i int) {
+			sim.Sent[i] = sim.session.Transcript.AppendJSON(nil, sim.items[i].Sent())
+		})
 	case EveryChange:
 		sim.Edits.Shown = sim.showAll(sim.changed, true)
 	default:
@@ -109,11 +115,11 @@ func (sim *simulation) fetchSections() {
 	edits := sim.changedBy(prune.SoftTrim|prune.HardClear|prune.Cap, false)
 	sim.Edits = section(edits, diffsShown, taken, texts != Headings)
 	earlier := sim.changedBy(prune.SoftTrim|prune.HardClear, true)
-	sim.Earlier = section(earlier, diffsShown, taken, texts == AllTexts || texts == LargestTexts && len(edits) == 0)
+	sim.Earlier = section(earlier, diffsShown, taken, texts != Headings && (texts != LargestTexts || len(edits) == 0))
 	if sim.ServerSide != nil {
 		sim.OpenToServer = section(sim.ServerSide.Open, rowsShown, size, false)
 	}
-	if !sim.Verdict.Pruned() || texts == AllTexts {
+	if !sim.Verdict.Pruned() || texts != LargestTexts {
 		sim.Largest.Shown = sim.showAll(report.Largest(sim.items, largestShown, size), false)
 	}
 	if texts == LargestTexts {
@@ -124,9 +130,31 @@ func (sim *simulation) fetchSections() {
 			sim.Replaced = append(sim.Replaced, sim.replaced(item))
 		}
 	}
+	if texts == WholeContext {
+		sim.fetchWholeContext()
+	}
+}
+
+func (sim *simulation) fetchWholeContext() {
 	for i := range sim.items {
 		sim.Messages = append(sim.Messages, changeOf(&sim.items[i]))
 	}
+	places := find.NewPlaces(sim.session, sim.made, sim.items)
+	var dropped []*request.Item
+	for _, e := range sim.session.Conversation.Branch.Entries {
+		if e.Message == nil || e.Message.Role != prune.RoleToolResult {
+			continue
+		}
+		if item, fate := places.Of(e.Message.Line); item == nil && fate == report.CleanedUp {
+			dropped = append(dropped, sim.absentItem(e.Message))
+		}
+	}
+	sim.Dropped = sim.showAll(dropped, true)
+}
+
+// absentItem stands for a message that is not in the context.
+func (sim *simulation) absentItem(m *prune.Message) *request.Item {
+	return &request.Item{Message: m, BeforeChars: sim.session.Conversation.Release.Size(m).Chars}
 }
 
 const replacements = prune.ReplaceImage | prune.ReplaceMedia
