@@ -36,6 +36,7 @@ func newCost(a *app) *cobra.Command {
 	a.priceFlags(c)
 	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatCSV)
+	hideFlags(flagsIn(c, pruningGroup))
 	return c
 }
 

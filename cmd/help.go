@@ -85,8 +85,6 @@ func flagTable(group *pflag.FlagSet) doc.Table {
 
 // hideFlags leaves flags that cannot change a command's answer out of its help. They stay accepted, so that one set
 // of flags serves every command.
-func hideFlags(flags *pflag.FlagSet, names ...string) {
-	for _, name := range names {
-		flags.Lookup(name).Hidden = true
-	}
+func hideFlags(flags *pflag.FlagSet) {
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 }

@@ -15,8 +15,8 @@ func TestHelpNamesEveryFlagWithinTheWidth(t *testing.T) {
 	for _, c := range cmd.NewRoot().Commands() {
 		help := run(t, c.Name(), "--help")
 		c.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !slices.Contains(strings.Fields(help), "--"+flag.Name) {
-				t.Errorf("%s --help lacks --%s", c.Name(), flag.Name)
+			if slices.Contains(strings.Fields(help), "--"+flag.Name) == flag.Hidden {
+				t.Errorf("%s --help is wrong about --%s", c.Name(), flag.Name)
 			}
 		})
 		for line := range strings.Lines(help) {
@@ -24,6 +24,16 @@ func TestHelpNamesEveryFlagWithinTheWidth(t *testing.T) {
 				t.Errorf("%s --help is too wide: %s", c.Name(), line)
 			}
 		}
+	}
+}
+
+func TestFlagsThatHelpLeavesOutChangeNothing(t *testing.T) {
+	usual := []string{"cost", "--demo", "--engine=2026.7", "--format=json"}
+	if run(t, usual...) != run(t, append(usual, "--mode=off", "--ttl=1m", "--head-chars=9", "--deny=read")...) {
+		t.Error("the pruning settings change the bill")
+	}
+	if help := run(t, "cost", "--help"); strings.Contains(help, "--head-chars") {
+		t.Errorf("got:\n%s", help)
 	}
 }
 

@@ -1,4 +1,7 @@
-// Command picture writes the README's picture to standard output: the top of simulate --demo and of cost --demo, as SVG.
+// Command picture writes one of the README's pictures of simulate --demo to standard output:
+//
+//	go run ./cmd/tools/picture > docs/simulate.svg     the top of the terminal
+//	go run ./cmd/tools/picture page > docs/page.png    the top of the page, which needs chromium
 package main
 
 import (
@@ -17,8 +20,8 @@ import (
 )
 
 const (
-	columns               = 108
-	paragraphs            = 3 // of each command's output
+	columns               = 100
+	paragraphs            = 6 // They end with the second diff.
 	cellWidth, cellHeight = 8.4, 18.0
 	margin                = 16.0
 )
@@ -31,24 +34,38 @@ var looks = map[string]string{
 
 var span = regexp.MustCompile("\x1b\\[(\\d+)m([^\x1b]*)\x1b\\[0m|[^\x1b]+")
 
-// top runs a command on the demo, and returns its command line and the start of its output.
-func top(command string) string {
-	var screen strings.Builder
+func simulateDemo(flag string) string {
+	var out strings.Builder
 	environment := map[string]string{"COLUMNS": fmt.Sprint(columns)}
-	streams := &cmd.Streams{Out: &screen, Err: os.Stderr, Getenv: func(name string) string { return environment[name] }}
-	if code := cmd.Run(context.Background(), []string{command, "--demo", "--color=always"}, streams); code != 0 {
-		log.Fatalf("%s: exit %d", command, code)
+	streams := &cmd.Streams{Out: &out, Err: os.Stderr, Getenv: func(name string) string { return environment[name] }}
+	if code := cmd.Run(context.Background(), []string{"simulate", "--demo", flag}, streams); code != 0 {
+		log.Fatalf("exit %d", code)
 	}
-	all := strings.Split(screen.String(), "\n\n")
-	return "\x1b[36m$ prunectl " + command + " --demo\x1b[0m\n" + strings.Join(all[:min(paragraphs, len(all))], "\n\n")
+	return out.String()
 }
 
 func main() {
 	// Views show local times, and the picture must be the same everywhere.
 	time.Local = time.UTC
-	lines := strings.Split(top("simulate")+"\n\n"+top("cost"), "\n")
-	fmt.Printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" xml:space="preserve" font-size="14" `+
-		`font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace">`+"\n", columns*cellWidth+2*margin, float64(len(lines))*cellHeight+2*margin)
+	if len(os.Args) == 1 {
+		drawTerminal()
+		return
+	}
+	picture, err := page()
+	if err == nil {
+		_, err = os.Stdout.Write(picture)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func drawTerminal() {
+	top := strings.Split(simulateDemo("--color=always"), "\n\n")[:paragraphs]
+	lines := strings.Split("\x1b[36m$ prunectl simulate --demo\x1b[0m\n"+strings.Join(top, "\n\n"), "\n")
+	fmt.Printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" xml:space="preserve" `+
+		`font-size="14" font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace">`+"\n",
+		columns*cellWidth+2*margin, float64(len(lines))*cellHeight+2*margin)
 	fmt.Println(`<rect width="100%" height="100%" rx="8" fill="#1c2128"/>`)
 	for row, line := range lines {
 		column := 0
@@ -58,8 +75,9 @@ func main() {
 				text = match[0]
 			}
 			width := ansi.StringWidth(text)
-			fmt.Printf(`<text x="%.1f" y="%.0f" textLength="%.1f" %s>%s</text>`+"\n", margin+float64(column)*cellWidth,
-				margin+float64(row+1)*cellHeight-5, float64(width)*cellWidth, looks[look], strings.ReplaceAll(html.EscapeString(text), " ", "\u00a0"))
+			fmt.Printf(`<text x="%.1f" y="%.0f" textLength="%.1f" %s>%s</text>`+"\n",
+				margin+float64(column)*cellWidth, margin+float64(row+1)*cellHeight-5, float64(width)*cellWidth,
+				looks[look], strings.ReplaceAll(html.EscapeString(text), " ", "\u00a0"))
 			column += width
 		}
 	}
