@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
@@ -34,7 +35,10 @@ func openBrowser(t *testing.T) *browser {
 	// Containers run as root, where Chromium has no sandbox. No host name resolves, so nothing leaves the machine.
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.NoSandbox, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
-	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	// A script that did run could hold the tab with a dialog.
+	ctx, giveUp := context.WithTimeout(context.Background(), 5*time.Minute)
+	t.Cleanup(giveUp)
+	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(stop)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
@@ -95,6 +99,10 @@ func TestPagesInABrowser(t *testing.T) {
 	for name, source := range map[string]string{"demo": "--demo", "markup": save(t, sessionOfMarkup())} {
 		for _, command := range everyReport {
 			page := run(t, append(strings.Fields(command), source, "--format=html")...)
+			if !strings.HasPrefix(page, "<!doctype html>") {
+				t.Errorf("%s gives no page", command)
+				continue
+			}
 			for _, width := range []int64{400, 1400} {
 				for _, scheme := range []string{"light", "dark"} {
 					view := fmt.Sprintf("%s-%s-%d-%s", strings.Fields(command)[0], name, width, scheme)

@@ -184,6 +184,9 @@ func (t Table) onPage(p *page) {
 	classes := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
 		classes[i] = [...]string{"left", "right", "words", "words", "words"}[column.Fit]
+		if column.MinWidth > 0 {
+			classes[i] += " wide"
+		}
 	}
 	p.execute("table", struct {
 		HasTitles bool

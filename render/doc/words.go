@@ -87,7 +87,7 @@ type Table struct {
 type Column struct {
 	Title string
 	Fit   Fit
-	// MinWidth is the narrowest terminal that has room for the column.
+	// MinWidth is the narrowest terminal that has room for the column. A phone leaves out any column that has one.
 	MinWidth int
 }
 
