@@ -132,6 +132,7 @@ type (
 		Totals struct {
 			Requests, Rounds, Refetches int
 			RecordedCost, OffCost, Cost *float64
+			AbandonedCost               float64
 			Loss, PeakLoss              float64
 			CostUnit                    string
 		}

@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"prunectl/prune"
-	"prunectl/prune/sessiontest"
 )
 
 func isSameCost(a, b float64) bool { return math.Abs(a-b) <= 1e-9 }
@@ -70,10 +69,7 @@ func TestFindAgreesWithSimulate(t *testing.T) {
 func TestEveryViewOfCostSumsToTheBill(t *testing.T) {
 	forAnyRequest(t, func(t *rapid.T, _ *prune.Release, ask func(string, ...string) string) {
 		r := decode[costed](t, ask("cost", "--format=json"))
-		// A reply that opens the transcript has no context to replay, but its system prompt and 3 tokens of output were paid for.
-		replay := decode[replayed](t, ask("replay", "--format=json")).Totals
-		const bootstrap = sessiontest.SystemTokens*sessiontest.WritePrice + 3*sessiontest.OutputPrice
-		if bill := *replay.RecordedCost + bootstrap*float64(r.Totals.Requests-replay.Requests); !isSameCost(r.Totals.Cost, bill) {
+		if bill := *decode[replayed](t, ask("replay", "--format=json")).Totals.RecordedCost; !isSameCost(r.Totals.Cost, bill) {
 			t.Fatalf("cost gives %v, and replay %v", r.Totals.Cost, bill)
 		}
 		for i, view := range [][]costRow{r.ByKind, r.ByTrigger, r.ByContent, r.ByCache, r.ByModel, r.ByAgent, r.ByDay, r.BySession} {

@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"prunectl/prune/report"
@@ -11,9 +13,11 @@ import (
 
 func newReplay(a *app) *cobra.Command {
 	c := &cobra.Command{
-		Use:     "replay [SESSION]",
-		Short:   "Tell what happened to a session's context, and what pruning saved",
-		Long:    "Tell what happened to a session's context: overflows, compactions, resets, cuts\nand loops. Then replay every request, to show what these settings cost or save\nagainst pruning off.\n\n" + sessionHelp,
+		Use:   "replay [SESSION]",
+		Short: "Tell what went wrong in a session, and what pruning does to its bill",
+		Long: "Tell what happened in a session: overflows, failures, compactions and loops, and\n" +
+			"what would prevent them. Then replay every request, to show what pruning does\n" +
+			"to the bill.\n\n" + sessionHelp,
 		Example: "  prunectl replay --demo\n  prunectl replay --demo --ttl 5m --format csv",
 		Args:    atMostOneSession,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -32,14 +36,8 @@ func runReplay(a *app, s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	return a.print(r.Warnings, func(p *render.Page) error {
-		switch a.format {
-		case formatJSON:
-			return render.JSONWithRows(p, r, "requests", r.Requests)
-		case formatCSV:
-			return p.ReplayCSV(r)
-		}
-		p.Replay(r)
-		return nil
-	})
+	if a.format == formatCSV {
+		return a.write(r.Warnings, func(w io.Writer) error { return render.ReplayCSV(w, r) })
+	}
+	return show(a, r, r.Warnings, render.Replay, render.ReplayJSON)
 }

@@ -39,7 +39,7 @@ func TestSuggestedCommandsRun(t *testing.T) {
 	}
 	commands = append(commands, suggestions(run(t, "cost", root, "--session=12345678", "--engine=2026.9"))...)
 	commands = append(commands, suggestions(run(t, "replay", "--cache-life=1h", "--engine=2026.9", "--window=64000", "--auth=oauth", "--", "-a b.jsonl"))...)
-	mustContain(t, commands[len(commands)-1], "--at=")
+	mustContain(t, commands[len(commands)-2], "--at=")
 	slices.Sort(commands)
 	for _, command := range slices.Compact(commands) {
 		mustContain(t, command, "--engine=2026.9")

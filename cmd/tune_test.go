@@ -38,7 +38,7 @@ func checkTune(t *testing.T, path string, flags ...string) tuned {
 	fragment := write(t, path+".json", []byte(run(t, append([]string{"tune", path, "--format=config"}, flags...)...)))
 	flags = slices.DeleteFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--max-loss") })
 	back := runJSON[replayed](t, append([]string{"replay", path, "--config=" + fragment}, flags...)...)
-	if *back.Totals.Cost != r.Recommended.Cost || back.Totals.Loss != r.Recommended.Loss {
+	if !isSameCost(*back.Totals.Cost-back.Totals.AbandonedCost, r.Recommended.Cost) || back.Totals.Loss != r.Recommended.Loss {
 		t.Errorf("replay gives %v at a loss of %v for %+v", *back.Totals.Cost, back.Totals.Loss, r.Recommended)
 	}
 	return r

@@ -2,16 +2,16 @@ package render
 
 import (
 	"encoding/csv"
+	"io"
 	"strconv"
 	"strings"
 	"time"
 
 	"prunectl/prune/report/cost"
-	"prunectl/prune/report/replay"
 )
 
-func writeCSV[Row any](p *Page, header string, rows []Row, cells func(*Row) []string) error {
-	w := csv.NewWriter(p.out)
+func writeCSV[Row any](out io.Writer, header string, rows []Row, cells func(*Row) []string) error {
+	w := csv.NewWriter(out)
 	err := w.Write(strings.Fields(header))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = w.Write(cells(&rows[i]))
@@ -20,23 +20,9 @@ func writeCSV[Row any](p *Page, header string, rows []Row, cells func(*Row) []st
 	return w.Error()
 }
 
-// ReplayCSV writes a row for each request.
-func (p *Page) ReplayCSV(r *replay.Report) error {
-	return writeCSV(p, "line time model beforeChars afterChars pruned verdict cache promptTokens cost costUnit", r.Requests, func(q *replay.Request) []string {
-		tokens, cost, unit := "", "", ""
-		if q.Cost != nil {
-			tokens, cost, unit = strconv.Itoa(*q.PromptTokens), number(*q.Cost), string(r.Totals.CostUnit)
-		}
-		return []string{
-			strconv.Itoa(q.Line), q.Time.Format(time.RFC3339Nano), cell(q.Model), strconv.Itoa(q.BeforeChars), strconv.Itoa(q.AfterChars),
-			strconv.FormatBool(q.Pruned), string(q.Verdict), string(q.Cache), tokens, cost, unit,
-		}
-	})
-}
-
 // CostCSV writes a row for each billed request.
 func (p *Page) CostCSV(r *cost.Report) error {
-	return writeCSV(p, "session agent line time model trigger cache input cacheRead cacheWrite output cost costUnit", r.Requests, func(q *cost.Request) []string {
+	return writeCSV(p.out, "session agent line time model trigger cache input cacheRead cacheWrite output cost costUnit", r.Requests, func(q *cost.Request) []string {
 		cost, unit := "", ""
 		if q.Cost != nil {
 			cost, unit = number(*q.Cost), string(r.Totals.CostUnit)

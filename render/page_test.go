@@ -10,7 +10,6 @@ import (
 
 	"prunectl/prune/billing"
 	"prunectl/prune/report/cost"
-	"prunectl/prune/report/replay"
 )
 
 func drawn(columns int, view func(*Page)) string {
@@ -55,24 +54,6 @@ func TestCostExplanationIsNeverClipped(t *testing.T) {
 		"  a                  $9.00   90%  █████████\n"+
 		"    idle for longer than the cache lives\n"+
 		"  b                  $1.00   10%  █ short\n")
-}
-
-func TestChartColumnsKeepWhatMatters(t *testing.T) {
-	r := &replay.Report{
-		Requests: []replay.Request{
-			{Line: 3, BeforeRatio: 0.1, AfterRatio: 0.1, Cache: billing.First}, {Line: 5, BeforeRatio: 0.2, AfterRatio: 0.2, Cache: billing.Hit},
-			{Line: 7, BeforeRatio: 0.5, AfterRatio: 0.3, Pruned: true, Cache: billing.Pruned}, {Line: 9, BeforeRatio: 0.6, AfterRatio: 0.6, Cache: billing.Hit},
-		},
-		// An event belongs to the request after it, or else the last.
-		Events: []replay.Event{{Line: 4, Kind: replay.Loop}, {Line: 6, Kind: replay.Compaction}, {Line: 10, Kind: replay.Compaction}},
-	}
-	want := []bucket{
-		{before: 0.2, after: 0.2, events: []replay.Kind{replay.Loop}},
-		{before: 0.6, after: 0.3, round: true, miss: true, events: []replay.Kind{replay.Compaction}},
-	}
-	if got := buckets(r, 2); !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v", got)
-	}
 }
 
 func TestUntrustedTextInMarkdownAndCSV(t *testing.T) {

@@ -1,126 +1,144 @@
 package render
 
 import (
+	"cmp"
+	"io"
 	"strconv"
 	"strings"
 	"time"
 
-	"prunectl/prune"
-	"prunectl/prune/billing"
 	"prunectl/prune/phrase"
+	"prunectl/prune/report"
 	"prunectl/prune/report/replay"
+	"prunectl/render/doc"
 )
 
-// Replay writes what happened to a session's context, and then what pruning does to its bill.
-func (p *Page) Replay(r *replay.Report) {
-	p.header(&r.Header, phrase.Count(r.Totals.Requests, "request"))
-	p.Line()
+// Replay is the view of what happened to a session's context, and of what pruning does to its bill.
+func Replay(r *replay.Report) *doc.Document {
+	facts := sessionFacts(&r.Header, phrase.Count(r.Totals.Requests, "request"))
+	d := &doc.Document{Title: "What happened in this session", Facts: facts}
 	if len(r.Requests) == 0 {
-		p.Paragraph(bold(r.Summary), indent)
-		return
+		d.Add(doc.Answer("There is no request to replay."))
+		return d
 	}
-	p.story(r.Story)
-	p.Line()
-	p.Paragraph(bold(r.Summary), indent)
-	p.costs(r)
-	if r.Marks != nil && r.Marks.Recorded+r.Marks.Extra > 0 {
-		p.Paragraph(plain(r.Marks.String()), indent)
-	}
-	if len(r.Diagnosis) > 0 {
-		p.Line()
-	}
-	for _, finding := range r.Diagnosis {
-		p.Paragraph(plain(strings.TrimSpace(finding.Problem+" "+finding.Advice)), indent, Span{Warn, "! "})
-	}
-	p.chart(r)
-	p.misses(r)
-	p.rounds(r)
+	stories := storiesOf(r)
+	opening := doc.Group(doc.Answer(replayAnswer(r, stories)), replayFigures(r), doc.Say(likelyWindowSentence(r)))
+	ending := doc.Group(replayChart(r), pruningSection(r), doc.Verbose(replayDetails(r)), replayNextSteps(r))
+
+	const defaultViewLines = 40
+	room := defaultViewLines - briefHeight(&doc.Document{Facts: facts, Blocks: []doc.Block{opening, ending}})
+	d.Add(opening, storiesSection(r, stories, room), ending)
+	return d
 }
 
-var eventSigns = map[replay.Kind]Span{
-	replay.Overflow: {Bad, "!"}, replay.Compaction: {Accent, "◆"}, replay.Reset: {Accent, "◇"}, replay.Unloading: {Warn, "«"},
-	replay.Loop: {Warn, "∞"}, replay.StoredCut: {Warn, "/"}, replay.RecordedPrune: {Warn, "▼"}, replay.ModelChange: {Plain, "≠"},
+// briefHeight counts the lines of a document's default view, in a terminal of the usual width.
+func briefHeight(d *doc.Document) int {
+	var drawn strings.Builder
+	screen := doc.NewScreen(&drawn, doc.Terminal{Width: 80})
+	screen.Print(d)
+	_ = screen.Close() // A strings.Builder does not fail.
+	return strings.Count(drawn.String(), "\n")
 }
 
-func (p *Page) story(story replay.Story) {
-	p.Paragraph(bold(story.Gist), indent)
-	for _, e := range story.Events {
-		when := ""
-		if e.Time != nil {
-			when = ", " + clockTime(*e.Time)
+// ReplayJSON writes the report with the sentences of its events and its diagnosis.
+func ReplayJSON(w io.Writer, r *replay.Report) error {
+	type event struct {
+		*replay.Event
+		Detail string `json:"detail"`
+	}
+	type finding struct {
+		Setting string `json:"setting"`
+		Problem string `json:"problem"`
+		Advice  string `json:"advice"`
+	}
+	worded := struct {
+		*replay.Report
+		Events    []event   `json:"events"`
+		Diagnosis []finding `json:"diagnosis"`
+	}{r, []event{}, []finding{}}
+	for i := range r.Events {
+		e := &r.Events[i]
+		worded.Events = append(worded.Events, event{e, sentences(eventSentences(r, e), prevention(r, e))})
+	}
+	for _, f := range r.Diagnosis {
+		advice := ""
+		if !f.IsSettled && r.Commands.Tune != "" {
+			advice = "To see which changes would save, run: " + r.Commands.Tune
 		}
-		p.Paragraph(plain(string(e.Kind)+" ("+lineName(e.Line)+when+"): "+e.Detail), indent, eventSigns[e.Kind], plain(" "))
+		worded.Diagnosis = append(worded.Diagnosis, finding{f.Setting, problemSentence(r, f), advice})
 	}
-	p.more(story.Left, "event", "; --format json lists them all")
+	return JSONWithRows(w, worded, "requests", r.Requests)
 }
 
-func (p *Page) costs(r *replay.Report) {
-	t := r.Totals
-	if t.Cost == nil {
-		return
-	}
-	offKind, kind := "as recorded: the bills show no prune", "the same as with pruning off"
-	if r.RecordedPrunes > 0 {
-		offKind = "estimate, with " + phrase.Count(r.RecordedPrunes, "recorded prune") + " undone"
-	}
-	if *t.Cost != *t.OffCost {
-		kind = "estimate, at a ttl of " + prune.FormatDuration(r.Settings.TTL)
-	}
-	lifeSource := r.CacheLifeSource
-	if r.CacheLifeOf != "" {
-		lifeSource += ", for " + r.CacheLifeOf
-	}
-	recordedKind := "recorded"
-	if t.CostUnit != billing.Dollars {
-		recordedKind = "from the recorded tokens"
-	}
-	p.Line()
-	p.table([]column{{}, {align: right}, {align: text}}, [][]Span{
-		{plain("as billed"), plain(t.CostUnit.Format(*t.RecordedCost)), dim(recordedKind)},
-		{plain("pruning off"), plain(estimated(t.CostUnit.Format(*t.OffCost), r.RecordedPrunes > 0)), dim(offKind)},
-		{plain("these settings"), bold(estimated(t.CostUnit.Format(*t.Cost), *t.Cost != *t.RecordedCost)), dim(kind)},
-		{plain("cache life"), plain(r.CacheLife.String()), dim(lifeSource)},
+// ReplayCSV writes a row for each request.
+func ReplayCSV(w io.Writer, r *replay.Report) error {
+	const header = "line time model beforeChars afterChars pruned verdict cache promptTokens cost costUnit"
+	return writeCSV(w, header, r.Requests, func(q *replay.Request) []string {
+		var tokens, cost, unit string
+		if q.Cost != nil {
+			tokens = strconv.Itoa(*q.PromptTokens)
+			cost, unit = number(*q.Cost), string(r.Totals.CostUnit)
+		}
+		return []string{
+			strconv.Itoa(q.Line), q.Time.Format(time.RFC3339Nano), cell(q.Model),
+			strconv.Itoa(q.BeforeChars), strconv.Itoa(q.AfterChars), strconv.FormatBool(q.Pruned),
+			string(q.Verdict), string(q.Cache), tokens, cost, unit,
+		}
 	})
-	p.notes(Dim, r.Notes)
 }
 
-func estimated(figure string, isEstimate bool) string {
-	if isEstimate {
-		return "~" + figure
+func replayFigures(r *replay.Report) doc.Block {
+	var failed, compactions, bad int
+	for i := range r.Events {
+		switch e := &r.Events[i]; e.Kind {
+		case replay.Overflow, replay.Failure:
+			failed += e.Count
+		case replay.Compaction:
+			compactions++
+			if e.Outcome != replay.Summarised {
+				bad++
+			}
+		default:
+		}
 	}
-	return figure
+	count := func(label string, n, bad int, noun string) doc.Figure {
+		if bad == 0 {
+			return doc.Figure{Label: label, Value: phrase.Int(n)}
+		}
+		return doc.Figure{Label: label, Value: phrase.Int(n), Note: phrase.Int(bad) + " " + noun, Style: doc.Bad}
+	}
+	figures := doc.Figures{
+		count("Requests", r.Totals.Requests, failed, "failed"), count("Compactions", compactions, bad, "went wrong"),
+		{Label: "Largest context", Value: phrase.Share(peakRatio(r)), Note: "of the window, before pruning"},
+	}
+	if r.Totals.Cost != nil {
+		figures = append(figures, doc.Figure{Label: "Billed", Value: MoneyOf(&r.Billed).Bill()})
+	}
+	return figures
 }
 
-func (p *Page) misses(r *replay.Report) {
-	if len(r.Misses) == 0 {
-		return
+func likelyWindowSentence(r *replay.Report) string {
+	likely := r.LikelyWindow
+	if likely == nil {
+		return ""
 	}
-	p.heading("Cache misses", "under these settings; estimated cost beyond a hit")
-	var rows [][]Span
-	for _, m := range r.Misses {
-		rows = append(rows, []Span{
-			plain(string(m.Cause)), plain(phrase.Int(m.Requests)), bold("~" + r.Totals.CostUnit.Format(m.Cost)), dim(m.Cause.Cause()),
-		})
-	}
-	p.table([]column{{}, {align: right}, {align: right}, {align: text}}, rows)
+	return phrase.Count(likely.Overflows, "overflow") + " came just under " + phrase.Int(likely.Tokens) +
+		" tokens, so that is probably the real window of " + likely.Model + ", and not the " +
+		phrase.Int(likely.AssumedTokens) + " assumed here."
 }
 
-// clockTime writes a moment in the local zone, as --at reads one.
-func clockTime(t time.Time) string { return phrase.Time(t.UnixMilli()) }
-
-func (p *Page) rounds(r *replay.Report) {
-	if len(r.LargestRounds) == 0 {
-		return
+// replayNextSteps ends with the request that is most worth a look, and the way to a smaller bill.
+func replayNextSteps(r *replay.Report) doc.Block {
+	c := r.Commands
+	var look doc.Command
+	switch {
+	case c.LikelyWindow != "":
+		look = doc.Command{Why: "To replay with that window", Line: c.LikelyWindow}
+	case c.Overflow != "":
+		look = doc.Command{Why: "To see the prompt that overflowed", Line: c.Overflow}
+	case c.LargestPrune != "" && r.Obstacle != report.ModelNeverPruned:
+		look = doc.Command{Why: "To see the largest prune", Line: c.LargestPrune}
 	}
-	p.heading("Rounds", "")
-	var rows [][]Span
-	for _, q := range r.LargestRounds {
-		rows = append(rows, []Span{
-			bold(strconv.Itoa(q.Line)), dim(clockTime(q.Time)), plain(prune.FormatGap(q.Idle)), plain(string(q.Verdict)),
-			plain(phrase.Int(q.BeforeChars) + " → " + phrase.Int(q.AfterChars)), plain(string(q.Cache)),
-		})
-	}
-	p.table([]column{{"line", right}, {"time", left}, {"idle", right}, {"did", left}, {"chars", right}, {"cache", text}}, rows)
-	p.more(r.Totals.Rounds-len(rows), "round", " that took less; --format csv lists them all")
-	p.command(r.Command)
+	look = cmp.Or(look, doc.Command{Why: "To see where the money went", Line: c.Cost})
+	return doc.ScreenOnly(doc.Gap{}, look, doc.Command{Why: "To cut the bill", Line: c.Tune})
 }

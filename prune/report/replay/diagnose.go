@@ -1,44 +1,69 @@
 package replay
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/marker"
-	"prunectl/prune/phrase"
 	"prunectl/prune/report"
+	"prunectl/prune/request"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
-	"prunectl/prune/whatif"
 )
 
-// Finding is something that the figures show, and the setting that it concerns. Its advice has been tried.
+// Problem is something that the figures show.
+type Problem uint8
+
+// The problems.
+const (
+	// DearHeartbeats are a Share of the bill.
+	DearHeartbeats Problem = iota
+	// PruningCosts more than it saves. The full text came back Count times.
+	PruningCosts
+	// LiveCacheLost Count times, to a ttl that is shorter than the cache's life.
+	LiveCacheLost
+	// FetchedAgain are results that had been pruned.
+	FetchedAgain
+
+	// The rest say why nothing was pruned.
+
+	// StoppedAtGate: no request got further than the Verdict.
+	StoppedAtGate
+	// NeverFullEnough: the context peaked at a Share of the window.
+	NeverFullEnough
+	// NotFullWhenIdle: the context was at most a Share of the window whenever the ttl had run out.
+	NotFullWhenIdle
+	// NeverIdleEnough: Idle was the longest gap.
+	NeverIdleEnough
+	// HeartbeatsHoldTheClock by coming sooner than the ttl.
+	HeartbeatsHoldTheClock
+	// ToolsProtected: every large result is from a tool that may not be pruned.
+	ToolsProtected
+)
+
+// Finding is a problem, its figures and the setting that it concerns. What to change is for tune to say.
 type Finding struct {
-	Setting string `json:"setting"`
-	Problem string `json:"problem"`
-	Advice  string `json:"advice"`
+	Problem Problem
+	Setting string
+	Verdict prune.Verdict
+	Share   float64
+	Count   int
+	Idle    time.Duration
+	// IsSettled: the config has dealt with it since, or no setting can.
+	IsSettled bool
 }
 
-const keyTrimRatio = "softTrimRatio"
-
-func (r *run) diagnose() []Finding {
-	findings := []Finding{}
+func (r *run) diagnose() (findings []Finding) {
 	if len(r.Requests) == 0 {
-		return findings
+		return nil
 	}
-	// Where heartbeats are the bill, pruning more is beside the point.
-	heartbeats := r.dearHeartbeats()
-	checks := []*Finding{heartbeats}
-	switch {
-	case r.tally.Rounds == 0:
-		checks = append(checks, r.whyNoRound(heartbeats == nil))
-	case r.tally.Cost > r.pruner.OffCost:
-		checks = append(checks, r.pruningCosts())
-	default:
-		checks = append(checks, r.liveCacheLost(), r.fetchedAgain())
+	checks := []*Finding{r.dearHeartbeats()}
+	if r.tally.Rounds == 0 {
+		checks = append(checks, new(r.whyNothingWasPruned()))
+	} else {
+		checks = append(checks, r.pruningCosts(), r.liveCacheLost(), r.fetchedAgain())
 	}
 	for _, finding := range checks {
 		if finding != nil {
@@ -48,83 +73,33 @@ func (r *run) diagnose() []Finding {
 	return findings
 }
 
-func (r *run) money(amount float64) string { return "about " + r.Totals.CostUnit.Format(amount) }
-
-// try replays the session with a change to its settings. isReal is false if that previews a round which OpenClaw would never make.
-func (r *run) try(change func(*settings.Pruning)) (tally whatif.Tally, isReal bool) {
-	s, changed, isReal := r.session, r.Settings, true
-	change(&changed)
-	tally = r.pruner.Play(s.Contexts(), changed, func(step *session.Step, _ *billing.Bill) {
-		isReal = isReal && (!step.Verdict.Pruned() || s.Config.Eligible(*s.Conversation.Requests[step.Index].Model()))
-	})
-	return tally, isReal
-}
-
-// bearsAdvice reports whether the replay's figures are sound, and of rounds that can really happen.
-func (r *run) bearsAdvice() bool {
-	return !r.Rough && r.ProviderEligible && r.session.Config.Eligible(r.caveatModel)
-}
-
-// adviseIfItSaves tries a change, and gives the advice only if it prunes and beats both these settings and pruning off.
-func (r *run) adviseIfItSaves(advice string, change func(*settings.Pruning)) string {
-	const worthIt = 0.01
-	if r.Totals.Cost == nil || !r.bearsAdvice() {
-		return ""
-	}
-	tried, isReal := r.try(change)
-	if best := min(r.tally.Cost, r.pruner.OffCost); !isReal || tried.Rounds == 0 || tried.Cost > best*(1-worthIt) {
-		return ""
-	}
-	return fmt.Sprintf("%s: replayed, that saves %s and withholds %s of tool output on the worst request.",
-		advice, r.money(r.tally.Cost-tried.Cost), phrase.Share(tried.PeakLoss))
-}
-
-// adviseTTL tries a ttl as long as the cache lives, which prunes only when the cache is gone anyway.
-func (r *run) adviseTTL() string {
-	life := time.Duration(r.CacheLife)
-	if life == r.Settings.TTL {
-		return ""
-	}
-	return r.adviseIfItSaves("Set ttl to "+r.CacheLife.String(), func(p *settings.Pruning) { p.TTL = life })
-}
-
 func (r *run) dearHeartbeats() *Finding {
-	const notable = 0.25
+	const notableShare = 0.25
 	var cost float64
-	for i := range r.account.Bills {
-		if request := &r.account.Bills[i]; request.Turn.Trigger == marker.Heartbeat {
-			cost += request.Cost()
+	for bill := range r.account.CountedOnBranch {
+		if bill.Turn.Trigger == marker.Heartbeat {
+			cost += bill.Cost()
 		}
 	}
-	share := report.ShareOf(cost, r.billed.Cost)
-	if share < notable {
+	share := report.ShareOf(cost, r.Billed.Cost)
+	if share < notableShare {
 		return nil
 	}
-	finding := &Finding{"heartbeat.every", "Heartbeats are " + phrase.Share(share) + " of this bill.", "prunectl tune weighs fewer of them."}
+	finding := &Finding{Problem: DearHeartbeats, Setting: "heartbeat.isolatedSession", Share: share}
 	if beat := r.session.Config.Heartbeat; beat.Isolated.Value || beat.IsWritten && beat.Every.Value == 0 {
-		finding.Advice = "" // The config has dealt with them.
-	} else if saving := -billing.Option(billing.HeartbeatsIsolated).On(r.account).Change; saving > 0.01*cost {
-		finding.Setting = "heartbeat.isolatedSession"
-		finding.Advice = "Isolating them would have saved " + r.money(saving) + "; prunectl tune has that and other choices."
+		finding.Setting = keyHeartbeatEvery
+		finding.IsSettled = true
 	}
 	return finding
 }
 
-// pruningCosts is for settings that cost more than pruning off does.
 func (r *run) pruningCosts() *Finding {
-	finding := &Finding{Setting: settings.KeyMode, Problem: "Pruning costs more here than it saves."}
+	if r.tally.Cost <= r.pruner.OffCost {
+		return nil
+	}
+	finding := &Finding{Problem: PruningCosts, Setting: settings.KeyMode}
 	if i := slices.IndexFunc(r.Misses, func(m Miss) bool { return m.Cause == billing.Restored }); i >= 0 {
-		finding.Problem = fmt.Sprintf("In this release a prune lasts one request, so the full text comes back and is paid for again: %s in this replay.", phrase.Times(r.Misses[i].Requests))
-	}
-	if lost := r.liveCacheLost(); lost != nil && lost.Advice != "" {
-		return lost
-	}
-	switch saving := report.Saving(*r.Totals.RecordedCost, r.tally.Cost, r.pruner.OffCost); {
-	case !r.bearsAdvice():
-	case r.RecordedPrunes == 0:
-		finding.Advice = "Set mode to off, or leave it so. This session's bills show no prune, so it paid none of that."
-	case saving > 0:
-		finding.Advice = "Set mode to off, which would have saved " + r.money(saving) + " of this bill."
+		finding.Count = r.Misses[i].Requests
 	}
 	return finding
 }
@@ -139,33 +114,86 @@ func (r *run) liveCacheLost() *Finding {
 	if lost == 0 || r.Settings.TTL >= life {
 		return nil
 	}
-	return &Finding{
-		settings.KeyTTL, fmt.Sprintf("The ttl of %s is shorter than the cache's life of %s, so pruning threw away a live cache %s.",
-			prune.FormatDuration(r.Settings.TTL), &r.CacheLife, phrase.Times(lost)),
-		r.adviseTTL(),
-	}
+	return &Finding{Problem: LiveCacheLost, Setting: settings.KeyTTL, Count: lost}
 }
 
 func (r *run) fetchedAgain() *Finding {
 	if len(r.Refetched) == 0 {
 		return nil
 	}
-	top := r.Refetched[0]
-	from := "from " + top.Tool
-	if len(r.Refetched) > 1 {
-		from = phrase.Int(top.Count) + " " + from
+	return &Finding{Problem: FetchedAgain, Setting: settings.KeyDeny, Count: r.Totals.Refetches}
+}
+
+const keyHeartbeatEvery = "heartbeat.every"
+
+// gateSettings has the setting behind each gate that needs no more than its verdict to explain it.
+var gateSettings = map[prune.Verdict]string{
+	prune.Off: settings.KeyMode, prune.ProviderIneligible: settings.KeyMode, prune.ServerSide: "auth",
+	prune.NoClock: settings.KeyTTL, prune.TooFewAssistants: "keepLastAssistants",
+	prune.NothingToPrune: "softTrim.maxChars",
+}
+
+// whyNothingWasPruned looks at the furthest that any request got through the gates.
+func (r *run) whyNothingWasPruned() Finding {
+	var furthest int
+	var peak, peakWhenIdle float64
+	for i := range r.Requests {
+		asked := &r.Requests[i]
+		furthest = max(furthest, slices.Index(prune.Verdicts, asked.Verdict))
+		peak = max(peak, asked.BeforeRatio)
+		if asked.Verdict == prune.BelowThreshold {
+			peakWhenIdle = max(peakWhenIdle, asked.BeforeRatio)
+		}
 	}
-	finding := &Finding{Setting: settings.KeyDeny, Problem: fmt.Sprintf("The agent fetched %s again, %s.", phrase.Count(r.Totals.Refetches, "pruned result"), from)}
-	if !prune.ValidToolName(top.Tool) || !r.bearsAdvice() {
-		return finding
+	verdict := prune.Verdicts[furthest]
+	atGate := Finding{Problem: StoppedAtGate, Setting: gateSettings[verdict], Verdict: verdict}
+	switch {
+	case verdict == prune.Off:
+		return atGate
+	case verdict == prune.ProviderIneligible, verdict == prune.ServerSide:
+		atGate.IsSettled = true
+		return atGate
+	case peak < r.Settings.SoftTrimRatio:
+		return Finding{Problem: NeverFullEnough, Setting: "softTrimRatio", Share: peak}
+	case r.heartbeatsHoldTheClock():
+		return Finding{Problem: HeartbeatsHoldTheClock, Setting: keyHeartbeatEvery}
+	case verdict == prune.CacheWarm:
+		_, longest := request.Expiries(r.session.Conversation, r.Settings.TTL)
+		return Finding{Problem: NeverIdleEnough, Setting: settings.KeyTTL, Idle: longest}
+	case verdict == prune.BelowThreshold:
+		return Finding{Problem: NotFullWhenIdle, Setting: settings.KeyTTL, Share: peakWhenIdle}
+	case verdict == prune.NothingToPrune && r.prunesWithEveryToolAllowed():
+		return Finding{Problem: ToolsProtected, Setting: settings.KeyDeny}
 	}
-	tried, _ := r.try(func(p *settings.Pruning) { p.Deny = append(slices.Clip(p.Deny), top.Tool) })
-	if tried.Refetches >= r.Totals.Refetches || tried.Cost > r.pruner.OffCost {
-		return finding
+	return atGate
+}
+
+func (r *run) prunesWithEveryToolAllowed() bool {
+	pruning := r.Settings
+	if len(pruning.Allow)+len(pruning.Deny) == 0 {
+		return false
 	}
-	finding.Advice = "To keep those whole, add " + top.Tool + " to tools.deny."
-	if more := tried.Cost - r.tally.Cost; more > 0 {
-		finding.Advice += " Replayed, that costs " + r.money(more) + " more."
+	pruning.Allow, pruning.Deny = nil, nil
+	untilPruned := func(step *session.Step) bool { return !step.Verdict.Pruned() }
+	return session.NewPlayer(r.session).Play(r.session.Contexts(), pruning, untilPruned).Rounds > 0
+}
+
+// heartbeatsHoldTheClock finds a spell without a person that was longer than the ttl, yet saw no expiry.
+func (r *run) heartbeatsHoldTheClock() bool {
+	var spell time.Duration
+	for i := range r.account.Bills {
+		billed := &r.account.Bills[i]
+		row := &r.Requests[billed.Index]
+		if !r.session.Conversation.Requests[billed.Index].OpensTurn {
+			continue
+		}
+		spell += row.Idle
+		if row.Verdict == prune.CacheWarm && spell >= r.Settings.TTL {
+			return true
+		}
+		if row.Verdict != prune.CacheWarm || billed.Turn.Trigger != marker.Heartbeat {
+			spell = 0
+		}
 	}
-	return finding
+	return false
 }

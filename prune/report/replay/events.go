@@ -2,15 +2,15 @@ package replay
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"prunectl/prune"
-	"prunectl/prune/history"
+	"prunectl/prune/billing"
+	"prunectl/prune/incident"
 	"prunectl/prune/internal/parallel"
 	"prunectl/prune/marker"
-	"prunectl/prune/phrase"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 )
@@ -21,86 +21,103 @@ type Kind string
 // The kinds of event.
 const (
 	Overflow      Kind = "overflow"
+	Failure       Kind = "failure"
 	Compaction    Kind = "compaction"
 	Reset         Kind = "reset"
 	Unloading     Kind = "unloaded"
 	Loop          Kind = "loop"
+	Repeat        Kind = "repeat"
 	StoredCut     Kind = "stored-cut"
 	RecordedPrune Kind = "recorded-prune"
 	ModelChange   Kind = "model-change"
 )
 
-// Event is something that happened to the context.
+// Event is something that happened to the context. It holds no text of a message or an error.
 type Event struct {
 	Line int        `json:"line"`
 	Time *time.Time `json:"time"`
 	Kind Kind       `json:"kind"`
-	// Count is how many requests failed in an overflow, or how many calls a loop made; else 1.
+	// Count is of the requests that failed, the calls of a loop or the turns of a repeat; else 1.
 	Count int `json:"count"`
-	// Detail quotes no message or error text.
-	Detail string `json:"detail"`
+	// Cause is the largest part of an overflow's prompt, or a failure's [prune.FailureKind].
+	Cause   string  `json:"cause,omitempty"`
+	Outcome Outcome `json:"outcome,omitempty"`
 
-	// summaryFailed: it is a compaction that left no summary.
-	summaryFailed bool
+	Facts `json:"-"`
 }
 
-func newEvent(kind Kind, line int, millis int64, detail string) Event {
-	return Event{Line: line, Time: report.Time(millis), Kind: kind, Count: 1, Detail: detail}
+// Facts are what else is known of an event. Each kind has some of them.
+type Facts struct {
+	// Request is the index of the request in which it happened or first showed, or else of the last.
+	Request int
+	// Model is the one that failed, or was changed to.
+	Model string
+	// Tool gave a result that was cut, and Chars is the size of what was stored, or of a compaction's summary.
+	Tool  string
+	Chars int
+	// BeforeTokens and AfterTokens are the prompts on either side of a compaction or a recorded prune, or 0.
+	BeforeTokens, AfterTokens float64
+	// IsLast: no request followed these that failed.
+	IsLast bool
+	// ByChannel: it was the channel's limit on history that left messages out, and not the load limit.
+	ByChannel bool
+	// Incident is a loop or a repeat, and ExcessCost what was billed beyond its first round.
+	Incident   *incident.Incident
+	ExcessCost float64
+	// Prompt is the one that overflowed.
+	Prompt *RefusedPrompt
+}
+
+func newEvent(s *session.Session, kind Kind, line int, millis int64) Event {
+	requests := s.Conversation.Requests
+	next := sort.Search(len(requests), func(i int) bool { return requests[i].Reply.Line >= line })
+	facts := Facts{Request: max(0, min(next, len(requests)-1))}
+	return Event{Line: line, Time: report.Time(millis), Kind: kind, Count: 1, Facts: facts}
+}
+
+func requestEvent(s *session.Session, kind Kind, request int) Event {
+	asked := &s.Conversation.Requests[request]
+	facts := Facts{Request: request, Model: asked.Model().String()}
+	return Event{Line: asked.Reply.Line, Time: report.Time(asked.Start), Kind: kind, Count: 1, Facts: facts}
 }
 
 func (r *run) events() []Event {
 	s := r.session
-	events := slices.Concat(overflows(s), cuts(s), requestEvents(s), storedCuts(s), loops(s.Conversation))
-	if r.unloadsFrom != nil {
-		events = append(events, *r.unloadsFrom)
+	events := slices.Concat(
+		r.overflows, failures(s), r.compactions(), resets(s), requestEvents(s), storedCuts(s), r.incidents(),
+	)
+	if r.unloading != nil {
+		events = append(events, *r.unloading)
 	}
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Line - b.Line })
-	return append([]Event{}, events...)
+	return events
 }
 
-func overflows(s *session.Session) (events []Event) {
-	const mostBlamed = 2
-	c := s.Conversation
-	for _, overflow := range s.Overflows() {
-		e := newEvent(Overflow, overflow.First.Reply.Line, overflow.First.Start, phrase.Count(overflow.Count, "request")+" failed as too long")
-		e.Count = overflow.Count
-		chars, counts := map[string]int{}, map[string]int{}
-		var largest *prune.Message
-		for _, m := range c.Kept(overflow.First) {
-			if m.Role == prune.RoleToolResult {
-				chars[m.Tool], counts[m.Tool] = chars[m.Tool]+c.Release.Size(m).Chars, counts[m.Tool]+1
-				if largest == nil || c.Release.Size(m).Chars > c.Release.Size(largest).Chars {
-					largest = m
-				}
+// failures finds the runs of requests that failed for one reason, other than overflows.
+func failures(s *session.Session) (events []Event) {
+	requests := s.Conversation.Requests
+	var previous prune.FailureKind
+	for i := range requests {
+		kind := requests[i].Reply.Reply.Failure().Kind
+		if kind != "" && kind != prune.FailureOverflow {
+			if kind == previous {
+				events[len(events)-1].Count++
+			} else {
+				e := requestEvent(s, Failure, i)
+				e.Cause = string(kind)
+				events = append(events, e)
 			}
+			events[len(events)-1].IsLast = i == len(requests)-1
 		}
-		var blamed []string
-		for _, tool := range report.Rank(chars)[:min(mostBlamed, len(chars))] {
-			blamed = append(blamed, fmt.Sprintf("%s chars from %s", phrase.Int(tool.Count), phrase.Count(counts[tool.Tool], tool.Tool+" result")))
-		}
-		if largest != nil {
-			e.Detail += fmt.Sprintf(", after %s; the largest has %s (line %d)", phrase.List(blamed), phrase.Int(c.Release.Size(largest).Chars), largest.Line)
-		}
-		events = append(events, e)
+		previous = kind
 	}
 	return events
 }
 
-func cuts(s *session.Session) (events []Event) {
+func resets(s *session.Session) (events []Event) {
 	for _, entry := range s.Conversation.Branch.Entries {
-		switch entry.Kind {
-		case prune.ResetEntry:
-			events = append(events, newEvent(Reset, int(entry.Line), entry.Time, "the conversation started afresh"))
-		case prune.CompactionEntry:
-			history, summary := "history was", s.Transcript.Summary(entry.Message)
-			if entry.TokensBefore > 0 {
-				history = phrase.Int(entry.TokensBefore) + " tokens were"
-			}
-			e := newEvent(Compaction, int(entry.Line), entry.Time, history+" replaced by a summary of "+phrase.Count(s.Conversation.Release.TextChars(summary), "char"))
-			if marker.SummaryFailed(summary) {
-				e.summaryFailed, e.Detail = true, history+" dropped, and the summary failed"
-			}
-			events = append(events, e)
+		if entry.Kind == prune.ResetEntry {
+			events = append(events, newEvent(s, Reset, int(entry.Line), entry.Time))
 		}
 	}
 	return events
@@ -109,32 +126,28 @@ func cuts(s *session.Session) (events []Event) {
 func requestEvents(s *session.Session) (events []Event) {
 	requests := s.Conversation.Requests
 	for i := range requests {
-		r := &requests[i]
-		if i > 0 && r.ModelIndex != requests[i-1].ModelIndex {
-			events = append(events, newEvent(ModelChange, r.Reply.Line, r.Start, "to "+r.Model().String()))
+		if i > 0 && requests[i].ModelIndex != requests[i-1].ModelIndex {
+			events = append(events, requestEvent(s, ModelChange, i))
 		}
 		if !s.Ledger.WasPruned(i) {
 			continue
 		}
-		detail := "the marks show a round of pruning"
-		if bill := s.Ledger.RecordOf(i); bill != nil && !r.Marked && !s.Conversation.HasRecord {
-			detail = fmt.Sprintf("the prompt fell to %s tokens, from about %s", phrase.Int(bill.PromptTokens), phrase.Estimate(float64(bill.PromptTokens)+bill.Withheld))
+		e := requestEvent(s, RecordedPrune, i)
+		if bill := s.Ledger.RecordOf(i); bill != nil && !s.Conversation.HasRecord {
+			e.AfterTokens = float64(bill.PromptTokens)
+			e.BeforeTokens = e.AfterTokens + bill.Withheld
 		}
-		events = append(events, newEvent(RecordedPrune, r.Reply.Line, r.Start, detail))
+		events = append(events, e)
 	}
 	return events
 }
 
 // noteUnloading remembers the first request that a limit left the oldest messages out of.
-func (r *run) noteUnloading(step *session.Step, asked *history.Request) {
-	if step.Context.FirstLine == 0 || r.unloadsFrom != nil {
-		return
+func (r *run) noteUnloading(step *session.Step) {
+	if step.Context.FirstLine != 0 && r.unloading == nil {
+		r.unloading = new(requestEvent(r.session, Unloading, step.Index))
+		r.unloading.ByChannel = step.Context.Limited > 0
 	}
-	limit := "load limit"
-	if step.Context.Limited > 0 {
-		limit = "channel's history limit"
-	}
-	r.unloadsFrom = new(newEvent(Unloading, asked.Reply.Line, asked.Start, "the "+limit+" began to leave out the oldest messages"))
 }
 
 func storedCuts(s *session.Session) (events []Event) {
@@ -152,43 +165,34 @@ func storedCuts(s *session.Session) (events []Event) {
 	})
 	for i, entry := range entries {
 		if m := entry.Message; isCut[i] {
-			events = append(events, newEvent(StoredCut, m.Line, cmp.Or(m.Time, entry.Time),
-				fmt.Sprintf("a result of %s was cut to %s chars before it was stored", m.Tool, phrase.Int(s.Conversation.Release.Size(m).Chars))))
+			e := newEvent(s, StoredCut, m.Line, cmp.Or(m.Time, entry.Time))
+			e.Tool = m.Tool
+			e.Chars = s.Conversation.Release.Size(m).Chars
+			events = append(events, e)
 		}
 	}
 	return events
 }
 
-// loops finds the same call, made again and again within a turn.
-func loops(c *history.Conversation) (events []Event) {
-	const fewestCalls = 5
-	var first *prune.Message
-	var repeated *prune.Call
-	count := 0
-	end := func() {
-		if count >= fewestCalls {
-			e := newEvent(Loop, first.Line, first.Time, fmt.Sprintf("%s was called %d times in a row with the same arguments", repeated.Tool, count))
-			e.Count = count
-			events = append(events, e)
+func (r *run) incidents() (events []Event) {
+	for _, found := range incident.Find(r.session.Conversation) {
+		e := newEvent(r.session, Kind(found.Kind), found.FirstLine, found.Time)
+		e.Count = found.Count
+		e.Incident = &found
+		for _, lines := range found.Excess {
+			e.ExcessCost += billedWithin(r.account.Bills, lines)
 		}
-		count = 0
+		events = append(events, e)
 	}
-	for _, m := range c.Messages {
-		if m.Role == prune.RoleUser {
-			end()
-		}
-		for i := range m.Blocks {
-			call := m.Blocks[i].Call
-			if call == nil {
-				continue
-			}
-			if count == 0 || call.Tool != repeated.Tool || call.Arguments != repeated.Arguments {
-				end()
-				first, repeated = m, call
-			}
-			count++
-		}
-	}
-	end()
 	return events
+}
+
+func billedWithin(bills []billing.Bill, lines incident.Lines) (cost float64) {
+	first := sort.Search(len(bills), func(i int) bool { return bills[i].Line >= lines.First })
+	for i := first; i < len(bills) && bills[i].Line <= lines.Last; i++ {
+		if bills[i].Counts {
+			cost += bills[i].Cost()
+		}
+	}
+	return cost
 }

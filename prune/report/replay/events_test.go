@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,49 +29,42 @@ func repeating(b *sessiontest.Builder, calls int) *sessiontest.Builder {
 	return b
 }
 
+const tooLong = "400 Prompt is too long"
+
 func TestEvents(t *testing.T) {
-	const tooLong = "400 Prompt is too long PRIVATE"
-	stored := func(marker string) *sessiontest.Builder {
-		return started().User("Go").Read("a", "PRIVATE "+marker).Say("Done")
-	}
-	fell := fixture.Reads(sessiontest.New("s"), 1, 40_000).Clock().Wait(time.Hour).User("More").Say("Yes").Bill(0, 0, 8000, 1)
+	stored := func(marker string) *sessiontest.Builder { return started().User("Go").Read("a", marker).Say("Done") }
+	asked := func() *sessiontest.Builder { return started().User("Go") }
+	fell := fixture.Reads(sessiontest.New("s"), 1, 40_000).Clock().Wait(time.Hour).User("More").Say("Yes")
+	// Each event is its kind, line, count, and any cause.
 	for name, c := range map[string]struct {
-		b *sessiontest.Builder
-		// want has the kind, line and count of each event.
-		want, detail string
+		b    *sessiontest.Builder
+		want string
 	}{
-		"a quiet session": {started(), "", ""},
-		"another failure": {started().User("Go").Fail("overloaded"), "", ""},
-		"a run of overflows": {
-			started().User("Go").Read("a", sessiontest.Filler(9000)).Fail(tooLong).User("Go").Fail("model_context_window_exceeded"),
-			"overflow 7 2;", "2 requests failed as too long, after 9,000 chars from 1 read result; the largest has 9,000 (line 6)",
+		"nothing":               {started(), ""},
+		"a run of overflows":    {asked().Fail(tooLong).User("Go").Fail("context_window_exceeded"), "overflow 5 2 system;"},
+		"a success between two": {asked().Fail(tooLong).Say("Hi").Fail(tooLong), "overflow 5 1 system;overflow 7 1 system;"},
+		"an overflow, rewound":  {asked().Fail(tooLong).Wait(time.Second).Say("Hi").From(4), "overflow 5 1 system;"},
+		"failures by cause": {
+			asked().Fail("429").Fail("out of credit").Fail("401").Fail("overloaded"),
+			"failure 5 2 limit;failure 7 1 auth;failure 8 1 other;",
 		},
-		"a success between two": {started().User("Go").Fail("Request too large").Say("Hi").Fail("context length"), "overflow 5 1;overflow 7 1;", ""},
-		"a compaction between":  {started().User("Go").Fail(tooLong).Compact().Fail("context overflow"), "overflow 5 1;compaction 6 1;overflow 7 1;", ""},
-		// The system prompt and one token of "Hello".
-		"a compaction":          {started().CompactTo("PRIVATE"), "compaction 4 1;", "6,001 tokens were replaced by a summary of 7 chars"},
-		"a failed summary":      {started().CompactTo("Summary unavailable PRIVATE"), "compaction 4 1;", "the summary failed"},
-		"a reset":               {started().Reset().User("Go"), "reset 4 1;", ""},
-		"another model":         {fixture.Chat(started(), 1, 0).Set("message.model", "claude-haiku-4-5"), "model-change 5 1;", "to anthropic/claude-haiku-4-5"},
-		"a recorded prune":      {fell, "recorded-prune 8 1;", "the prompt fell to 8,000 tokens"},
-		"a cut by the cap":      {stored("[... 9 more characters truncated]"), "stored-cut 6 1;", "a result of read"},
-		"a cut by the guard":    {stored("[truncated: output exceeded context limit]"), "stored-cut 6 1;", ""},
-		"a compacted result":    {stored("[compacted: tool output removed to free context]"), "stored-cut 6 1;", ""},
-		"a cut by the tool":     {stored("[Content truncated]"), "stored-cut 6 1;", ""},
-		"a user's quote of one": {started().User("[Content truncated]"), "", ""},
-		"five calls alike":      {repeating(started().User("Go"), 5), "loop 5 5;", "read was called 5 times"},
-		"four":                  {repeating(started().User("Go"), 4), "", ""},
-		"six, with another":     {repeating(repeating(started().User("Go"), 3).Read("other", "Same"), 3), "", ""},
-		"six, in two turns":     {repeating(repeating(started().User("Go"), 3).User("Again"), 3), "", ""},
+		"two runs of failures":  {asked().Fail("429").Say("Hi").Fail("429"), "failure 5 1 limit;failure 7 1 limit;"},
+		"an aborted reply":      {asked().Fail("stopped").Set("message.stopReason", "aborted"), ""},
+		"a reset":               {started().Reset().User("Go"), "reset 4 1;"},
+		"another model":         {asked().Say("Hi").Set("message.model", "claude-haiku-4-5"), "model-change 5 1;"},
+		"a recorded prune":      {fell.Bill(0, 0, 8000, 1), "recorded-prune 8 1;"},
+		"a cut by the cap":      {stored("[... 9 more characters truncated]"), "stored-cut 6 1;"},
+		"a cut by the guard":    {stored("[truncated: output exceeded context limit]"), "stored-cut 6 1;"},
+		"a compacted result":    {stored("[compacted: tool output removed to free context]"), "stored-cut 6 1;"},
+		"a cut by the tool":     {stored("[Content truncated]"), "stored-cut 6 1;"},
+		"a user's quote of one": {started().User("[Content truncated]"), ""},
+		"five calls alike":      {repeating(asked(), 5), "loop 5 5;"},
 	} {
-		r := replayOf(t, fixture.Transcripts(c.b))
-		var got, details string
-		for _, e := range r.Events {
-			got, details = got+fmt.Sprintf("%s %d %d;", e.Kind, e.Line, e.Count), details+e.Detail
+		var got string
+		for _, e := range replayOf(t, fixture.Transcripts(c.b)).Events {
+			got += strings.TrimSpace(fmt.Sprint(e.Kind, " ", e.Line, " ", e.Count, " ", e.Cause)) + ";"
 		}
 		check.Same(t, name, got, c.want)
-		check.Shows(t, details, c.detail)
-		check.Hides(t, details+r.Story.Gist, "PRIVATE")
 	}
 }
 
@@ -82,13 +76,33 @@ func TestTheLoadLimitIsToldOnce(t *testing.T) {
 	check.Same(t, "event", fmt.Sprint(events[0].Kind, " ", events[0].Line), "unloaded 7")
 }
 
-func TestTheStoryKeepsWhatMattersMost(t *testing.T) {
-	events := []Event{{Kind: Overflow, Line: 1}, {Kind: Compaction, Line: 2, summaryFailed: true}}
-	for line := 3; line <= 14; line++ {
-		events = append(events, Event{Kind: Loop, Line: line})
+func TestWhatCameOfACompaction(t *testing.T) {
+	// The prompt before it is 20,000 tokens. It keeps only the last reply.
+	compacted := func(droppedChars int, summary string, nextPrompt float64) *sessiontest.Builder {
+		b := sessiontest.New("s").User(sessiontest.Filler(droppedChars)).Say("Hi").Bill(20_000, 0, 0, 1)
+		return b.CompactTo(summary).User("Go").Say("Hi").Bill(nextPrompt, 0, 0, 1)
 	}
-	story := tell(events)
-	check.Shows(t, story.Gist, "overflowed once, was compacted once", "The summary failed once")
-	// The first two, and the latest eight loops.
-	check.Same(t, "lines, and left", [4]int{story.Events[0].Line, story.Events[1].Line, story.Events[2].Line, story.Left}, [4]int{1, 2, 7, 4})
+	short, long := strings.Repeat("a", 399), strings.Repeat("a", 400)
+	for name, c := range map[string]struct {
+		b    *sessiontest.Builder
+		want Outcome
+	}{
+		"no summary":             {compacted(40_000, "Summary unavailable.", 19_000), Failed},
+		"little for much":        {compacted(40_000, short, 19_000), Empty},
+		"little for less":        {compacted(39_999, short, 7000), Summarised},
+		"enough for much":        {compacted(40_000, long, 17_999), Summarised},
+		"nine tenths are left":   {compacted(40_000, long, 18_000), Futile},
+		"no request followed it": {started().CompactTo(short), Summarised},
+	} {
+		check.Same(t, name, replayOf(t, fixture.Transcripts(c.b)).Events[0].Outcome, c.want)
+	}
+}
+
+func TestALoopCostsWhatCameAfterItsFirstCall(t *testing.T) {
+	r := replayOf(t, fixture.Transcripts(repeating(started().User("Go"), 5).Say("Done")))
+	var want float64
+	for _, q := range r.Requests[2:6] {
+		want += *q.Cost
+	}
+	check.Near(t, "excess", r.Events[0].ExcessCost, want)
 }

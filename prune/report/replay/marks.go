@@ -1,11 +1,8 @@
 package replay
 
 import (
-	"fmt"
-
 	"prunectl/prune"
 	"prunectl/prune/history"
-	"prunectl/prune/phrase"
 )
 
 // MarkCheck compares the replay's marks with the last ones on record.
@@ -17,16 +14,8 @@ type MarkCheck struct {
 	Extra int `json:"extra"`
 }
 
-func (c *MarkCheck) String() string {
-	text := fmt.Sprintf("The replay reproduces %s of the %s on record (line %d)", phrase.Int(c.Reproduced), phrase.Count(c.Recorded, "mark"), c.Line)
-	if c.Extra > 0 {
-		text += ", and makes " + phrase.Int(c.Extra) + " more"
-	}
-	if c.Reproduced < c.Recorded || c.Extra > 0 {
-		text += ": the session ran with another release, window or settings than these"
-	}
-	return text + "."
-}
+// Differs reports whether the replay pruned other results than OpenClaw did.
+func (c *MarkCheck) Differs() bool { return c.Reproduced < c.Recorded || c.Extra > 0 }
 
 // writtenAfter reports whether request i is the last to have started before a line was written.
 // OpenClaw records its marks when it sends a request, which is ahead of the reply's line.

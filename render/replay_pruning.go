@@ -1,0 +1,274 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"prunectl/prune"
+	"prunectl/prune/phrase"
+	"prunectl/prune/report"
+	"prunectl/prune/report/replay"
+	"prunectl/prune/settings"
+	"prunectl/render/doc"
+)
+
+// billSentence gives the bill, and the part of it that went to heartbeats where that is large.
+func billSentence(r *replay.Report) string {
+	if r.Totals.Cost == nil {
+		return "There is no usage on record, so there are no costs."
+	}
+	money := MoneyOf(&r.Billed)
+	sentence := "The session used " + money.Bill()
+	if money.InDollars() {
+		sentence = "The bill is " + money.Bill()
+		if r.Billed.ListCost+r.Billed.FlatPlanCost > r.Billed.Cost/2 {
+			sentence += " at list prices"
+		}
+	}
+	for _, f := range r.Diagnosis {
+		if f.Problem == replay.DearHeartbeats {
+			sentence += ", " + phrase.Share(f.Share) + " of it for heartbeats"
+		}
+	}
+	return sentence + "."
+}
+
+func pruningSection(r *replay.Report) doc.Block {
+	answer, more := []string{pruningAnswer(r)}, []string{}
+	for _, f := range r.Diagnosis {
+		switch {
+		case f.Problem == replay.DearHeartbeats, f.Problem == replay.PruningCosts && f.Count == 0:
+			// The answers have said so.
+		case r.Obstacle == report.ModelNeverPruned:
+			more = append(more, problemSentence(r, f))
+		default:
+			answer = append(answer, problemSentence(r, f))
+		}
+	}
+	if marks := r.Marks; marks != nil && marks.Differs() {
+		answer = append(answer, marksSentence(marks))
+	} else if marks != nil && marks.Recorded > 0 {
+		more = append(more, marksSentence(marks))
+	}
+	whole := doc.Say(sentences(append(answer, more...)...))
+	if r.Obstacle == report.ModelNeverPruned && r.Totals.Rounds == 0 {
+		answer = []string{neverPruned(r.ObstacleModel.String(), "") + "."}
+	}
+	return doc.Group(
+		doc.Brief(doc.Gap{}, doc.Say(sentences(answer...))),
+		doc.Verbose(doc.Heading{Title: "Pruning", Aside: releaseFact(r.Release.Release)}, whole),
+	)
+}
+
+// pruningAnswer says what the settings do to the session and its bill.
+func pruningAnswer(r *replay.Report) string {
+	t := &r.Totals
+	caveat := obstacleCaveat(r.Obstacle, r.ObstacleModel)
+	if t.Rounds == 0 {
+		if r.RecordedPrunes > 0 {
+			return sentences(recordedPruning(r), "Replayed under today's settings, nothing is pruned.")
+		}
+		return sentences(caveat, "Pruning saves nothing here.")
+	}
+	subject := "Replayed with a ttl of " + prune.FormatDuration(r.Settings.TTL) + ", pruning"
+	effect := fmt.Sprintf("acts %s and withholds %s of tool output", phrase.Times(t.Rounds), phrase.Share(t.Loss))
+	if t.Cost == nil {
+		return sentences(caveat, subject, effect+".")
+	}
+	return sentences(recordedPruning(r), caveat, subject, effect+".", changeFromBill(r))
+}
+
+// recordedPruning says what the prunes that really happened did to the bill.
+func recordedPruning(r *replay.Report) string {
+	if r.RecordedPrunes == 0 {
+		return ""
+	}
+	pruned := "OpenClaw pruned this session " + phrase.Times(r.RecordedPrunes)
+	change := *r.Totals.OffCost - *r.Totals.RecordedCost
+	switch {
+	case isNegligible(r, change):
+		return pruned + ", which saved nothing."
+	case change < 0:
+		return pruned + ", which added " + estimatedPart(r, change) + " to the bill."
+	}
+	return pruned + "; without that, the bill would be " + estimatedPart(r, change) + " higher."
+}
+
+// changeFromBill holds the replay against what was billed, so that it cannot promise more than that.
+func changeFromBill(r *replay.Report) string {
+	change := *r.Totals.Cost - *r.Totals.RecordedCost
+	switch {
+	case r.RecordedPrunes > 0 && !report.IsFarFromBill(*r.Totals.Cost, *r.Totals.RecordedCost):
+		return "That comes to about what was billed."
+	case isNegligible(r, change):
+		return "That would save nothing."
+	case change < 0:
+		return "That would take " + estimatedPart(r, change) + " off the bill."
+	}
+	return "That would add " + estimatedPart(r, change) + " to the bill."
+}
+
+func isNegligible(r *replay.Report, change float64) bool {
+	return math.Abs(change) <= 0.001**r.Totals.RecordedCost
+}
+
+// estimatedPart writes the size of a change: "about $0.93 (16%)" or "about 16%".
+func estimatedPart(r *replay.Report, change float64) string {
+	money, about := MoneyOf(&r.Billed), "about "
+	if r.Rough {
+		about = "very roughly "
+	}
+	if money.InDollars() {
+		return about + money.Part(math.Abs(change))
+	}
+	return about + phrase.Percent(report.ShareOf(math.Abs(change), money.Total))
+}
+
+func marksSentence(c *replay.MarkCheck) string {
+	text := fmt.Sprintf("The replay prunes %s of the %s that OpenClaw recorded as pruned (%s)",
+		phrase.Int(c.Reproduced), phrase.Count(c.Recorded, "result"), lineName(c.Line))
+	switch {
+	case c.Recorded == 0:
+		text = "OpenClaw recorded no result as pruned"
+	case c.Extra > 0:
+		text += ", and " + phrase.Int(c.Extra) + " more"
+	}
+	if c.Differs() {
+		text += ", so the session ran with another release, window or settings"
+	}
+	return text + "."
+}
+
+// problemSentence explains a finding.
+func problemSentence(r *replay.Report, f replay.Finding) string {
+	ttl, threshold := prune.FormatDuration(r.Settings.TTL), phrase.Threshold(r.Settings.SoftTrimRatio)
+	switch f.Problem {
+	case replay.DearHeartbeats:
+		return "Heartbeats are " + phrase.Share(f.Share) + " of this bill."
+	case replay.PruningCosts:
+		if f.Count == 0 {
+			return "Pruning costs more here than it saves."
+		}
+		return "In this release a prune lasts one request, so the full text comes back and is paid for again: " +
+			phrase.Times(f.Count) + " here."
+	case replay.LiveCacheLost:
+		return fmt.Sprintf("The ttl of %s is shorter than the cache's life of %s, so a live cache is thrown away %s.",
+			ttl, &r.CacheLife, phrase.Times(f.Count))
+	case replay.FetchedAgain:
+		from := "from "
+		if len(r.Refetched) > 1 {
+			from = phrase.Int(r.Refetched[0].Count) + " from "
+		}
+		from += r.Refetched[0].Tool
+		return "The agent fetched " + phrase.Count(f.Count, "pruned result") + " again, " + from + "."
+	case replay.NeverFullEnough:
+		return fmt.Sprintf("The context peaked at %s of the window, below the %s at which pruning starts.",
+			phrase.Percent(f.Share), threshold)
+	case replay.NotFullWhenIdle:
+		return fmt.Sprintf("Whenever the ttl of %s had run out, the context was at most %s of the window, "+
+			"below the %s at which pruning starts.", ttl, phrase.Percent(f.Share), threshold)
+	case replay.NeverIdleEnough:
+		return fmt.Sprintf("The longest idle gap was %s, so a ttl of %s never expires.", prune.FormatGap(f.Idle), ttl)
+	case replay.HeartbeatsHoldTheClock:
+		return "Heartbeats come sooner than the ttl of " + ttl + ", so it does not run out while you are away."
+	case replay.ToolsProtected:
+		return "Every large result is from a tool that tools.allow or " + settings.KeyDeny + " protects."
+	default:
+		return stoppedAtGate(r, f.Verdict)
+	}
+}
+
+func stoppedAtGate(r *replay.Report, verdict prune.Verdict) string {
+	switch verdict {
+	case prune.ProviderIneligible:
+		return phrase.Capital(neverPruned(r.Requests[len(r.Requests)-1].Model, r.Runtime)) + "."
+	case prune.NoClock:
+		return "The ttl starts to count only after a first turn on a model, and no second turn followed."
+	case prune.TooFewAssistants, prune.NothingToPrune:
+		return "Whenever the ttl runs out, " + verdictReason(verdict) + "."
+	default:
+		return phrase.Capital(verdictReason(verdict)) + "."
+	}
+}
+
+// replayDetails are what only the whole report has.
+func replayDetails(r *replay.Report) doc.Block {
+	return doc.Group(costsTable(r), missBars(r), prunesTable(r), eventsTable(r))
+}
+
+func costsTable(r *replay.Report) doc.Block {
+	t := &r.Totals
+	if t.Cost == nil {
+		return nil
+	}
+	money := MoneyOf(&r.Billed)
+	bar := func(label string, cost float64, style doc.Style) doc.Bar {
+		row := doc.Bar{Label: label, Value: cost, Style: style, Figures: money.Figures(cost)}
+		if cost != *t.RecordedCost {
+			row.Note = "estimate"
+		}
+		return row
+	}
+	bars := doc.Bars{Rows: []doc.Bar{
+		bar("as billed", *t.RecordedCost, doc.Plain), bar("pruning off", *t.OffCost, doc.Plain),
+		bar("as replayed", *t.Cost, doc.Accent),
+	}}
+	if *t.OffCost == *t.RecordedCost && *t.Cost == *t.RecordedCost {
+		bars.Rows = nil
+	}
+	var notes []string
+	if t.Rounds > 0 {
+		notes = append(notes, "At most, a request loses "+phrase.Share(t.PeakLoss)+" of its tool output.")
+	}
+	if t.AbandonedCost > 0 {
+		notes = append(notes, "Requests that were rewound or retried cost "+money.Part(t.AbandonedCost)+
+			". They are counted as billed, and not replayed.")
+	}
+	return doc.Group(doc.Gap{}, bars, doc.Note(sentences(notes...)), Basis(&r.Billed))
+}
+
+func missBars(r *replay.Report) doc.Block {
+	if len(r.Misses) == 0 {
+		return nil
+	}
+	money := MoneyOf(&r.Billed)
+	var bars doc.Bars
+	for _, miss := range r.Misses {
+		bars.Rows = append(bars.Rows, doc.Bar{
+			Label: CacheStateName(miss.Cause), Value: miss.Cost,
+			Figures: []string{money.Amount(miss.Cost), phrase.Count(miss.Requests, "request")},
+		})
+	}
+	cache := "The cache"
+	if r.CacheLifeOf != "" {
+		cache += " of " + r.CacheLifeOf
+	}
+	life := fmt.Sprintf("%s lives for %s (%s).", cache, &r.CacheLife, r.CacheLifeSource)
+	heading := doc.Heading{Title: "Cache misses", Aside: "as replayed, with the estimated cost beyond a hit"}
+	return doc.Group(heading, bars, doc.Note(life))
+}
+
+func prunesTable(r *replay.Report) doc.Block {
+	if len(r.LargestPrunes) == 0 {
+		return nil
+	}
+	heading := doc.Heading{Title: "Prunes", Aside: "as replayed"}
+	if len(r.LargestPrunes) < r.Totals.Rounds {
+		heading.Aside = fmt.Sprintf("the largest %d of %s, as replayed", len(r.LargestPrunes), phrase.Int(r.Totals.Rounds))
+	}
+	table := doc.Table{Columns: []doc.Column{
+		{Title: "line", Fit: doc.Right}, {Title: "time"}, {Title: "idle", Fit: doc.Right}, {Title: "results"},
+		{Title: "chars before", Fit: doc.Right}, {Title: "after", Fit: doc.Right},
+	}}
+	for _, q := range r.LargestPrunes {
+		table.Rows = append(table.Rows, []doc.Span{
+			lineCell(q.Line), doc.Dim.Span(phrase.Time(q.Time.UnixMilli())), doc.Plain.Span(prune.FormatGap(q.Idle)),
+			doc.Plain.Span(verdictName(q.Verdict)), doc.Plain.Span(phrase.Int(q.BeforeChars)),
+			doc.Plain.Span(phrase.Int(q.AfterChars)),
+		})
+	}
+	return doc.Group(heading, table)
+}
+
+func lineCell(line int) doc.Span { return doc.Bold.Span(strconv.Itoa(line)) }
