@@ -127,3 +127,24 @@ func TestADeltaSetsAndRemovesSentResults(t *testing.T) {
 		}})).Record()
 	equal(t, "sent", fmt.Sprint(got.Frozen), "map[{b 1}:{second [cut]}]")
 }
+
+func TestADeltaCanTakeBackAResultThatWasListed(t *testing.T) {
+	key := fmt.Sprint("tool:a:", entrytest.Time(4))
+	sent := func(text string) []any { return []any{object{"key": key, "sourceHash": hash(`["` + text + `"]`)}} }
+	none := object{"set": []any{}, "remove": []any{}}
+	for name, change := range map[string]object{
+		"removed":         {"set": []any{}, "remove": []any{key}},
+		"of another text": {"set": sent("other"), "remove": []any{}},
+	} {
+		lists := object{"frozenToolResults": change, "prunedToolResults": none, "ambiguousToolResultBaseKeys": none}
+		c := newConversation(t, september,
+			user("1"), reply(call("a")), result("a", "r"),
+			record(object{"prunedToolResults": []any{}, "frozenToolResults": sent("r")}), reply("2"),
+			user("3"), record(object{"cacheTtlDelta": lists}), reply("4"), user("5"), reply("6"))
+		var unrecorded [][]int
+		for _, context := range c.NewBuilder(0).All([]prune.Route{wide}) {
+			unrecorded = append(unrecorded, context.Unrecorded)
+		}
+		equal(t, name, fmt.Sprint(unrecorded), "[[] [] [] [2]]")
+	}
+}

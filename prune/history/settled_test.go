@@ -173,3 +173,31 @@ func TestATurnCostsWhatItAddsAndDrops(t *testing.T) {
 		}
 	}
 }
+
+// inOrder sketches the context of the last request, after building all before it.
+func inOrder(c *history.Conversation, to prune.Route) (last string) {
+	for _, context := range c.NewBuilder(0).All([]prune.Route{to}) {
+		last = sketch(c, context.Messages)
+	}
+	return last
+}
+
+func TestEarlyThinkingComesBackOnceTheSummaryIsLost(t *testing.T) {
+	turn := entries{user("q"), reply(thinking("hm", "signed"), "a")}
+	given := slices.Concat(entries{compaction(99).Set("timestamp", entrytest.Timestamp(99))}, slices.Repeat(turn, 5))
+	roomForSeven := prune.Route{WindowTokens: 400}
+	equal(t, "with the summary", inOrder(weighing(t, september, nil, given[:9]...), roomForSeven),
+		"compactionSummary U:q A:a U:q A:a U:q A:a U:q")
+	equal(t, "a turn later", inOrder(weighing(t, september, nil, given...), roomForSeven),
+		"A:think+a U:q A:think+a U:q A:think+a U:q A:think+a U:q")
+}
+
+func TestALateResultFindsItsCallWhereOnlyTheLastReplyThinks(t *testing.T) {
+	got := next(t, september, oldClaude, user("1"), reply(call("a")), user("2"), result("a", "late"), reply("3"))
+	equal(t, "history", got, "U:1 A:call R:late U:2 A:3")
+}
+
+func TestAVoidPromptUpdateIsNotCountedAsUnloaded(t *testing.T) {
+	c := weighing(t, september, nil, promptUpdate, user("1"), reply("2"), promptRestart, user("3"), reply("4"))
+	equal(t, "unloaded", c.NewBuilder(0).Next(claude, roomForThree).Unloaded, 2)
+}

@@ -189,3 +189,14 @@ func TestAReplayForgetsWhatTheRecordDoesNotList(t *testing.T) {
 	}
 	last.has(t, whole, notice(16_000)[:69], x(15_860)+notice(140), whole, whole)
 }
+
+func TestAMarkOnWhatImageCleanupHadChangedLastsForItsTurn(t *testing.T) {
+	long := entries{user("q"), reply("a"), reply("b"), reply("c")}
+	r := eager(t, september, asked("media://inbound/a "+x(5000)), turns(4), long, turns(1))
+	// Memory first sees the result in request 6, after image cleanup has reached it.
+	equal(t, "the round", r.past(6, expired).Verdict, prune.SoftTrimmed)
+	for _, index := range []int{7, 8} {
+		equal(t, "later in its turn", r.past(index, warm).Withheld.Chars > 0, true)
+	}
+	equal(t, "in the next", r.past(9, warm).Withheld.Chars, 0)
+}

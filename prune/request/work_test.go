@@ -52,12 +52,20 @@ func TestWorkingOnStaleItemsEqualsWorkingOnAll(t *testing.T) {
 			quick.ResultMaxChars = rapid.SampledFrom([]int{0, 1000}).Draw(d, "cap")
 		}
 		thorough := *quick
+		quick.start()
 		thorough.start()
 		for i := range quick.conversation.Requests {
-			thorough.clock = rapid.SampledFrom([]request.ClockState{warm, warm, expired}).Draw(d, "clock")
-			context := *thorough.builder.Past(i, thorough.Route)
-			context.Overlap = history.Overlap{}
-			got, want := quick.past(i, thorough.clock), thorough.send(&context)
+			quick.clock = rapid.SampledFrom([]request.ClockState{warm, warm, expired}).Draw(d, "clock")
+			thorough.clock = quick.clock
+			context := *quick.builder.Past(i, quick.Route)
+			for j, m := range context.Messages[:context.History] {
+				if context.Cleaned && m.Role == prune.RoleToolResult && (i+m.Line)%7 == 0 {
+					context.Unrecorded = append(context.Unrecorded, j)
+				}
+			}
+			anew := context
+			anew.Overlap = history.Overlap{}
+			got, want := quick.send(&context), thorough.send(&anew)
 			got.IntactTokens = want.IntactTokens // It goes by the request before, which thorough has dropped.
 			if got.Outcome != want.Outcome || !slices.Equal(got.results, want.results) ||
 				!slices.Equal(got.users, want.users) {
