@@ -99,7 +99,8 @@ func (b *Builder) All(routes []prune.Route) iter.Seq2[int, *Context] {
 // cleanUp makes the context a request's history, and what its turn then held.
 func (b *Builder) cleanUp(r *Request, model prune.Model, to prune.Route) {
 	if model != b.model {
-		b.model, b.rules = model, cleanupRulesFor(model, b.Release)
+		b.model = model
+		b.rules = cleanupRulesFor(model, b.Release)
 	}
 	whole := b.lastBoundary(r)
 	turnStart := int(r.turnStart)
@@ -114,7 +115,9 @@ func (b *Builder) cleanUp(r *Request, model prune.Model, to prune.Route) {
 		loaded = b.loadLimit(whole, r, to.WindowTokens)
 	}
 	if loaded.first > turnStart {
-		loaded.summary, loaded.first = nil, turnStart
+		// The limit was reached within the current turn, which is always whole.
+		loaded.summary = nil
+		loaded.first = turnStart
 	}
 	history := b.settlerFor(to)
 	history.cleanUp(loaded, turnStart)

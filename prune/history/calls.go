@@ -14,7 +14,7 @@ import (
 
 // removeBrokenCalls is step 6.
 func (c *cleaner) removeBrokenCalls(messages []*prune.Message) []*prune.Message {
-	return edit(messages, func(m *prune.Message) *prune.Message {
+	return rewrite(messages, func(m *prune.Message) *prune.Message {
 		if m.Role != prune.RoleAssistant {
 			return m
 		}

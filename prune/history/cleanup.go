@@ -70,8 +70,8 @@ func (c *cleaner) clean(s stretch) cleaned {
 	return cleaned{messages, callTies{c.counted, unanswered}, mergesWithNext}
 }
 
-// edit replaces each message with what change returns, and drops it for nil.
-func edit(messages []*prune.Message, change func(*prune.Message) *prune.Message) []*prune.Message {
+// rewrite replaces each message with what change returns, and drops it for nil.
+func rewrite(messages []*prune.Message, change func(*prune.Message) *prune.Message) []*prune.Message {
 	kept := messages[:0]
 	for _, m := range messages {
 		if changed := change(m); changed != nil {

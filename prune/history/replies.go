@@ -12,7 +12,7 @@ import (
 
 // dropMirrorsAndAddHeadings is step 1.
 func (c *cleaner) dropMirrorsAndAddHeadings(messages []*prune.Message) []*prune.Message {
-	return edit(messages, func(m *prune.Message) *prune.Message {
+	return rewrite(messages, func(m *prune.Message) *prune.Message {
 		if isMirror(m) {
 			return nil
 		}
@@ -28,7 +28,7 @@ func (c *cleaner) handleEmptyFailures(messages []*prune.Message, endsHistory boo
 		}
 		messages = messages[:len(messages)-1]
 	}
-	return edit(messages, func(m *prune.Message) *prune.Message {
+	return rewrite(messages, func(m *prune.Message) *prune.Message {
 		switch {
 		case !c.isEmptyFailure(m):
 			return m
@@ -40,12 +40,14 @@ func (c *cleaner) handleEmptyFailures(messages []*prune.Message, endsHistory boo
 }
 
 func (c *cleaner) isEmptyFailure(m *prune.Message) bool {
-	if m.Role != prune.RoleAssistant || m.Reply.Stop != prune.StopError && (m.Reply.Stop != prune.StopDone || !m.Reply.Unbilled) {
+	if m.Role != prune.RoleAssistant || m.Reply.Stop != prune.StopError && !isUnbilledStop(m.Reply) {
 		return false
 	}
 	return len(m.Blocks) == 0 || len(m.Blocks) == 1 && m.Blocks[0].MayOpenWith("assistant") &&
 		jstext.Trim(c.text(&m.Blocks[0])) == marker.FailureNotice
 }
+
+func isUnbilledStop(reply *prune.Reply) bool { return reply.Stop == prune.StopDone && reply.Unbilled }
 
 // dropRepeatedReplies is step 3. It looks through silence, both between the two replies and within them.
 func (c *cleaner) dropRepeatedReplies(messages []*prune.Message) []*prune.Message {
@@ -53,7 +55,7 @@ func (c *cleaner) dropRepeatedReplies(messages []*prune.Message) []*prune.Messag
 		return messages
 	}
 	var previous *prune.Message
-	return edit(messages, func(m *prune.Message) *prune.Message {
+	return rewrite(messages, func(m *prune.Message) *prune.Message {
 		said := c.withoutSilence(m)
 		if said == nil {
 			return m
@@ -67,11 +69,13 @@ func (c *cleaner) dropRepeatedReplies(messages []*prune.Message) []*prune.Messag
 }
 
 func (c *cleaner) repeats(m, previous *prune.Message) bool {
-	if m.Role != prune.RoleAssistant || m.Reply.Stop != prune.StopDone || !m.Reply.Unbilled || hasCalls(m) ||
+	if m.Role != prune.RoleAssistant || !isUnbilledStop(m.Reply) || hasCalls(m) ||
 		previous == nil || previous.Role != prune.RoleAssistant {
 		return false
 	}
-	return slices.EqualFunc(m.Blocks, previous.Blocks, func(a, b prune.Block) bool { return a.Traits == b.Traits && c.texts.Same(&a, &b) })
+	return slices.EqualFunc(m.Blocks, previous.Blocks, func(a, b prune.Block) bool {
+		return a.Traits == b.Traits && c.texts.Same(&a, &b)
+	})
 }
 
 // removeEmptyContent is step 4.
@@ -79,7 +83,7 @@ func (c *cleaner) removeEmptyContent(messages []*prune.Message) []*prune.Message
 	isDebris := func(b *prune.Block) bool {
 		return isBlank(b) || b.Kind == prune.Image && c.release.DropsAssistantImages
 	}
-	return edit(messages, func(m *prune.Message) *prune.Message {
+	return rewrite(messages, func(m *prune.Message) *prune.Message {
 		m = c.withoutSilence(m)
 		switch {
 		case m == nil:

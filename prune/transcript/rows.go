@@ -73,7 +73,7 @@ func (s *rowSource) take(offset, usualBytes int64, buffer *[]byte) (run, error) 
 			return run{}, ErrTooLarge
 		}
 		batch = append(batch, keptRow{Row: row})
-		size = size + row.likelyBytes()
+		size += row.likelyBytes()
 	}
 	if len(batch) == 0 {
 		return run{}, io.EOF

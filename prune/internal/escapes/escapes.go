@@ -37,7 +37,7 @@ func Count(escaped []byte) (count int32, respelled bool) {
 		}
 		backslashes -= bits.OnesCount64(all &^ starts)
 		if starts>>(strideBytes-1) != 0 && s[strideBytes] == '\\' {
-			backslashes = backslashes - 1
+			backslashes--
 			escaped = escaped[1:]
 		}
 	}

@@ -31,7 +31,7 @@ func Scan(text string) (e Extent, hasPairs bool) {
 			if t := table.at(text[i:]); t&(unsure|likeComma|likeReplacement) != 0 {
 				r, bytes := utf8.DecodeRuneInString(text[i:])
 				e = e.Plus(extentOf(r)).minus(t.extent())
-				e.Length = e.Length - int32(bytes)
+				e.Length -= int32(bytes)
 				hasPairs = hasPairs || bytes == utf8.UTFMax
 			}
 		}

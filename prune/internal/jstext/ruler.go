@@ -31,7 +31,7 @@ func (r Ruler) Size(text string) (size int) {
 	}
 	for text != "" {
 		next, bytes := r.leading(text)
-		size = size + next
+		size += next
 		text = text[bytes:]
 	}
 	return size
