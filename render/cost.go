@@ -1,97 +1,277 @@
 package render
 
 import (
+	"bytes"
+	"cmp"
+	"io"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
+	"prunectl/prune/billing"
 	"prunectl/prune/phrase"
+	"prunectl/prune/report"
 	"prunectl/prune/report/cost"
+	"prunectl/render/doc"
 )
 
-// Cost writes the total, its largest causes, and each view as bars.
-func (p *Page) Cost(r *cost.Report) {
-	p.facts(costFacts(r)...)
-	p.Line()
-	p.Paragraph(bold(r.Summary), indent)
-	p.notes(Plain, r.Notes)
-	for _, view := range r.Views {
-		p.heading(view.Title, estimateMark(view))
-		p.bars(view.Rows, r.Totals)
-		if view.Note != "" {
-			p.Paragraph(plain(view.Note), indent)
-		}
-		p.command(view.Command)
-	}
-	p.skipped(r.Skipped)
+// CostViews are the splits of a bill that can be shown by themselves.
+var CostViews = []string{"job", "day", "content", "cache", "model", "session", "agent", "trigger", "kind"}
+
+// costView is a report, with what its words need.
+type costView struct {
+	*cost.Report
+	money    Money
+	commands report.Commands
 }
 
-// bars draws every view to the same scale, and in the same columns unless its names are long.
-func (p *Page) bars(rows []cost.Row, totals cost.Totals) {
-	const usualLabel, shareColumns = 16, len("100%")
-	labelColumns, costColumns, barColumns := usualLabel, len(totals.CostUnit.Format(totals.Cost))+1, min(60, p.Width/5)
-	room := p.Width - costColumns - shareColumns - barColumns - 4*gutter
-	for _, row := range rows {
-		labelColumns = max(labelColumns, width(clipEnd(row.Label, room)))
-	}
-	for _, row := range rows {
-		filled, _ := bar(row.Share, barColumns)
-		line := []Span{
-			indent, plain(padEnd(clipEnd(row.Label, labelColumns), labelColumns+1)), bold(padStart(totals.CostUnit.Format(row.Cost), costColumns)),
-			plain(padStart(wholePercent(row.Share), shareColumns+gutter)), {Accent, strings.TrimRight("  "+filled, " ")},
-		}
-		switch detail := dim(" " + row.Detail); {
-		case row.Detail == "":
-			p.Line(line...)
-		case widthOf(line)+width(Inert(detail.Text)) <= p.Width:
-			p.Line(append(line, detail)...)
-		default:
-			p.Line(line...)
-			p.Paragraph(detail, indent, indent)
-		}
-	}
+func newCostView(r *cost.Report, commands report.Commands) *costView {
+	return &costView{Report: r, money: MoneyOf(&r.Basis), commands: commands}
 }
 
-func costFacts(r *cost.Report) []string {
-	facts := []string{phrase.Count(r.Totals.Sessions, "session"), phrase.Count(r.Totals.Requests, "billed request")}
-	if r.Period != "" {
-		facts = append(facts, r.Period)
+// Cost is the view of a bill. by names the one split to show, or is "" for those that bear on it.
+func Cost(r *cost.Report, by string, commands report.Commands) *doc.Document {
+	v := newCostView(r, commands)
+	d := &doc.Document{Title: "Cost", Facts: v.facts()}
+	d.Add(doc.Answer(v.answer()), v.figures(), v.basis(), v.alerts(), v.budgetSection(), v.changeSections())
+	end := doc.Group(doc.Verbose(skippedNotes(r.Skipped, 0)), v.nextSteps())
+	if r.Totals.Requests == 0 {
+		d.Add(end)
+		return d
+	}
+	if by != "" {
+		d.Add(v.split(by, everyRow), end)
+		return d
+	}
+
+	// The default view takes each split that bears on this bill, for as long as it fits on a screen.
+	const screenLines = 40
+	for _, name := range v.tellingSplits() {
+		brief := doc.Brief(v.split(name, briefRows))
+		if linesOf(d, brief, end) <= screenLines {
+			d.Add(brief)
+		}
+	}
+	for _, name := range CostViews {
+		if v.hasSeveral(name) {
+			d.Add(doc.Verbose(v.split(name, mostBars)))
+		}
+	}
+	d.Add(end)
+	return d
+}
+
+// linesOf is the height of a document's default view at 80 columns, with some more blocks.
+func linesOf(d *doc.Document, more ...doc.Block) int {
+	var out bytes.Buffer
+	screen := doc.NewScreen(&out, doc.Terminal{Width: 80})
+	screen.Print(&doc.Document{Facts: d.Facts, Blocks: slices.Concat(d.Blocks, more)})
+	_ = screen.Close() // A buffer cannot fail.
+	return bytes.Count(out.Bytes(), []byte("\n"))
+}
+
+// CostJSON writes the report with each finding in words.
+func CostJSON(w io.Writer, r *cost.Report) error {
+	type finding struct {
+		cost.Finding
+		Detail string `json:"detail"`
+	}
+	v, findings := newCostView(r, report.Commands{}), []finding{}
+	for _, found := range r.Findings {
+		findings = append(findings, finding{found, v.finding(found)})
+	}
+	return JSON(w, struct {
+		*cost.Report
+		Findings []finding `json:"findings"`
+		Problems []string  `json:"problems,omitempty"`
+	}{r, findings, CostProblems(r)})
+}
+
+// CostCSV writes a row for each billed request.
+func CostCSV(w io.Writer, r *cost.Report) error {
+	const header = "session agent line time model trigger cache input cacheRead cacheWrite output cost costUnit job"
+	return writeCSV(w, header, r.Requests, func(q *cost.Request) []string {
+		var paid, unit string
+		if q.Cost != nil {
+			paid, unit = number(*q.Cost), string(r.Totals.CostUnit)
+		}
+		return []string{
+			cell(q.Session), cell(q.Agent), strconv.Itoa(q.Line), q.Time.Format(time.RFC3339Nano), cell(q.Model),
+			q.Trigger, q.Cache, number(q.Input), number(q.CacheRead), number(q.CacheWrite), number(q.Output),
+			paid, unit, cell(q.Job),
+		}
+	})
+}
+
+func (v *costView) facts() []string {
+	t := v.Totals
+	facts := []string{phrase.Count(t.Sessions, "session"), phrase.Count(t.Requests, "billed request")}
+	if t.Days > 0 {
+		facts = append(facts, strings.Join(slices.Compact([]string{v.ByDay[0].Name, v.ByDay[t.Days-1].Name}), " to "))
+	}
+	if t.Excluded > 0 {
+		facts = append(facts, phrase.Int(t.Excluded)+" excluded")
+	}
+	if len(v.Skipped) > 0 {
+		facts = append(facts, phrase.Int(len(v.Skipped))+" skipped")
 	}
 	return facts
 }
 
-func estimateMark(view cost.View) string {
-	if view.IsEstimate {
-		return "estimate"
+func (v *costView) answer() string {
+	verdict := v.budgetVerdict()
+	switch {
+	case v.Totals.Requests == 0 && v.IsFiltered:
+		return sentences(verdict, "No billed request is within these filters.")
+	case v.Totals.Requests == 0:
+		return sentences(verdict, "There is no usage on record, so there are no costs.")
+	case v.Comparison != nil:
+		return sentences(verdict, v.changeAnswer())
+	case verdict != "":
+		return sentences(verdict, v.billSentence())
+	case len(v.Findings) > 0:
+		return sentences(v.billSentence(), v.finding(v.Findings[0]))
 	}
-	return ""
+	return sentences(v.billSentence(), v.jobSentence(), v.causeSentence())
 }
 
-func wholePercent(share float64) string {
-	return strings.Replace(phrase.Share(share), "under ", "<", 1)
+// billSentence leads with tokens for someone who pays no dollars for them.
+func (v *costView) billSentence() string {
+	t := v.Totals
+	withRate := func(all, perDay string) string {
+		if t.Days < 2 {
+			return all + "."
+		}
+		return all + " for " + phrase.Count(t.Days, "day") + " of use, or " + perDay + " a day."
+	}
+	tokens := withRate(Tokens(t.Tokens.Sum()), strings.TrimSuffix(Tokens(v.tokensADay()), " tokens"))
+	switch {
+	case v.IsFlatPlan && v.money.InDollars():
+		return sentences("These sessions used", tokens, v.limitsSentence(), "That is worth "+v.money.Bill()+".")
+	case v.IsFlatPlan:
+		return sentences("These sessions used", tokens, v.limitsSentence())
+	case !v.money.InDollars():
+		return "The bill is " + tokens
+	}
+	return "The bill is " + withRate(v.money.Bill(), Dollars(t.PerDay))
 }
 
-// CostMarkdown writes the same as Cost, as tables.
-func (p *Page) CostMarkdown(r *cost.Report) {
-	p.write("## Cost\n\n" + strings.Join(costFacts(r), " · ") + "\n")
-	for _, sentences := range append([]string{r.Summary}, r.Notes...) {
-		p.write("\n" + prose(sentences) + "\n")
+func (v *costView) tokensADay() float64 {
+	var tokens float64
+	for _, day := range v.ByDay[:v.Totals.Days] {
+		tokens += day.Tokens
 	}
-	for _, view := range r.Views {
-		var rows [][]string
-		for _, row := range view.Rows {
-			detail := ""
-			if row.Detail != "" {
-				detail = code(row.Detail)
-			}
-			rows = append(rows, []string{code(row.Label), prose(r.Totals.CostUnit.Format(row.Cost)), phrase.Percent(row.Share), detail})
-		}
-		title := view.Title
-		if view.IsEstimate {
-			title += " (estimate)"
-		}
-		p.markdownTable(title, "Name | Cost | Share | Note", "---|--:|--:|---", rows, 0)
-		if view.Note != "" {
-			p.write("\n" + prose(view.Note) + "\n")
+	return report.ShareOf(tokens, float64(v.Totals.Days))
+}
+
+func (v *costView) jobSentence() string {
+	job := v.ByJob[0]
+	if len(v.ByJob) == 1 {
+		return "All of it is " + JobName(job.Name) + "."
+	}
+	return "The dearest job is " + JobName(job.Name) + ", at " + v.money.Part(job.Cost) + "."
+}
+
+// causeSentence names the largest thing that made the requests dear, of those that a user can do something about.
+func (v *costView) causeSentence() string {
+	const notable = 0.2
+	type cause struct {
+		cost            float64
+		subject, detail string
+	}
+	misses, worstMiss := sumOf(v.ByCache, cost.MissPrefix)
+	results, worstTool := sumOf(v.ByContent, cost.ToolPrefix)
+	uncached, _ := sumOf(v.ByCache, cost.Uncached)
+	system, _ := sumOf(v.ByContent, cost.SystemPrompt)
+	largest := slices.MaxFunc([]cause{
+		{uncached, "Prompts to models with no cache on record", ""},
+		{misses, "Cache misses", "; the top reason: " + CacheStateName(billing.CacheState(worstMiss))},
+		{results, "Tool results", ", most of all those of " + worstTool},
+		{system, "The system prompt", ""},
+	}, func(a, b cause) int { return cmp.Compare(a.cost, b.cost) })
+	if largest.cost <= notable*v.Totals.Cost {
+		return ""
+	}
+	return largest.subject + " cost about " + v.money.Part(largest.cost) + largest.detail + "."
+}
+
+// sumOf adds up the ranked rows with a prefix, and names the largest without it.
+func sumOf(rows []cost.Row, prefix string) (sum float64, largest string) {
+	for _, row := range rows {
+		if name, has := strings.CutPrefix(row.Name, prefix); has {
+			sum += row.Cost
+			largest = cmp.Or(largest, name)
 		}
 	}
-	p.markdownEnd(r.Warnings, r.Skipped)
+	return sum, largest
+}
+
+// basis says what the total rests on, and what it lacks.
+func (v *costView) basis() doc.Block {
+	if v.Totals.Requests == 0 {
+		return nil
+	}
+	notes := BasisSentences(&v.Basis)
+	if v.Inherited > 0 {
+		notes = append(notes, "It includes "+v.money.Part(v.Inherited)+
+			" for replies older than their session, which a fork copied from one that is not here.")
+	}
+	if v.Totals.UnrecordedCost > 0 {
+		notes = append(notes, "Compactions, which no transcript records, add about "+
+			v.money.Part(v.Totals.UnrecordedCost)+"; docs/cost.md lists what cannot be estimated.")
+		return doc.Note(sentences(notes...))
+	}
+	return doc.Group(
+		doc.Note(sentences(notes...)),
+		doc.Verbose(doc.Note("Some requests are in no transcript, such as embeddings; docs/cost.md lists them.")),
+	)
+}
+
+func (v *costView) figures() doc.Block {
+	t := v.Totals
+	if t.Requests == 0 {
+		return nil
+	}
+	if v.Comparison != nil {
+		return v.changeFigures()
+	}
+	var figures doc.Figures
+	if v.money.InDollars() {
+		figures = append(figures, doc.Figure{Label: "The bill", Value: v.money.Bill()})
+		if v.IsFlatPlan || t.ListCost > t.Cost/2 {
+			figures[0].Label = "At list prices"
+		}
+		if t.Days > 1 {
+			figures[0].Note = Dollars(t.PerDay) + " a day"
+		}
+	}
+	cached := phrase.Share(report.ShareOf(t.Tokens.CacheRead, t.Tokens.Sum())) + " read from the cache"
+	tokens := doc.Figure{Label: "Tokens", Value: strings.TrimSuffix(Tokens(t.Tokens.Sum()), " tokens"), Note: cached}
+	if figures = append(figures, tokens); v.IsFlatPlan {
+		slices.Reverse(figures)
+	}
+	job := v.ByJob[0]
+	figures = append(figures, doc.Figure{Label: "Dearest job", Value: v.money.Share(job.Cost), Note: JobName(job.Name)})
+	if misses, _ := sumOf(v.ByCache, cost.MissPrefix); misses > 0 {
+		figures = append(figures, doc.Figure{Label: "Cache misses", Value: v.money.Share(misses), Note: "an estimate"})
+	}
+	return figures
+}
+
+func (v *costView) nextSteps() doc.Block {
+	if v.Totals.Requests == 0 {
+		return nil
+	}
+	look := doc.Command{Why: "To look into the dearest session", Line: v.commands.On("replay", v.BySession[0].Found)}
+	switch {
+	case v.Budget != nil && len(v.Budget.Over) > 0 && v.Totals.Days > 1:
+		day := v.Budget.Over[0].Day
+		look = doc.Command{Why: "To look into that day", Line: v.commands.OnAll("cost", "--since="+day, "--until="+day)}
+	case len(v.Findings) > 0:
+		look = doc.Command{Why: "To see how it happened", Line: v.commands.On("replay", v.Findings[0].Session)}
+	case v.Totals.Sessions == 1:
+		look.Why = "To see each request"
+	}
+	return doc.Group(doc.Gap{}, doc.Command{Why: "To see what would cut the bill", Line: v.commands.OnAll("tune")}, look)
 }

@@ -214,7 +214,6 @@ func CacheStateName(state billing.CacheState) string { return cacheStateNames[st
 var jobNames = map[string]string{
 	"heartbeat": "heartbeats", "cron": "cron reminders", "hook": "webhooks", "subagent": "sub-agents",
 	"flush": "memory flushes", "system": "OpenClaw's own turns", "dreaming": "dreaming", "chat": "chat",
-	"abandoned": "rewound or retried",
 }
 
 // JobName is what people call a job, such as "heartbeats", "cron job Digest" or "chat on telegram".

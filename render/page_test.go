@@ -7,9 +7,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"prunectl/prune/billing"
-	"prunectl/prune/report/cost"
 )
 
 func drawn(columns int, view func(*Page)) string {
@@ -46,14 +43,6 @@ func TestJSONKeepsItsValues(t *testing.T) {
 			t.Fatalf("%v in %s", err, out)
 		}
 	})
-}
-
-func TestCostExplanationIsNeverClipped(t *testing.T) {
-	rows := []cost.Row{{Label: "a", Cost: 9, Share: 0.9, Detail: "idle for longer than the cache lives"}, {Label: "b", Cost: 1, Share: 0.1, Detail: "short"}}
-	wantText(t, drawn(50, func(p *Page) { p.bars(rows, cost.Totals{Cost: 10, CostUnit: billing.Dollars}) }), ""+
-		"  a                  $9.00   90%  █████████\n"+
-		"    idle for longer than the cache lives\n"+
-		"  b                  $1.00   10%  █ short\n")
 }
 
 func TestUntrustedTextInMarkdownAndCSV(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/incident"
 	"prunectl/prune/marker"
 )
 
@@ -21,7 +22,22 @@ type Statement struct {
 	Turns []Turn
 	// Requests are the billed ones of the active branch, in order. Abandoned are those off it, which were paid for too.
 	Requests, Abandoned []Request
-	Compactions         []Compaction
+	// AbandonedTurns has the turn of each abandoned request, which may be off the branch as well.
+	AbandonedTurns []Turn
+	Compactions    []Compaction
+	// Failures are those of every branch, in the order of the transcript.
+	Failures []Failure
+	// Incidents are the loops and repeats of the active branch.
+	Incidents []incident.Incident
+}
+
+// Failure is a request that ended in an error. Few of them are billed.
+type Failure struct {
+	Kind  prune.FailureKind
+	Line  int
+	Start int64 // Unix milliseconds
+	// TermsIndex is its model's place among the statement's terms.
+	TermsIndex int
 }
 
 // Terms are what the settings say of a model.

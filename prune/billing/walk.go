@@ -7,6 +7,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/history"
+	"prunectl/prune/incident"
 	"prunectl/prune/marker"
 )
 
@@ -28,7 +29,7 @@ func NewStatement(l *Ledger, session Session) *Statement {
 	c := l.conversation
 	s := &Statement{
 		Agent: session.Agent, Began: session.Began, SystemTokens: l.SystemTokens, RemembersPrunes: c.HasRecord,
-		Requests: make([]Request, 0, l.Billed),
+		Requests: make([]Request, 0, l.Billed), Incidents: incident.Find(c),
 	}
 	for _, model := range c.Models {
 		s.Terms = append(s.Terms, session.TermsOf(model))
@@ -49,6 +50,7 @@ func NewStatement(l *Ledger, session Session) *Statement {
 	w.endTurn()
 	w.addCompactions()
 	w.addAbandoned()
+	w.addFailures()
 	return s
 }
 
@@ -95,9 +97,13 @@ func (w *walk) kindBy(firstTurn marker.Start) marker.Start {
 	return marker.SessionKind(w.session.Key, w.session.Label, w.session.Channel, firstTurn)
 }
 
-func (w *walk) startTurn(prompt *prune.Message) {
+func (w *walk) startOf(prompt *prune.Message) marker.Start {
 	origin := cmp.Or(prompt.Origin, &prune.Origin{})
-	start := marker.StartOf(w.textOf(prompt), origin.Kind, origin.Tool)
+	return marker.StartOf(w.textOf(prompt), origin.Kind, origin.Tool)
+}
+
+func (w *walk) startTurn(prompt *prune.Message) {
+	start := w.startOf(prompt)
 	if len(w.Turns) == 1 {
 		w.kind = w.kindBy(start)
 	}
@@ -188,9 +194,32 @@ func (w *walk) addAbandoned() {
 	for i := range c.Requests {
 		onBranch[c.Requests[i].Reply] = true
 	}
+	// A reply is written after its own user message, whichever branch that is on.
+	turn := Turn{Start: w.kind}
+	var prompt *prune.Message
 	for _, e := range entries {
-		if m := e.Message; m != nil && history.IsRequest(m) && m.Reply.Tokens.Prompt() > 0 && !onBranch[m] {
+		switch m := e.Message; {
+		case m == nil:
+		case m.Role == prune.RoleUser:
+			prompt = m
+		case history.IsRequest(m) && m.Reply.Tokens.Prompt() > 0 && !onBranch[m]:
+			if prompt != nil && prompt.Line != turn.Line {
+				turn = Turn{Start: w.startOf(prompt).In(w.kind), Line: prompt.Line}
+			}
 			w.Abandoned = append(w.Abandoned, newRequest(m, e.Time, w.termsIndex(*m.Reply.Model)))
+			w.AbandonedTurns = append(w.AbandonedTurns, turn)
+		}
+	}
+}
+
+func (w *walk) addFailures() {
+	for _, e := range w.session.Entries {
+		m := e.Message
+		if m == nil || m.Reply == nil || !m.Reply.Stop.Failed() || !history.IsRequest(m) {
+			continue
+		}
+		if kind := m.Reply.Failure().Kind; kind != "" {
+			w.Failures = append(w.Failures, Failure{kind, m.Line, cmp.Or(m.Time, e.Time), w.termsIndex(*m.Reply.Model)})
 		}
 	}
 }

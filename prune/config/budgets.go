@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"prunectl/prune/phrase"
@@ -12,7 +13,7 @@ import (
 
 const keyBudgets = "budgets"
 
-// Budgets are the limits that stats holds sessions to.
+// Budgets are the limits that stats holds sessions to, and cost days.
 type Budgets struct {
 	MaxRatio        Sourced[float64]
 	MaxResultChars  Sourced[int]
@@ -22,6 +23,8 @@ type Budgets struct {
 	MeasureAfter    Sourced[bool]
 	// AllowUnfinished measures a run that did not finish as it is.
 	AllowUnfinished Sourced[bool]
+	// MaxDaily is in dollars.
+	MaxDaily Sourced[float64]
 }
 
 // IsSet reports whether there is any limit to hold a session to.
@@ -37,9 +40,25 @@ func (b *Budgets) overrideWith(later Budgets) {
 	b.MaxGrowth.overrideWith(later.MaxGrowth)
 	b.MeasureAfter.overrideWith(later.MeasureAfter)
 	b.AllowUnfinished.overrideWith(later.AllowUnfinished)
+	b.MaxDaily.overrideWith(later.MaxDaily)
 }
 
-// BudgetOptions set the Budgets.
+// MaxDailyOption sets the one budget that cost has.
+var MaxDailyOption = Option{
+	Key: "budgets.maxDaily", Flag: "max-daily", Type: "dollars", Help: "fail when any day cost more",
+	Set: func(l *Layer, text, source string) error {
+		number := strings.TrimPrefix(strings.TrimSpace(text), "$")
+		dollars, err := strconv.ParseFloat(number, 64)
+		if err != nil || strings.Trim(number, "0123456789.") != "" {
+			// A shell takes the $2 of a bare $20 for a variable, so the example has no sign.
+			return errors.New("must be an amount in dollars, such as 20 or 7.50")
+		}
+		l.Budgets.MaxDaily = Sourced[float64]{dollars, source}
+		return nil
+	},
+}
+
+// BudgetOptions set the budgets of stats.
 var BudgetOptions = []Option{
 	{
 		Key: "budgets.maxRatio", Flag: "max-ratio", Type: "ratio",

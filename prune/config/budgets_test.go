@@ -15,6 +15,6 @@ func TestEachBudgetFlagOverridesTheFile(t *testing.T) {
 	same(t, "budgets", loader.Budgets(), Budgets{
 		Sourced[float64]{0.5, SourceFlag}, Sourced[int]{2, SourceFlag}, Sourced[int]{3, SourceFlag},
 		Sourced[string]{"b", SourceFlag}, Sourced[float64]{0.25, SourceFlag}, Sourced[bool]{true, SourceFlag},
-		Sourced[bool]{false, SourceFlag},
+		Sourced[bool]{false, SourceFlag}, Sourced[float64]{},
 	})
 }

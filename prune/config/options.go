@@ -35,7 +35,7 @@ const SwitchType = "bool"
 
 // fileOptions are all that a file may set.
 func fileOptions() []Option {
-	return slices.Concat(SessionOptions, BudgetOptions, []Option{ExcludeOption})
+	return slices.Concat(SessionOptions, BudgetOptions, []Option{MaxDailyOption, ExcludeOption})
 }
 
 // SessionOptions say how a session is read.

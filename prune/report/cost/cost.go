@@ -1,5 +1,8 @@
-// Package cost says where the money of some sessions went. Each of its views sums to the total.
-// A report holds costs and names, never message content.
+// Package cost says where the money of some sessions went, what changed it, and what looks like an accident.
+// Each of its views sums to the total. A report holds costs and names, never message content.
+//
+// [Run] reads the [Facts] of each session and prices them in one book. It then tallies each account by itself, on all
+// cores. The views, the comparison and the daily budget are all sums of those tallies.
 package cost
 
 import (
@@ -8,6 +11,8 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
+	"prunectl/prune/config"
+	"prunectl/prune/internal/parallel"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
@@ -23,22 +28,28 @@ type Report struct {
 	SystemPrompt report.SystemPrompt `json:"systemPrompt"`
 	ByKind       []Row               `json:"byKind"`
 	ByTrigger    []Row               `json:"byTrigger"`
+	ByJob        []Job               `json:"byJob"`
 	ByContent    []Row               `json:"byContent"`
 	ByCache      []Row               `json:"byCache"`
 	ByModel      []Row               `json:"byModel"`
 	ByAgent      []Row               `json:"byAgent"`
-	ByDay        []Row               `json:"byDay"`
-	BySession    []Row               `json:"bySession"`
+	ByDay        []Day               `json:"byDay"`
+	BySession    []Session           `json:"bySession"`
+	Failures     []Failures          `json:"failures"`
+	Findings     []Finding           `json:"findings"`
+	Comparison   *Comparison         `json:"comparison,omitempty"`
+	Budget       *Budget             `json:"budget,omitempty"`
 	Skipped      []store.Skip        `json:"skipped"`
 	Warnings     []string            `json:"warnings"`
 
-	// Period is the days that the requests span, in words.
-	Period string `json:"-"`
-	// Summary is the total and its largest causes, and Notes what qualifies them.
-	Summary string   `json:"-"`
-	Notes   []string `json:"-"`
-	// Views are the splits to show.
-	Views []View `json:"-"`
+	// Basis is what the total rests on.
+	Basis billing.Totals `json:"-"`
+	// IsFlatPlan: most of the tokens went through a subscription.
+	IsFlatPlan bool `json:"-"`
+	// Inherited is the cost of the copied replies whose originals are in none of the sessions.
+	Inherited float64 `json:"-"`
+	// IsFiltered: some requests may have been left out by their agent or time.
+	IsFiltered bool `json:"-"`
 	// Requests has a row for each, where that was asked for.
 	Requests []Request `json:"-"`
 	// Problem says what could not be read, if anything.
@@ -48,6 +59,7 @@ type Report struct {
 // Totals count the billed requests, each once, and the sessions that have any.
 type Totals struct {
 	Sessions int          `json:"sessions"`
+	Excluded int          `json:"excluded"`
 	Requests int          `json:"requests"`
 	Cost     float64      `json:"cost"`
 	CostUnit billing.Unit `json:"costUnit"`
@@ -55,38 +67,30 @@ type Totals struct {
 	ListCost       float64     `json:"listCost"`
 	UnrecordedCost float64     `json:"unrecordedCost"`
 	Tokens         prune.Usage `json:"tokens"`
-}
-
-// Row is one part of a view.
-type Row struct {
-	Name  string  `json:"name"`
-	Cost  float64 `json:"cost"`
-	Share float64 `json:"share"`
-
-	// Label is the name as people read it, and Detail a few words more.
-	Label, Detail string `json:"-"`
-	account       *facts
+	// Days counts those that have a bill, and PerDay is what one of them cost on average.
+	Days   int     `json:"days"`
+	PerDay float64 `json:"perDay"`
 }
 
 // Request is one billed reply.
 type Request struct {
-	Session, Agent string
-	Line           int
-	Time           time.Time
-	Model          string
-	Trigger, Cache string
+	Session, Agent      string
+	Line                int
+	Time                time.Time
+	Model               string
+	Trigger, Job, Cache string
 	// These four are tokens.
 	Input, CacheRead, CacheWrite, Output float64
 	// Cost is nil for a request without prices, while the others have dollars.
 	Cost *float64
 }
 
-// Options say what to add up, and what to show of it.
+// Options say what to add up.
 type Options struct {
 	session.Many
-	Commands report.Commands
-	// By names the one view to show whole, or is "" for the largest rows of several.
-	By string
+	// Compare, if set, is a moment of the first day after a change.
+	Compare  time.Time
+	MaxDaily config.Sourced[float64]
 	// EachRequest asks for Requests.
 	EachRequest bool
 }
@@ -98,17 +102,33 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		return nil, err
 	}
 	statements := make([]*billing.Statement, len(all.Results))
-	for i, a := range all.Results {
-		statements[i] = a.statement
+	for i, facts := range all.Results {
+		statements[i] = facts.Statement
 	}
-	book := billing.NewBook(statements, options.Listing.Filter.Holds)
+	filter := options.Listing.Filter
+	book := billing.NewBook(statements, filter.Holds)
+	tallies := make([]*tally, len(book.Accounts))
+	parallel.Each(len(tallies), func(i int) {
+		tallies[i] = newTally(book, book.Accounts[i], all.Results[i], options.EachRequest)
+	})
 
-	r := &Report{Skipped: all.Skipped, Warnings: all.Warnings, Problem: all.Problem(), SystemPrompt: report.SystemPrompt{Parts: []report.Part{}}}
-	b := newSplits(book, all.Results)
-	b.fill(r, options.EachRequest)
-	if len(r.BySession) > 0 {
-		r.Release, r.SystemPrompt = r.BySession[0].account.release, r.BySession[0].account.systemPrompt
+	r := &Report{
+		Totals: Totals{
+			Excluded: all.Excluded, Requests: book.Requests, Cost: book.Cost, CostUnit: book.Unit,
+			ListCost: book.ListCost, UnrecordedCost: book.UnrecordedCost, Tokens: book.Tokens,
+		},
+		Unpriced: book.Unpriced, Corrections: book.Corrections, Basis: book.Totals, IsFiltered: filter.IsSet(),
+		Skipped: all.Skipped, Warnings: all.Warnings, Problem: all.Problem(),
+		Failures: failuresOf(book, filter),
 	}
-	r.Period, r.Summary, r.Views = period(r.ByDay), r.summary(options.Listing.Filter.IsSet()), r.views(&options)
-	return r, nil
+	r.addViews(tallies)
+	r.addSessions(tallies)
+	r.addFindings(tallies)
+	if options.MaxDaily.IsSet() {
+		r.holdToBudget(options.MaxDaily.Value, all.Results)
+	}
+	if !options.Compare.IsZero() {
+		r.Comparison, err = compare(r.ByDay, options.Compare)
+	}
+	return r, err
 }

@@ -56,7 +56,6 @@ func TestThreeRequestsAreSplit(t *testing.T) {
 		"unavoidable":  (11_000*0.1 + 2100*1.25) + (13_100*0.1 + 200*1.25),
 		"output":       1500,
 	})
-	check.Shows(t, r.Summary, "The bill is 35.6k units. The system prompt cost about 26", "after idle gaps", "These overlap.")
 }
 
 func TestHeartbeatsHaveTheirOwnRow(t *testing.T) {
@@ -86,10 +85,17 @@ func TestEveryViewSumsToTheTotal(t *testing.T) {
 		r := run(t, fixture.OpenFolder(t, folder, filter))
 		views := map[string][]Row{
 			"kind": r.ByKind, "trigger": r.ByTrigger, "content": r.ByContent, "cache": r.ByCache,
-			"model": r.ByModel, "agent": r.ByAgent, "day": r.ByDay, "session": r.BySession,
+			"model": r.ByModel, "agent": r.ByAgent,
 		}
-		for _, view := range r.Views {
-			views["shown "+view.Name] = view.Rows
+		for _, job := range r.ByJob {
+			views["job"] = append(views["job"], job.Row)
+		}
+		for _, day := range r.ByDay {
+			views["day"] = append(views["day"], day.Row)
+			views["day and job"] = append(views["day and job"], day.Jobs...)
+		}
+		for _, session := range r.BySession {
+			views["session"] = append(views["session"], session.Row)
 		}
 		var byRequest float64
 		for _, request := range r.Requests {
@@ -98,9 +104,14 @@ func TestEveryViewSumsToTheTotal(t *testing.T) {
 		check.Same(t, name+", sessions", r.Totals.Sessions, 2)
 		check.Near(t, name+", requests", byRequest, r.Totals.Cost)
 		for view, rows := range views {
-			var cost, share float64
+			var cost, share, tokens float64
 			for _, row := range rows {
-				cost, share = cost+row.Cost, share+row.Share
+				cost += row.Cost
+				share += row.Share
+				tokens += row.Tokens
+			}
+			if view != "content" && view != "cache" {
+				check.Near(t, name+", tokens of "+view, tokens, r.Totals.Tokens.Sum())
 			}
 			check.Near(t, name+", "+view, cost, r.Totals.Cost)
 			check.Near(t, name+", shares of "+view, share, 1)
@@ -112,7 +123,7 @@ func TestAFreeModelIsNamedAndNoContentIs(t *testing.T) {
 	r := run(t, varied().Open(t))
 	check.Same(t, "unit", r.Totals.CostUnit, billing.Dollars)
 	check.Same(t, "unpriced", r.Unpriced, []billing.Unpriced{{Model: "ollama/qwen3", Requests: 1, Tokens: 7003, Free: true}})
-	check.Same(t, "has abandoned", slices.ContainsFunc(r.ByTrigger, func(row Row) bool { return row.Name == abandoned }), true)
+	check.Same(t, "has abandoned", slices.ContainsFunc(r.ByTrigger, func(row Row) bool { return row.Name == Abandoned }), true)
 	check.Hides(t, fmt.Sprintf("%+v", *r), "PRIVATE")
 }
 
@@ -133,14 +144,14 @@ func TestAForkAloneSaysWhatItCopied(t *testing.T) {
 	original := fixture.Text(fixture.ThreeRequests())
 	_, copied, _ := strings.Cut(original, "\n")
 	fork := `{"type":"session","version":3,"id":"fork","timestamp":"2027-01-01T00:00:00Z"}` + "\n" + copied
-	check.Shows(t, fmt.Sprint(run(t, fixture.Files{"b.jsonl": fork}.Open(t)).Notes), "35.6k units is for replies older than their session")
-	check.Hides(t, fmt.Sprint(run(t, fixture.Files{"a.jsonl": original, "b.jsonl": fork}.Open(t)).Notes), "older than")
+	check.Near(t, "alone", run(t, fixture.Files{"b.jsonl": fork}.Open(t)).Inherited, 35_600)
+	check.Near(t, "with the original", run(t, fixture.Files{"a.jsonl": original, "b.jsonl": fork}.Open(t)).Inherited, 0)
 }
 
 func TestDollarsAreNamedEvenWhereMostTokensHaveNone(t *testing.T) {
 	priced := sessiontest.New("priced").User("Hello").Say("Hi").Bill(1000, 0, 0, 0).Price(0.25, 0, 0, 0)
 	free := fixture.Unlisted(sessiontest.New("free")).Wait(time.Hour).User("Hello").Say("Hi").Bill(9000, 0, 0, 0)
 	r := run(t, fixture.Transcripts(priced, free).Open(t))
-	check.Shows(t, fmt.Sprint(r.Notes), "Most tokens have no usable prices", "came to $0.25")
-	check.Shows(t, r.Summary, "Prompts to models with no cache on record cost 10.0k units (100%)")
+	check.Same(t, "unit", r.Totals.CostUnit, billing.InputTokens)
+	check.Near(t, "dollars", r.Basis.KnownDollars, 0.25)
 }

@@ -1,26 +1,31 @@
 package cost
 
 import (
+	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
 )
 
-// facts are what the report needs of one session. Its costs show only beside the other sessions.
-type facts struct {
-	found        *store.Session
-	id           string
-	release      report.Release
-	systemPrompt report.SystemPrompt
-	statement    *billing.Statement
-	outline      *billing.Outline
+// Facts are what the report needs of one session. Apart from Found they are plain data, which can be stored.
+type Facts struct {
+	Found        *store.Session
+	ID           string
+	Release      report.Release
+	SystemPrompt report.SystemPrompt
+	// Primary is the model that the config gives the session's agent, if any.
+	Primary   prune.Model
+	Flaws     []prune.Flaw
+	Statement *billing.Statement
+	Outline   *billing.Outline
 }
 
-func factsOf(s *session.Session) *facts {
+func factsOf(s *session.Session) *Facts {
 	statement := s.Statement()
-	return &facts{
-		found: s.Found, id: s.ID(), release: report.ReleaseOf(s.Config), systemPrompt: report.SystemPromptOf(s),
-		statement: statement, outline: s.Outline(statement),
+	primary, _ := s.Config.PrimaryModel()
+	return &Facts{
+		Found: s.Found, ID: s.ID(), Release: report.ReleaseOf(s.Config), SystemPrompt: report.SystemPromptOf(s),
+		Primary: primary, Flaws: s.Flaws, Statement: statement, Outline: s.Outline(statement),
 	}
 }

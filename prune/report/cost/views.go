@@ -2,119 +2,174 @@ package cost
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
-	"strings"
 
-	"prunectl/prune/billing"
-	"prunectl/prune/phrase"
+	"prunectl/prune/report"
 )
 
-// View is one split of the total, as it is shown.
-type View struct {
-	Name, Title string
-	// IsEstimate: the split rests on estimated tokens.
-	IsEstimate bool
-	Rows       []Row
-	// Note says more about the rows, and Command looks closer. Either may be "".
-	Note, Command string
+// The names of rows that are no model, job or the like.
+const (
+	Output        = "output"
+	Abandoned     = "abandoned"
+	SystemPrompt  = "system"
+	Conversation  = "conversation"
+	ToolPrefix    = "tool:"
+	FirstRequests = "first"
+	Unavoidable   = "unavoidable"
+	Uncached      = "uncached"
+	MissPrefix    = "miss:"
+	Undated       = "undated"
+	NoAgent       = "none"
+)
+
+// Row is one part of a view.
+type Row struct {
+	Name  string  `json:"name"`
+	Cost  float64 `json:"cost"`
+	Share float64 `json:"share"`
+	// Tokens is left out of the views that are estimates.
+	Tokens float64 `json:"tokens,omitempty"`
 }
 
-// ViewNames are the views that can be shown whole.
-var ViewNames = []string{"kind", "trigger", "content", "cache", "model", "agent", "day", "session"}
-
-const rowsShown = 6
-
-func (r *Report) views(options *Options) []View {
-	if r.Totals.Requests == 0 {
-		return nil
-	}
-	commands := options.Commands
-	views := []View{
-		{Name: "trigger", Title: "What started the turn", Rows: r.ByTrigger, Command: commands.OnAll("tune")},
-		{Name: "content", Title: "What the tokens were", IsEstimate: true, Rows: explained(r.ByContent), Note: r.systemPromptNote(), Command: commands.OnAll("stats")},
-		{Name: "cache", Title: "What the cache missed", IsEstimate: true, Rows: explained(r.ByCache), Command: commands.On("replay", r.BySession[0].account.found)},
-		{Name: "model", Title: "Models", Rows: r.ByModel},
-		{Name: "agent", Title: "Agents", Rows: r.ByAgent},
-		{Name: "day", Title: "Days", Rows: r.ByDay},
-		{Name: "session", Title: "Dearest sessions", Rows: r.BySession, Command: commands.On("cost", r.BySession[0].account.found)},
-		{Name: "kind", Title: "Kinds of token", Rows: r.ByKind},
-	}
-	if options.By != "" {
-		return slices.DeleteFunc(views, func(v View) bool { return v.Name != options.By })
-	}
-	views = slices.DeleteFunc(views, func(v View) bool {
-		return v.Name == "kind" || len(v.Rows) == 0 || len(v.Rows) < 2 && slices.Contains([]string{"agent", "day", "session"}, v.Name)
-	})
-	for i := range views {
-		v := &views[i]
-		v.Command = cmp.Or(v.Command, narrower(v, options))
-		v.shorten()
-	}
-	return views
+// Job is the turns that one thing started.
+type Job struct {
+	Row
+	// Runs counts them, and Model is the one that they spent the most on.
+	Runs  int    `json:"runs"`
+	Model string `json:"model"`
 }
 
-// narrower returns the command that takes a view's dearest row by itself, or else shows the rest of the view, if there is any.
-func narrower(v *View, options *Options) string {
-	dearest := slices.MaxFunc(v.Rows, func(a, b Row) int { return cmp.Compare(a.Cost, b.Cost) })
-	switch {
-	case v.Name == "day" && dearest.Name != undated:
-		return options.Commands.OnAll("cost", "--since="+dearest.Name, "--until="+dearest.Name)
-	case v.Name == "agent" && dearest.Name != noAgent && len(options.Listing.Filter.Agents) == 0:
-		return options.Commands.OnAll("cost", "--agent="+dearest.Name)
-	case v.isLong():
-		return options.Commands.OnAll("cost", "--by="+v.Name)
-	}
-	return ""
+// Day is the requests that started on one local day.
+type Day struct {
+	Row
+	// Jobs splits it, the dearest first.
+	Jobs []Row `json:"-"`
+	jobs sums
 }
 
-func (v *View) isLong() bool { return len(v.Rows) > rowsShown+1 }
+// sums has a sum for each row of a view.
+type sums map[string]*sum
 
-// shorten joins the smallest rows into one, or for days the earliest, so that the view still sums to the total.
-func (v *View) shorten() {
-	if !v.isLong() {
-		return
+func (s sums) add(name string, more *sum) {
+	if s[name] == nil {
+		s[name] = &sum{}
 	}
-	extra := len(v.Rows) - rowsShown
-	kept, joined, rest := v.Rows[:rowsShown], v.Rows[rowsShown:], Row{Label: phrase.Int(extra) + " more"}
-	if v.Name == "day" {
-		kept, joined, rest.Label = v.Rows[extra:], v.Rows[:extra], phrase.Int(extra)+" earlier"
-	}
-	for _, row := range joined {
-		rest.Cost, rest.Share = rest.Cost+row.Cost, rest.Share+row.Share
-	}
-	v.Rows = append(slices.Clip(kept), rest)
-	if v.Name == "day" {
-		v.Rows = slices.Concat([]Row{rest}, kept)
-	}
+	s[name].add(more)
 }
 
-var meanings = map[string]string{
-	"system":       "system prompt and tool definitions",
-	"conversation": "messages, thinking and calls",
-	"unavoidable":  "new text, and reading the rest",
-	"first":        "each session's first request",
-	uncached:       "models with no cache on record",
-	abandoned:      "off the active branch",
+// crossed has a view within each row of another.
+type crossed map[string]sums
+
+func (c crossed) add(outer, inner string, more *sum) {
+	if c[outer] == nil {
+		c[outer] = sums{}
+	}
+	c[outer].add(inner, more)
 }
 
-func explained(rows []Row) []Row {
-	rows = slices.Clone(rows)
-	for i := range rows {
-		rows[i].Detail = meanings[rows[i].Name]
-		if state, isMiss := strings.CutPrefix(rows[i].Name, missOf); isMiss {
-			rows[i].Detail = billing.CacheState(state).Cause()
+func (r *Report) addViews(tallies []*tally) {
+	var all sum
+	var flatPlanTokens float64
+	triggers, jobs, models, agents, days := sums{}, sums{}, sums{}, sums{}, sums{}
+	jobsOfDay, modelsOfJob := crossed{}, crossed{}
+	content, cache := map[string]float64{}, map[string]float64{}
+	for _, t := range tallies {
+		for _, c := range t.cells {
+			all.add(&c.sum)
+			triggers.add(c.trigger, &c.sum)
+			jobs.add(c.job, &c.sum)
+			models.add(c.model.Name, &c.sum)
+			agents.add(cmp.Or(t.account.Agent, NoAgent), &c.sum)
+			days.add(c.day, &c.sum)
+			jobsOfDay.add(c.day, c.job, &c.sum)
+			modelsOfJob.add(c.job, c.model.Name, &c.sum)
+			if c.model.IsFlatPlan {
+				flatPlanTokens += c.tokens.Sum()
+			}
+		}
+		addUp(content, t.byContent)
+		addUp(cache, t.byCache)
+		r.Inherited += t.inherited
+		r.Requests = append(r.Requests, t.requests...)
+	}
+	content[Output], cache[Output] = all.cost.Output, all.cost.Output
+
+	total := r.Totals.Cost
+	r.IsFlatPlan = flatPlanTokens > all.tokens.Sum()/2
+	r.ByKind = kindRows(&all)
+	r.ByTrigger, r.ByModel, r.ByAgent = triggers.rows(total), models.rows(total), agents.rows(total)
+	r.ByContent, r.ByCache = estimatedRows(content, total), estimatedRows(cache, total)
+	r.ByJob = []Job{}
+	for _, row := range jobs.rows(total) {
+		r.ByJob = append(r.ByJob, Job{row, jobs[row.Name].turns, modelsOfJob[row.Name].rows(total)[0].Name})
+	}
+	r.addDays(days, jobsOfDay)
+}
+
+func (r *Report) addDays(days sums, jobsOfDay crossed) {
+	r.ByDay = []Day{}
+	var dated float64
+	for _, name := range slices.Sorted(maps.Keys(days)) {
+		day := Day{days[name].row(name, r.Totals.Cost), jobsOfDay[name].rows(r.Totals.Cost), jobsOfDay[name]}
+		r.ByDay = append(r.ByDay, day)
+		if name != Undated {
+			r.Totals.Days++
+			dated += day.Cost
 		}
 	}
+	r.Totals.PerDay = report.ShareOf(dated, float64(r.Totals.Days))
+}
+
+func addUp(into, more map[string]float64) {
+	for name, cost := range more {
+		into[name] += cost
+	}
+}
+
+func (s *sum) row(name string, total float64) Row {
+	cost := s.cost.Sum()
+	return Row{name, cost, report.ShareOf(cost, total), math.Round(s.tokens.Sum())}
+}
+
+func (s sums) rows(total float64) []Row {
+	rows := make([]Row, 0, len(s))
+	for name, one := range s {
+		rows = append(rows, one.row(name, total))
+	}
+	slices.SortFunc(rows, dearestFirst)
 	return rows
 }
 
-func (r *Report) systemPromptNote() string {
-	if r.SystemPrompt.Tokens == nil || *r.SystemPrompt.Tokens == 0 {
-		return r.SystemPrompt.LargestParts()
+func kindRows(all *sum) []Row {
+	rows := []Row{}
+	add := func(name string, cost, tokens float64) {
+		if tokens > 0 {
+			rows = append(rows, Row{name, cost, report.ShareOf(cost, all.cost.Sum()), math.Round(tokens)})
+		}
 	}
-	where := ""
-	if r.Totals.Sessions > 1 {
-		where = " in the dearest session"
+	add("input", all.cost.Input, all.tokens.Input)
+	add("cacheRead", all.cost.CacheRead, all.tokens.CacheRead)
+	add("cacheWrite", all.cost.CacheWrite, all.tokens.CacheWrite)
+	add(Output, all.cost.Output, all.tokens.Output)
+	slices.SortFunc(rows, dearestFirst)
+	return rows
+}
+
+// estimatedRows leaves out what costs nothing, or only what rounding left over.
+func estimatedRows(costs map[string]float64, total float64) []Row {
+	const dust = 1e-12
+	rows := []Row{}
+	for name, cost := range costs {
+		if cost > dust*total {
+			rows = append(rows, Row{Name: name, Cost: cost, Share: report.ShareOf(cost, total)})
+		}
 	}
-	return strings.TrimSpace("The system prompt is about " + phrase.Estimate(float64(*r.SystemPrompt.Tokens)) + " tokens" + where + ". " + r.SystemPrompt.LargestParts())
+	slices.SortFunc(rows, dearestFirst)
+	return rows
+}
+
+func dearestFirst(a, b Row) int {
+	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.Name, b.Name))
 }
