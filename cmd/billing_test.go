@@ -87,7 +87,7 @@ func TestPruneThatPays(t *testing.T) {
 	near(t, "peak loss", r.Totals.PeakLoss, 1-3088.0/400_000)
 	near(t, "loss", r.Totals.Loss, (1-3088.0/400_000)*3/6)
 	near(t, "next prompt", float64(*runJSON[simulated](t, "simulate", path).After.PromptTokens), trimmedTokens+5)
-	mustContain(t, run(t, "replay", path), "That would take about $1.12")
+	mustContain(t, run(t, "replay", path), "and take about $1.12")
 }
 
 func TestPruneThatRaisesTheBill(t *testing.T) {
@@ -99,7 +99,7 @@ func TestPruneThatRaisesTheBill(t *testing.T) {
 	off := (wholeTokens + talkTokens) * (sessiontest.WritePrice + sessiontest.ReadPrice)
 	pruned := (trimmedTokens+talkTokens)*sessiontest.WritePrice + sessiontest.SystemTokens*sessiontest.ReadPrice + (100_000+talkTokens)*sessiontest.WritePrice
 	near(t, "added cost", *r.Totals.Cost-*r.Totals.OffCost, 3*(pruned-off))
-	mustContain(t, run(t, "replay", path), "That would add about $0.75", "the full text comes back and is paid for again: 3 times")
+	mustContain(t, run(t, "replay", path), "and add about $0.75", "the full text comes back and is paid for again: 3 times")
 }
 
 func TestPruneOfALiveCache(t *testing.T) {

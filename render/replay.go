@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"prunectl/prune/phrase"
-	"prunectl/prune/report"
 	"prunectl/prune/report/replay"
 	"prunectl/render/doc"
 )
@@ -136,7 +135,7 @@ func replayNextSteps(r *replay.Report) doc.Block {
 		look = doc.Command{Why: "To replay with that window", Line: c.LikelyWindow}
 	case c.Overflow != "":
 		look = doc.Command{Why: "To see the prompt that overflowed", Line: c.Overflow}
-	case c.LargestPrune != "" && r.Obstacle != report.ModelNeverPruned:
+	case c.LargestPrune != "" && !isNeverPruned(r):
 		look = doc.Command{Why: "To see the largest prune", Line: c.LargestPrune}
 	}
 	look = cmp.Or(look, doc.Command{Why: "To see where the money went", Line: c.Cost})

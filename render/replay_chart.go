@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"prunectl/prune/billing"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report/replay"
 	"prunectl/render/doc"
@@ -20,7 +21,7 @@ func replayChart(r *replay.Report) doc.Block {
 	const fewestPoints, briefRows, briefMarks = 3, 6, 4
 	whole := replayTimeline(r)
 	heading := doc.Heading{Title: "Context", Aside: "messages as a share of the window"}
-	if r.Totals.Rounds > 0 {
+	if r.Totals.Rounds > 0 && !isNeverPruned(r) {
 		heading.Aside += ", with pruning as replayed"
 	}
 	if len(whole.Points) < fewestPoints {
@@ -40,6 +41,11 @@ func replayTimeline(r *replay.Report) doc.Timeline {
 	if r.Totals.Cost != nil {
 		t.ColumnName, t.FormatColumn = "cost", MoneyOf(&r.Billed).Amount
 	}
+	// What OpenClaw would never do is not drawn.
+	isPreview := isNeverPruned(r) && r.Totals.Rounds > 0
+	if isPreview {
+		t.ValueName = "context"
+	}
 	for i := range r.Requests {
 		q := &r.Requests[i]
 		point := doc.Point{Value: q.AfterRatio, Before: q.BeforeRatio, IsDip: q.Pruned}
@@ -48,10 +54,12 @@ func replayTimeline(r *replay.Report) doc.Timeline {
 		} else {
 			point.Label = phrase.Time(q.Time.UnixMilli())
 		}
-		if q.Cost != nil {
+		if isPreview {
+			point = doc.Point{Label: point.Label, Value: q.BeforeRatio, Before: q.BeforeRatio, Column: q.BilledCost}
+		} else if q.Cost != nil {
 			point.Column = *q.Cost
 		}
-		if q.AfterChars < q.BeforeChars {
+		if point.Value < point.Before {
 			t.TakenName = "taken away"
 		}
 		t.Points[i] = point
@@ -63,7 +71,7 @@ func replayTimeline(r *replay.Report) doc.Timeline {
 func replayThresholds(r *replay.Report) []doc.Threshold {
 	s, peak := &r.Settings, peakRatio(r)
 	var all []doc.Threshold
-	if r.ProviderEligible || r.Totals.Rounds > 0 {
+	if !isNeverPruned(r) && (r.ProviderEligible || r.Totals.Rounds > 0) {
 		all = append(all, doc.Threshold{Label: "trim " + phrase.Threshold(s.SoftTrimRatio), Value: s.SoftTrimRatio})
 		if s.HardClear {
 			all = append(all, doc.Threshold{Label: "clear " + phrase.Threshold(s.HardClearRatio), Value: s.HardClearRatio})
@@ -77,13 +85,17 @@ func replayThresholds(r *replay.Report) []doc.Threshold {
 
 // replayMarks has a row for each kind of thing that happened, those that matter most first.
 func replayMarks(r *replay.Report) []doc.Mark {
-	prunes := doc.Mark{Name: "prune", Sign: doc.Warn.Span("▲")}
+	prunes := doc.Mark{Name: "would prune", Sign: doc.Warn.Span("▲")}
 	misses := doc.Mark{Name: "cache miss", Sign: doc.Dim.Span("×")}
 	for i := range r.Requests {
-		if r.Requests[i].Pruned {
+		q := &r.Requests[i]
+		if isNeverPruned(r) && (q.Pruned || q.Cache == billing.Restored) {
+			continue
+		}
+		if q.Pruned {
 			prunes.At = append(prunes.At, i)
 		}
-		if r.Requests[i].Cache.IsMiss() {
+		if q.Cache.IsMiss() {
 			misses.At = append(misses.At, i)
 		}
 	}

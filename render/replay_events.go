@@ -26,8 +26,8 @@ var eventLooks = map[replay.Kind]struct {
 	replay.Loop:          {"loop", doc.Span{Style: doc.Warn, Text: "∞"}},
 	replay.Repeat:        {"repeat", doc.Span{Style: doc.Warn, Text: "≡"}},
 	replay.StoredCut:     {"cut result", doc.Span{Style: doc.Warn, Text: "/"}},
-	replay.RecordedPrune: {"real prune", doc.Span{Style: doc.Warn, Text: "▼"}},
-	replay.ModelChange:   {"new model", doc.Span{Style: doc.Plain, Text: "≠"}},
+	replay.RecordedPrune: {"pruned", doc.Span{Style: doc.Warn, Text: "▼"}},
+	replay.ModelChange:   {"model change", doc.Span{Style: doc.Plain, Text: "≠"}},
 }
 
 // eventSentences say what happened. They quote no message or error.
@@ -36,7 +36,8 @@ func eventSentences(r *replay.Report, e *replay.Event) string {
 	case replay.Overflow:
 		return overflowSentences(e)
 	case replay.Failure:
-		return phrase.Count(e.Count, "request") + " to " + e.Model + " " + failureWords[prune.FailureKind(e.Cause)].what
+		return sentences(phrase.Count(e.Count, "request"), "to", cmp.Or(e.Model, "several models"),
+			failureWords[prune.FailureKind(e.Cause)].what)
 	case replay.Compaction:
 		return compactionSentence(e)
 	case replay.Reset:
@@ -93,11 +94,9 @@ func toolOrAny(tool string) string { return cmp.Or(tool, "a tool") }
 func overflowSentences(e *replay.Event) string {
 	prompt := e.Prompt
 	failed := phrase.Count(e.Count, "request") + " failed as too long"
-	switch {
-	case prompt.IsStated:
+	if prompt.IsStated {
 		failed += ", at " + phrase.Int(int(prompt.Tokens)) + " tokens"
-	case prompt.IsRewound:
-	case prompt.Tokens > 0:
+	} else if !prompt.IsRewound && prompt.Tokens > 0 {
 		failed += ", at about " + phrase.Estimate(prompt.Tokens) + " tokens"
 	}
 	if prompt.IsRewound {
@@ -135,7 +134,7 @@ var failureWords = map[prune.FailureKind]struct{ what, prevention string }{
 	},
 	prune.FailureAuth: {"failed for want of a valid key or login.", "Renew the key, or log in again."},
 	prune.FailureOther: {
-		"failed with an error, which is on that line of the transcript.",
+		"failed. That line of the transcript has the error.",
 		"If it keeps coming, add a fallback model of another provider.",
 	},
 }

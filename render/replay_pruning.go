@@ -35,48 +35,54 @@ func billSentence(r *replay.Report) string {
 }
 
 func pruningSection(r *replay.Report) doc.Block {
-	answer, more := []string{pruningAnswer(r)}, []string{}
+	answer := pruningAnswer(r)
 	for _, f := range r.Diagnosis {
-		switch {
-		case f.Problem == replay.DearHeartbeats, f.Problem == replay.PruningCosts && f.Count == 0:
-			// The answers have said so.
-		case r.Obstacle == report.ModelNeverPruned:
-			more = append(more, problemSentence(r, f))
-		default:
-			answer = append(answer, problemSentence(r, f))
+		isSaid := f.Problem == replay.DearHeartbeats || f.Problem == replay.PruningCosts && f.Count == 0
+		if !isSaid {
+			answer = sentences(answer, problemSentence(r, f))
 		}
 	}
-	if marks := r.Marks; marks != nil && marks.Differs() {
-		answer = append(answer, marksSentence(marks))
-	} else if marks != nil && marks.Recorded > 0 {
-		more = append(more, marksSentence(marks))
+	brief := answer
+	if isNeverPruned(r) {
+		brief = neverPruned(r.ObstacleModel.String(), "") + "."
 	}
-	whole := doc.Say(sentences(append(answer, more...)...))
-	if r.Obstacle == report.ModelNeverPruned && r.Totals.Rounds == 0 {
-		answer = []string{neverPruned(r.ObstacleModel.String(), "") + "."}
+	if marks := r.Marks; marks != nil && marks.Recorded+marks.Extra > 0 {
+		answer = sentences(answer, marksSentence(marks))
+		if marks.Differs() && marks.Recorded > 0 {
+			brief = sentences(brief, marksSentence(marks))
+		}
 	}
 	return doc.Group(
-		doc.Brief(doc.Gap{}, doc.Say(sentences(answer...))),
-		doc.Verbose(doc.Heading{Title: "Pruning", Aside: releaseFact(r.Release.Release)}, whole),
+		doc.Brief(doc.Gap{}, doc.Say(brief)),
+		doc.Verbose(doc.Heading{Title: "Pruning", Aside: releaseFact(r.Release.Release)}, doc.Say(answer)),
 	)
+}
+
+// isNeverPruned reports whether the replay's pruning is a mere preview, which no setting would make come true.
+func isNeverPruned(r *replay.Report) bool {
+	return r.Obstacle == report.ModelNeverPruned && r.RecordedPrunes == 0
 }
 
 // pruningAnswer says what the settings do to the session and its bill.
 func pruningAnswer(r *replay.Report) string {
-	t := &r.Totals
-	caveat := obstacleCaveat(r.Obstacle, r.ObstacleModel)
-	if t.Rounds == 0 {
-		if r.RecordedPrunes > 0 {
-			return sentences(recordedPruning(r), "Replayed under today's settings, nothing is pruned.")
-		}
-		return sentences(caveat, "Pruning saves nothing here.")
+	t, ttl := &r.Totals, prune.FormatDuration(r.Settings.TTL)
+	obstacle, condition := obstacleWords(r.Obstacle, r.ObstacleModel)
+	opening := "With a ttl of " + ttl
+	if obstacle != "" {
+		obstacle += "."
+		opening = condition + ", with a ttl of " + ttl
 	}
-	subject := "Replayed with a ttl of " + prune.FormatDuration(r.Settings.TTL) + ", pruning"
-	effect := fmt.Sprintf("acts %s and withholds %s of tool output", phrase.Times(t.Rounds), phrase.Share(t.Loss))
-	if t.Cost == nil {
-		return sentences(caveat, subject, effect+".")
+	switch {
+	case t.Rounds == 0 && r.RecordedPrunes > 0:
+		return sentences(recordedPruning(r), "Today's settings would not prune it.")
+	case t.Rounds == 0:
+		return sentences(obstacle, "Pruning saves nothing here.")
 	}
-	return sentences(recordedPruning(r), caveat, subject, effect+".", changeFromBill(r))
+	effects := []string{"act " + phrase.Times(t.Rounds), "withhold " + phrase.Share(t.Loss) + " of tool output"}
+	if t.Cost != nil {
+		effects = append(effects, changeFromBill(r))
+	}
+	return sentences(recordedPruning(r), obstacle, opening+", pruning would "+phrase.List(effects)+".")
 }
 
 // recordedPruning says what the prunes that really happened did to the bill.
@@ -100,13 +106,13 @@ func changeFromBill(r *replay.Report) string {
 	change := *r.Totals.Cost - *r.Totals.RecordedCost
 	switch {
 	case r.RecordedPrunes > 0 && !report.IsFarFromBill(*r.Totals.Cost, *r.Totals.RecordedCost):
-		return "That comes to about what was billed."
+		return "cost about what was billed"
 	case isNegligible(r, change):
-		return "That would save nothing."
+		return "save nothing"
 	case change < 0:
-		return "That would take " + estimatedPart(r, change) + " off the bill."
+		return "take " + estimatedPart(r, change) + " off the bill"
 	}
-	return "That would add " + estimatedPart(r, change) + " to the bill."
+	return "add " + estimatedPart(r, change) + " to the bill"
 }
 
 func isNegligible(r *replay.Report, change float64) bool {

@@ -92,7 +92,11 @@ func replayAnswer(r *replay.Report, stories []story) string {
 	}
 	add(limits, "hit a rate limit or quota")
 	if failed := counts[replay.Failure].count - limits; failed > 0 {
-		happened = append(happened, "had "+phrase.Count(failed, "failed request"))
+		noun := "failed request"
+		if limits+counts[replay.Overflow].events > 0 {
+			noun = "other " + noun
+		}
+		happened = append(happened, "had "+phrase.Count(failed, noun))
 	}
 	add(counts[replay.Compaction].events, "was compacted")
 	add(counts[replay.Reset].events, "was reset")

@@ -47,7 +47,7 @@ func TestATroubledSessionFitsOneScreenAndQuotesNothing(t *testing.T) {
 	check.Must(t, screen.Close())
 	check.Shows(t, sentences(brief.String()),
 		"overflowed its context window once", "stuck in a loop once", "spent 10 turns on repeated messages",
-		"hit a rate limit or quota twice", "had 2 failed requests", "Its last request failed.",
+		"hit a rate limit or quota twice", "had 2 other failed requests", "Its last request failed.",
 		"1 left no summary and 1 freed next to nothing", "was the system prompt", "more events, which --verbose tells")
 
 	check.Must(t, ReplayJSON(&json, r))
@@ -69,12 +69,12 @@ func TestPruningIsHeldAgainstTheBill(t *testing.T) {
 		recordedPrunes        int
 		want                  string
 	}{
-		"it would save":          {10, 10, 8, 0, "That would take about $2.00 (20%) off the bill."},
-		"it would cost":          {10, 10, 11, 0, "That would add about $1.00 (10%) to the bill."},
-		"it has saved already":   {10, 30, 10.1, 2, "about $20.00 (200%) higher. Replayed"},
-		"it would save more":     {10, 30, 8, 2, "That would take about $2.00 (20%) off the bill."},
+		"it would save":          {10, 10, 8, 0, "and take about $2.00 (20%) off the bill."},
+		"it would cost":          {10, 10, 11, 0, "and add about $1.00 (10%) to the bill."},
+		"it has saved already":   {10, 30, 10.1, 2, "about $20.00 (200%) higher."},
+		"it would save more":     {10, 30, 8, 2, "and take about $2.00 (20%) off the bill."},
 		"it cost less than now":  {10, 9, 15, 2, "which added about $1.00 (10%) to the bill."},
-		"the replay is the bill": {10, 9, 10.1, 2, "That comes to about what was billed."},
+		"the replay is the bill": {10, 9, 10.1, 2, "and cost about what was billed."},
 	} {
 		r := replayed(t, fixture.Transcripts(fixture.Chat(sessiontest.New("s"), 1, time.Minute)))
 		r.Billed.Cost, r.RecordedPrunes = c.billed, c.recordedPrunes
@@ -90,4 +90,8 @@ func TestAModelThatIsNeverPrunedIsPromisedNoSaving(t *testing.T) {
 	b.Provider, b.API = "ollama", "ollama"
 	r := replayed(t, fixture.Transcripts(fixture.Chat(fixture.Prunable(b), 1, 2*time.Hour)), "window=30000")
 	check.Shows(t, pruningAnswer(r), "OpenClaw never prunes ollama/", "If it did")
+	check.Same(t, "prunes in the replay", r.Totals.Rounds, 1)
+	for _, point := range replayTimeline(r).Points {
+		check.Same(t, "the chart", point.Value, point.Before)
+	}
 }

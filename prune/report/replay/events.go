@@ -50,7 +50,7 @@ type Event struct {
 type Facts struct {
 	// Request is the index of the request in which it happened or first showed, or else of the last.
 	Request int
-	// Model is the one that failed, or was changed to.
+	// Model is the one that failed, if it was only one, or that was changed to.
 	Model string
 	// Tool gave a result that was cut, and Chars is the size of what was stored, or of a compaction's summary.
 	Tool  string
@@ -100,14 +100,16 @@ func failures(s *session.Session) (events []Event) {
 	for i := range requests {
 		kind := requests[i].Reply.Reply.Failure().Kind
 		if kind != "" && kind != prune.FailureOverflow {
-			if kind == previous {
-				events[len(events)-1].Count++
-			} else {
-				e := requestEvent(s, Failure, i)
-				e.Cause = string(kind)
-				events = append(events, e)
+			if kind != previous {
+				events = append(events, requestEvent(s, Failure, i))
 			}
-			events[len(events)-1].IsLast = i == len(requests)-1
+			e := &events[len(events)-1]
+			e.Cause = string(kind)
+			e.Count = i + 1 - e.Request
+			e.IsLast = i == len(requests)-1
+			if requests[i].ModelIndex != requests[e.Request].ModelIndex {
+				e.Model = ""
+			}
 		}
 		previous = kind
 	}

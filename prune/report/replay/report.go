@@ -86,6 +86,7 @@ type Request struct {
 
 	Idle                    time.Duration `json:"-"`
 	BeforeRatio, AfterRatio float64       `json:"-"`
+	BilledCost              float64       `json:"-"`
 }
 
 // Miss is the cache misses of one cause, and what reading the cache would have saved on them.

@@ -31,8 +31,8 @@ type run struct {
 	measured  int
 	// unloading is the first request that a limit on history left something out of, or nil.
 	unloading *Event
-	// copies counts the rows whose reply was already stored on an earlier one.
-	copies int
+	// billed counts the bills so far, and copies the rows whose reply was already stored on an earlier one.
+	billed, copies int
 }
 
 // Run replays a session under its settings.
@@ -97,6 +97,7 @@ func (r *run) addRequest(step *session.Step, bill *billing.Bill, model string) {
 		state, missed := r.labeller.Label(seen)
 		r.addMiss(state, missed)
 		row.Cache = state
+		row.BilledCost = r.account.Bills[r.billed].Cost()
 		row.PromptTokens, row.Cost = new(int(math.Round(bill.Usage.Prompt()))), new(bill.Cost())
 	case s.Ledger.Billed > 0:
 		row.PromptTokens, row.Cost = new(0), new(0.0)
@@ -104,6 +105,9 @@ func (r *run) addRequest(step *session.Step, bill *billing.Bill, model string) {
 		if asked.Reply.Reply.Tokens.Prompt() > 0 {
 			r.copies++
 		}
+	}
+	if bill != nil {
+		r.billed++
 	}
 	if row.Pruned && r.Preview && !s.Config.Eligible(*asked.Model()) {
 		r.ObstacleModel = *asked.Model()
