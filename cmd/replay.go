@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"prunectl/prune/report"
 	"prunectl/prune/report/replay"
 	"prunectl/prune/session"
 	"prunectl/render"
@@ -31,8 +30,7 @@ func newReplay(a *app) *cobra.Command {
 }
 
 func runReplay(a *app, s *session.Session) error {
-	commands := report.NewCommands(a.settingFlags, nil, nil)
-	r, err := replay.Run(s, commands)
+	r, err := replay.Run(s, a.commands())
 	if err != nil {
 		return err
 	}

@@ -75,6 +75,8 @@ func pruningAnswer(r *replay.Report) string {
 	switch {
 	case t.Rounds == 0 && r.RecordedPrunes > 0:
 		return sentences(recordedPruning(r), "Today's settings would not prune it.")
+	case r.Settings.Mode == settings.ModeOff:
+		return "" // The diagnosis says so, and only tune knows what switching it on would save.
 	case t.Rounds == 0:
 		return sentences(obstacle, "Pruning saves nothing here.")
 	}
@@ -82,7 +84,11 @@ func pruningAnswer(r *replay.Report) string {
 	if t.Cost != nil {
 		effects = append(effects, changeFromBill(r))
 	}
-	return sentences(recordedPruning(r), obstacle, opening+", pruning would "+phrase.List(effects)+".")
+	answer := sentences(recordedPruning(r), obstacle, opening+", pruning would "+phrase.List(effects)+".")
+	if r.RecordedPrunes > 0 && report.IsFarFromBill(*t.Cost, *t.RecordedCost) {
+		answer += " The session ran with other settings, or the estimate is off."
+	}
+	return answer
 }
 
 // recordedPruning says what the prunes that really happened did to the bill.

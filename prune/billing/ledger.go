@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"prunectl/prune/history"
+	"prunectl/prune/marker"
 	"prunectl/prune/request"
 )
 
@@ -103,7 +104,15 @@ func (l *Ledger) findPrune(i int, options LedgerOptions) (expected float64, wasP
 	cleaned := now.ImageCleanup.Tokens - before.ImageCleanup.Tokens
 	unpruned -= cleaned
 	resultsExplainIt := prompt < clearFall*unpruned && unpruned-prompt <= now.Results.Tokens
+	// A heartbeat has fewer tools than other turns, so its prompt falls by a part of the system prompt anyway.
+	if unpruned-prompt <= l.SystemTokens && isHeartbeat(c, asked) && !isHeartbeat(c, earlier) {
+		resultsExplainIt = false
+	}
 	return max(0, l.grownPrompt(previous, i)-cleaned), isMarked || resultsExplainIt
+}
+
+func isHeartbeat(c *history.Conversation, asked *history.Request) bool {
+	return asked.Prompt != nil && c.Texts.StartOf(asked.Prompt).Trigger == marker.Heartbeat
 }
 
 // between is the time from one moment to another, both in Unix milliseconds.

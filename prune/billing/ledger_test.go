@@ -42,6 +42,14 @@ func TestWhichFallIsAPrune(t *testing.T) {
 	}
 }
 
+func TestAHeartbeatsSmallerSystemPromptIsNoPrune(t *testing.T) {
+	// The prompt was 30,000 tokens, of which the system prompt is about 9,000.
+	for prompt, want := range map[float64]bool{25_000: false, 20_000: true} {
+		b := fixture.Falling(true, 0, 30_000).Wait(time.Hour).Heartbeat().Bill(0, 0, prompt, 0)
+		check.Same(t, "pruned", fixture.Load(t, b).Ledger.WasPruned(3), want)
+	}
+}
+
 func TestAMarkedPruneGoesOnWithholding(t *testing.T) {
 	b := sessiontest.NewOfVersion("s", 4).User(fixture.Tokens(1000))
 	b.Ask("read", "a").Bill(0, 0, 9900, 100).Result("read", fixture.Tokens(20_000))

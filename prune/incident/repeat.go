@@ -1,9 +1,7 @@
 package incident
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"prunectl/prune"
 	"prunectl/prune/marker"
@@ -66,13 +64,13 @@ func (s streak) repeats(messages []*prune.Message, texts prune.Texts) (found []I
 		return nil
 	}
 	// Most long streaks are heartbeats, and the two ends show that.
-	if isScheduled(triggerOf(messages[s.first], texts)) && isScheduled(triggerOf(messages[s.last], texts)) {
+	if isScheduled(texts.StartOf(messages[s.first]).Trigger) && isScheduled(texts.StartOf(messages[s.last]).Trigger) {
 		return nil
 	}
 	turnsByText := map[string][]int{}
 	for i := s.first; i <= s.last; i++ {
 		if promptSize(messages[i]) == s.size {
-			text := textOf(messages[i], texts)
+			text := texts.OfMessage(messages[i])
 			turnsByText[text] = append(turnsByText[text], i)
 		}
 	}
@@ -80,7 +78,7 @@ func (s streak) repeats(messages []*prune.Message, texts prune.Texts) (found []I
 		if len(turns) < fewestTurns {
 			continue
 		}
-		trigger := triggerOf(messages[turns[0]], texts)
+		trigger := texts.StartOf(messages[turns[0]]).Trigger
 		isNudge := trigger == marker.User && s.size <= longestNudge && makesProgress(messages, turns)
 		if !isScheduled(trigger) && !isNudge {
 			found = append(found, newRepeat(messages, turns, trigger))
@@ -127,19 +125,6 @@ func makesProgress(messages []*prune.Message, turns []int) bool {
 		}
 	}
 	return 2*progressed >= len(turns)
-}
-
-func textOf(m *prune.Message, texts prune.Texts) string {
-	parts := make([]string, len(m.Blocks))
-	for i := range m.Blocks {
-		parts[i] = texts.Of(&m.Blocks[i])
-	}
-	return strings.Join(parts, "\n")
-}
-
-func triggerOf(m *prune.Message, texts prune.Texts) marker.Trigger {
-	origin := cmp.Or(m.Origin, &prune.Origin{})
-	return marker.StartOf(textOf(m, texts), origin.Kind, origin.Tool).Trigger
 }
 
 func isScheduled(trigger marker.Trigger) bool {
