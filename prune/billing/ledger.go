@@ -96,7 +96,7 @@ func (l *Ledger) findPrune(i int, options LedgerOptions) (expected float64, wasP
 	prompt, unpruned := l.rows[i].prompt, l.rows[previous].unprunedPrompt()
 	isMarked := slices.ContainsFunc(c.Requests[previous+1:i+1], func(r history.Request) bool { return r.Marked })
 	wasIdle := between(earlier.End, asked.Start) >= min(ShortLife, cmp.Or(options.TTL, ShortLife))
-	fell := !c.HasRecord && wasIdle && prompt < clearFall*unpruned
+	fell := !c.HasRecord && prompt < clearFall*unpruned && (wasIdle || comesBack(c, i, unpruned))
 	if !isMarked && !fell {
 		return 0, false
 	}
@@ -109,6 +109,16 @@ func (l *Ledger) findPrune(i int, options LedgerOptions) (expected float64, wasP
 		resultsExplainIt = false
 	}
 	return max(0, l.grownPrompt(previous, i)-cleaned), isMarked || resultsExplainIt
+}
+
+// comesBack reports whether the prompt after a request is of some size again. A prune that lasts one request may
+// come in the middle of a turn, with no pause before it, and shows as such a dip.
+func comesBack(c *history.Conversation, i int, tokens float64) bool {
+	if i+1 == len(c.Requests) {
+		return false
+	}
+	asked, next := &c.Requests[i], &c.Requests[i+1]
+	return next.ModelIndex == asked.ModelIndex && next.Epoch == asked.Epoch && next.Reply.Reply.PromptTokens() >= tokens
 }
 
 func isHeartbeat(c *history.Conversation, asked *history.Request) bool {

@@ -42,6 +42,13 @@ func TestWhichFallIsAPrune(t *testing.T) {
 	}
 }
 
+func TestADipWithNoPauseIsAPruneIfThePromptComesBack(t *testing.T) {
+	for next, want := range map[float64]bool{30_300: true, 20_300: false} {
+		b := fixture.Chat(fixture.Falling(true, 0, 20_000), 1, 0).Bill(0, 0, next, 0)
+		check.Same(t, "pruned", fixture.Load(t, b).Ledger.WasPruned(2), want)
+	}
+}
+
 func TestAHeartbeatsSmallerSystemPromptIsNoPrune(t *testing.T) {
 	// The prompt was 30,000 tokens, of which the system prompt is about 9,000.
 	for prompt, want := range map[float64]bool{25_000: false, 20_000: true} {
