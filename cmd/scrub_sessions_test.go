@@ -21,7 +21,7 @@ type object = map[string]any
 // Each secret has a twin that the rules measure alike.
 var (
 	secrets     = []string{"Private", "hush money", "Ивана", "秘密", "🔑", "4111111111111111", "5551234"}
-	secretTwins = []string{"Covenny", "a big debt", "Пётра", "暗号", "🐈", "4000123412341234", "7770000"}
+	secretTwins = []string{"Covenny", "owes taxes", "Пётра", "暗号", "🐈", "4000123412341234", "7770000"}
 )
 
 var (

@@ -34,6 +34,7 @@ func FuzzLines(f *testing.F) {
 		`[{"key":"tool:a2:1","mode":"soft"}],"frozenToolResults":[{"key":"k","sourceHash":"h","texts":["ж ж"]}]}}`))
 	f.Add([]byte("\n {\"torn\":\"ж ж\x00\n[1]\n" +
 		`{"type":"compaction","summary":"Summary unavailable ж ж"}` + "\n{\"a"))
+	f.Add([]byte("{"))
 	f.Fuzz(func(t *testing.T, lines []byte) {
 		original := append([]byte(`{"type":"session","version":3}`+"\n"), lines...)
 		want, err := factsOf(original)

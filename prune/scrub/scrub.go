@@ -86,7 +86,8 @@ func (s *Scrubber) line(line []byte) {
 	s.keep(text[len(entry):])
 }
 
-// damaged writes a line that is as long and as unreadable. NUL bytes stay, as they tell a crash from a torn write.
+// damaged writes a line that is as long and as unreadable. Its opening brace and any NUL bytes stay, as they tell
+// a torn write from other damage.
 func (s *Scrubber) damaged(line []byte) {
 	start := len(s.out)
 	for _, c := range line {
@@ -95,7 +96,9 @@ func (s *Scrubber) damaged(line []byte) {
 		}
 		s.out = append(s.out, c)
 	}
-	if bytes.HasPrefix(line, []byte(`{"`)) {
-		copy(s.out[start:], `{"`)
+	for _, opening := range []string{`{`, `{"`} {
+		if bytes.HasPrefix(line, []byte(opening)) {
+			copy(s.out[start:], opening)
+		}
 	}
 }
