@@ -35,6 +35,7 @@ func FuzzLines(f *testing.F) {
 	f.Add([]byte("\n {\"torn\":\"ж ж\x00\n[1]\n" +
 		`{"type":"compaction","summary":"Summary unavailable ж ж"}` + "\n{\"a"))
 	f.Add([]byte("{"))
+	f.Add([]byte("{\"a\":\"\xB6\\u7000\"}"))
 	f.Fuzz(func(t *testing.T, lines []byte) {
 		original := append([]byte(`{"type":"session","version":3}`+"\n"), lines...)
 		want, err := factsOf(original)

@@ -30,9 +30,15 @@ func (s *Scrubber) quote(text string, original []byte) {
 }
 
 // A spelling is how JSON writes a character when it escapes no more than it must.
-type spelling struct{ bytes, backslashes int }
+type spelling struct {
+	bytes, backslashes int
+	// isReplacement: the original may have had fewer bytes here.
+	isReplacement bool
+}
 
-func spellingOf(quoted string) spelling { return spelling{len(quoted), strings.Count(quoted, `\`)} }
+func spellingOf(quoted string) spelling {
+	return spelling{len(quoted), strings.Count(quoted, `\`), quoted == replacement.chars}
+}
 
 const unicodeEscapeBytes = len(`\u0000`)
 
