@@ -51,8 +51,26 @@ func (d Diff) fittedTitle(columns int) []Span {
 	return canvas(append(title, aside)).trimmed()
 }
 
-// Height is the lines that it takes in a terminal, with the gap after it.
-func (d Diff) Height() int { return len(d.lines()) + 2 }
+// Height is the most lines that it can take in a terminal, with the gap after it. It spares judging each line.
+func (d Diff) Height() int {
+	height := 2
+	for i, r := range d.Runs {
+		switch {
+		case d.Whole:
+			height += len(r.Lines)
+		case i == mostRuns:
+			return height + 1
+		case r.Change == Removed:
+			height += min(len(r.Lines), mostStandIns+1)
+		default:
+			height += len(r.standIns(i > 0, i < len(d.Runs)-1))
+		}
+	}
+	return height
+}
+
+// mostRuns are shown of a diff that is folded.
+const mostRuns = 6
 
 // diffLine is a line of a diff, or a count of those that are left out.
 type diffLine struct {
@@ -77,7 +95,6 @@ func (r Run) line(n int) diffLine {
 
 // lines lists what a terminal and Markdown show of a diff.
 func (d Diff) lines() (lines []diffLine) {
-	const mostRuns = 6
 	for i, r := range d.Runs {
 		if d.Whole {
 			for n := range r.Lines {

@@ -2,39 +2,40 @@ package doc
 
 import (
 	"slices"
-	"strings"
 	"unicode"
 )
+
+const mostStandIns = 3
 
 // standIns picks the lines that stand for a run in a folded diff, in order. For what was kept, that is the nearest
 // line with words on each side that has a change.
 func (r Run) standIns(followsChange, precedesChange bool) (picked []int) {
-	const mostShown = 3
 	switch {
 	case len(r.Lines) == 0:
 		return nil
-	case r.Change == Removed && len(r.Lines) <= mostShown:
+	case r.Change == Removed && len(r.Lines) <= mostStandIns:
 		return []int{0, 1, 2}[:len(r.Lines)]
 	case r.Change != Kept:
-		picked = r.mostTelling(mostShown)
+		picked = r.mostTelling(mostStandIns)
 		if len(picked) == 0 && r.Change == Removed {
 			picked = []int{0}
 		}
 		return picked
 	}
-	var readable []int
-	for n := range r.Lines {
-		if _, letters := shapeOf(r.Lines[n]); letters >= fewestLetters && (!r.isPartial(n) || len(r.Lines) == 1) {
-			readable = append(readable, n)
+	isReadable := func(n int) bool {
+		return wordsOf(r.Lines[n]).letters >= fewestLetters && (!r.isPartial(n) || len(r.Lines) == 1)
+	}
+	for n := 0; followsChange && picked == nil && n < len(r.Lines); n++ {
+		if isReadable(n) {
+			picked = []int{n}
 		}
 	}
-	if followsChange && len(readable) > 0 {
-		picked = append(picked, readable[0])
+	for n := len(r.Lines) - 1; precedesChange && !r.OpenStart && n >= 0; n-- {
+		if isReadable(n) {
+			return slices.Compact(append(picked, n))
+		}
 	}
-	if precedesChange && len(readable) > 0 && (!followsChange || !r.OpenStart) {
-		picked = append(picked, readable[len(readable)-1])
-	}
-	return slices.Compact(picked)
+	return picked
 }
 
 func (r Run) isPartial(n int) bool { return r.OpenStart && n == 0 || r.OpenEnd && n == len(r.Lines)-1 }
@@ -45,30 +46,35 @@ const fewestLetters = 3
 // mostTelling picks the lines that a reader would least like to lose: those unlike the others, such as the one error
 // in a log, and among equals those that say most. No two are alike, unless there are too few kinds to fill the room.
 func (r Run) mostTelling(most int) (picked []int) {
-	type kind struct{ first, count, letters int }
+	// The limit keeps a huge result from slowing the report.
+	const mostJudged, enoughLetters, troubleWeight = 2000, 30, 4
+	type kind struct {
+		first, count int
+		words
+	}
 	var kinds []kind
 	var repeats []int
-	byShape := map[uint32]int{}
-	for n, line := range r.Lines {
-		shape, letters := shapeOf(line)
-		if letters < fewestLetters || r.isPartial(n) && len(line) < widestProse {
+	byShape := make(map[uint32]int, min(len(r.Lines), mostJudged))
+	for n := 0; n < len(r.Lines) && len(kinds) < mostJudged; n++ {
+		line := r.Lines[n]
+		its := wordsOf(line)
+		if its.letters < fewestLetters || r.isPartial(n) && len(line) < judgedBytes {
 			continue
 		}
-		if i, isKnown := byShape[shape]; isKnown {
+		if i, isKnown := byShape[its.shape]; isKnown {
 			kinds[i].count++
 			if len(repeats) < most && line != r.Lines[kinds[i].first] {
 				repeats = append(repeats, n)
 			}
 			continue
 		}
-		byShape[shape] = len(kinds)
-		kinds = append(kinds, kind{n, 1, letters})
+		byShape[its.shape] = len(kinds)
+		kinds = append(kinds, kind{n, 1, its})
 	}
-	const enoughLetters, troubleWeight = 30, 4
 	worth := make([]float64, len(kinds))
 	for i, k := range kinds {
 		worth[i] = float64(min(k.letters, enoughLetters)) / float64(k.count)
-		if speaksOfTrouble(r.Lines[k.first]) {
+		if k.speakOfTrouble {
 			worth[i] *= troubleWeight
 		}
 	}
@@ -82,37 +88,47 @@ func (r Run) mostTelling(most int) (picked []int) {
 	return picked
 }
 
-// lineStart is as much of a line as a screen shows of it, and so all that is judged.
-func lineStart(line string) string { return line[:min(len(line), 2*widestProse)] }
+// judgedBytes is as much of a line as a screen shows of it.
+const judgedBytes = 80
 
-// shapeOf hashes the words of a line, and counts their letters. Tags are no words, and nor is anything with a digit
-// in it, so that lines which differ only in times and ids have one shape.
-func shapeOf(line string) (shape uint32, letters int) {
-	const multiplier = 16777619
-	var word uint32
-	wordLetters, hasDigit, inTag := 0, false, false
-	for _, c := range lineStart(line) + " " {
-		switch {
-		case unicode.IsLetter(c):
-			word = (word ^ uint32(c)) * multiplier
-			wordLetters++
-		case unicode.IsDigit(c):
+// words sum up a line. Tags are no words, and nor is anything with a digit in it, so that lines which differ only in
+// times and ids have one shape.
+type words struct {
+	// shape is a hash of their starts.
+	shape          uint32
+	letters        int
+	speakOfTrouble bool
+}
+
+func wordsOf(line string) (w words) {
+	var start uint32 // A byte for each of a word's first four letters.
+	letters, hasDigit, inTag := 0, false, false
+	endWord := func() {
+		if letters > 0 && !hasDigit && !inTag {
+			const multiplier = 16777619
+			w.shape = (w.shape ^ start) * multiplier
+			w.letters += letters
+			switch string([]byte{byte(start >> 24), byte(start >> 16), byte(start >> 8), byte(start)}) {
+			case "erro", "fail", "fata", "pani", "warn", "deni":
+				w.speakOfTrouble = true
+			}
+		}
+		start, letters, hasDigit = 0, 0, false
+	}
+	for _, c := range line[:min(len(line), judgedBytes)] {
+		switch lower := c | 0x20; {
+		case lower >= 'a' && lower <= 'z', c > unicode.MaxASCII && unicode.IsLetter(c):
+			if letters < 4 {
+				start = start<<8 ^ uint32(lower)
+			}
+			letters++
+		case c >= '0' && c <= '9':
 			hasDigit = true
 		default:
-			if wordLetters > 0 && !hasDigit && !inTag {
-				shape = (shape ^ word) * multiplier
-				letters += wordLetters
-			}
-			word, wordLetters, hasDigit = 0, 0, false
+			endWord()
 			inTag = c == '<' || inTag && c != '>'
 		}
 	}
-	return shape, letters
-}
-
-func speaksOfTrouble(line string) bool {
-	line = strings.ToLower(lineStart(line))
-	return slices.ContainsFunc([]string{"error", "fail", "fatal", "panic", "warn", "denied"}, func(word string) bool {
-		return strings.Contains(line, word)
-	})
+	endWord()
+	return w
 }

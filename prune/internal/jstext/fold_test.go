@@ -4,18 +4,27 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 func TestFoldAgreesWithStrings(t *testing.T) {
 	var all strings.Builder
 	for r := range rune(0x20000) {
-		if r < 0x80 || !unicode.In(r, unicode.P, unicode.White_Space, unicode.Sm, unicode.Lm) {
-			all.WriteRune(r)
-		}
+		all.WriteRune(r)
 	}
-	for shift := range 8 {
-		text := strings.Repeat("Z", shift) + all.String() + "Mixed 文 CASE to the End"
-		if Fold(text) != strings.ToLower(strings.ToUpper(text)) {
+	// Quotes, dashes and spaces are folded too, so they are left out of the comparison.
+	withoutMarks := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.In(r, unicode.P, unicode.White_Space) || r == 'ʼ' || r == '−' {
+				return '.'
+			}
+			return r
+		}, text)
+	}
+	for shift := range 9 {
+		text := strings.Repeat("Z", shift) + "CAFE\u0301" + all.String() + "Mixed 文 CASE to the End"
+		if withoutMarks(Fold(text)) != withoutMarks(strings.ToLower(strings.ToUpper(norm.NFKC.String(text)))) {
 			t.Errorf("they differ after %d letters", shift)
 		}
 	}

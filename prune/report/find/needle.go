@@ -14,11 +14,9 @@ import (
 type Needle []string
 
 // NewNeedle returns the needle for some text, which has at least one word.
-func NewNeedle(text string) Needle { return strings.Fields(fold(text)) }
+func NewNeedle(text string) Needle { return strings.Fields(jstext.Fold(text)) }
 
-func fold(text string) string { return jstext.Fold(norm.NFKC.String(text)) }
-
-func (n Needle) isIn(text string) bool { return n.indexIn(fold(text)) >= 0 }
+func (n Needle) isIn(text string) bool { return n.indexIn(jstext.Fold(text)) >= 0 }
 
 // indexIn leaves the spacing of a text as it is, which spares a pass over every transcript.
 func (n Needle) indexIn(folded string) int {
@@ -52,7 +50,7 @@ func (n Needle) excerpt(text string) string {
 	const before, after = 20, 200
 	text = norm.NFKC.String(text)
 	folded := jstext.Fold(text)
-	// Folding keeps the number of runes, but not of bytes.
+	// Folding a text in that form keeps the number of runes, but not of bytes.
 	position := utf8.RuneCountInString(folded[:max(0, n.indexIn(folded))])
 	var around []rune
 	count := 0

@@ -80,7 +80,7 @@ type Replaced struct {
 
 // How many are fetched, short of all.
 const (
-	diffsShown   = 8
+	diffsShown   = 5
 	rowsShown    = 5
 	largestShown = 5
 )
