@@ -99,7 +99,7 @@ func (a *app) filterFlags(c *cobra.Command) {
 // sharedFlags adds the flags that every command has, after its own. The formats are those beyond the usual four.
 func (a *app) sharedFlags(c *cobra.Command, formats ...string) {
 	flags := c.Flags()
-	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show the whole report")
+	flags.BoolVar(&a.verbose, "verbose", false, "show the whole report")
 	formats = append([]string{formatText, formatMarkdown, formatHTML, formatJSON}, formats...)
 	a.choiceFlag(c, &a.format, "format", "output", formats...)
 	a.choiceFlag(c, &a.color, "color", "when to colour", "auto", "always", "never")

@@ -30,13 +30,13 @@ func Config(r *config.Report) *doc.Document {
 	brief := whole
 	for _, row := range r.Settings {
 		whole.Rows = append(whole.Rows, settingRow(row, r.File))
-		if !row.Fixed && (row.Given || isSet(row)) {
+		if bearsOnTheAnswer(row) {
 			brief.Rows = append(brief.Rows, settingRow(row, r.File))
 		}
 	}
 	d.Add(doc.Answer(configAnswer(r)), doc.Gap{}, doc.Brief(brief), doc.Verbose(whole))
 	if rest := len(whole.Rows) - len(brief.Rows); rest > 0 {
-		more := "and " + phrase.Int(rest) + " more, unset or fixed by the release; --verbose lists them"
+		more := "and " + phrase.Int(rest) + " more, unset or at their defaults; --verbose lists them"
 		d.Add(doc.Brief(doc.Note(more)))
 	}
 	d.Add(doc.Gap{}, doc.Note("The rules are those of OpenClaw "+r.Engine+" ("+shortSource(r.EngineSource, r.File)+")."))
@@ -65,6 +65,13 @@ func configAnswer(r *config.Report) string {
 		answer += ", and clears them from " + phrase.Threshold(s.HardClearRatio)
 	}
 	return answer + "."
+}
+
+// bearsOnTheAnswer leaves out what is unset, and the finer pruning settings that nothing has changed.
+func bearsOnTheAnswer(row config.Row) bool {
+	key, isPruning := strings.CutPrefix(row.Name, config.PruningKey+".")
+	isFine := isPruning && key != settings.KeyMode && key != settings.KeyTTL
+	return !row.Fixed && (row.Given || isSet(row) && !isFine)
 }
 
 func isSet(row config.Row) bool { return row.Value != nil && row.Value.String() != "" }

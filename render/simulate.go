@@ -80,10 +80,7 @@ func requestThresholds(r *simulate.Report) []doc.Threshold {
 	if s.HardClear {
 		all = append(all, doc.Threshold{Label: "clear " + phrase.Threshold(s.HardClearRatio), Value: s.HardClearRatio})
 	}
-	if max(r.Before.Ratio, r.After.Ratio) > 1 {
-		all = append(all, doc.Threshold{Label: "window", Value: 1})
-	}
-	return all
+	return append(all, doc.Threshold{Label: "full window", Value: 1})
 }
 
 func requestFigures(r *simulate.Report) doc.Figures {
@@ -122,7 +119,7 @@ func strips(r *simulate.Report) doc.Block {
 	}
 	// A context that is far from full would be a sliver beside its window, so only near thresholds are drawn.
 	for _, threshold := range requestThresholds(r) {
-		if threshold.Value <= 2*r.Before.Ratio {
+		if threshold.Value <= 1.5*r.Before.Ratio {
 			picture.Thresholds = append(picture.Thresholds, threshold)
 			picture.Full = max(picture.Full, threshold.Value)
 		}

@@ -21,8 +21,7 @@ func (r *Resolved) conflicts(s *settings.Pruning) (warnings []string) {
 		return []string{fmt.Sprintf("pruning is on, but this session runs in %s, where these settings do nothing",
 			r.Runtime)}
 	case r.Model.ID != "" && !r.Eligible(r.Model):
-		return []string{fmt.Sprintf("pruning is on, but OpenClaw never prunes %s: its provider is not eligible, "+
-			"so these settings do nothing", r.Model)}
+		return []string{fmt.Sprintf("pruning is on, but OpenClaw never prunes %s, so these settings do nothing", r.Model)}
 	case serverSide && r.AuthAssumed:
 		return []string{leftToServer + "; the gateway is assumed to have the key that this shell has, " +
 			"so give --auth if it does not"}
@@ -36,7 +35,7 @@ func (r *Resolved) conflicts(s *settings.Pruning) (warnings []string) {
 	if r.Heartbeat.KeepsClockRunning() || r.Heartbeat.outpacesTTL && r.sessionKey == "" {
 		warnings = append(warnings, fmt.Sprintf(
 			"a heartbeat every %s keeps the ttl of %s from running out in the session where it runs, "+
-				"so no round starts there; lower ttl below heartbeat.every, or set heartbeat.isolatedSession",
+				"so pruning never starts there; lower ttl below heartbeat.every, or set heartbeat.isolatedSession",
 			prune.FormatDuration(r.Heartbeat.Every.Value), prune.FormatDuration(s.TTL)))
 	}
 	if s.HeadChars+s.TailChars > s.MaxChars {

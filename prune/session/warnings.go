@@ -46,7 +46,7 @@ func (s *Session) warnings() (all []string, flaws []prune.Flaw) {
 	}
 	all = Distinct(all)
 	if len(s.Conversation.Kept(&s.Conversation.Pending)) == 0 {
-		all = append(all, s.Warning("the context is empty: no message on the active branch would be sent"))
+		all = append(all, s.Warning("the context is empty: no message of the transcript would be sent"))
 	}
 	return append(all, s.windowWarning()...), flaws
 }

@@ -89,7 +89,7 @@ var All = []Setting{
 		Steps: []string{"off", "cache-ttl"},
 	},
 	{
-		Key: KeyTTL, Flag: "ttl", Help: "idle time before a round may run; 0 never prunes",
+		Key: KeyTTL, Flag: "ttl", Help: "idle time before pruning may start; 0 never prunes",
 		In:    func(s *Pruning) Value { return (*Duration)(&s.TTL) },
 		Steps: []string{"1m", "2m", "5m", "10m", "15m", "30m", "1h", "2h", "4h"},
 		Tries: []string{"2m", "5m", "10m", "15m", "30m", "1h", "2h", "4h"},
@@ -103,7 +103,7 @@ var All = []Setting{
 	},
 	{
 		Key: "softTrimRatio", Flag: "soft-trim-ratio", Threshold: true,
-		Help:  "share of the window at which a round runs",
+		Help:  "share of the window at which trimming starts",
 		In:    func(s *Pruning) Value { return (*Share)(&s.SoftTrimRatio) },
 		Steps: []string{"0.05", "0.1", "0.15", "0.2", "0.3", "0.4", "0.5", "0.6", "0.8"},
 		Tries: []string{"0.1", "0.2", "0.3", "0.5"},
@@ -117,7 +117,7 @@ var All = []Setting{
 	},
 	{
 		Key: "minPrunableToolChars", Flag: "min-prunable-tool-chars", Threshold: true,
-		Help:  "clear only when prunable results total this many chars",
+		Help:  "clear only when the results that may be pruned total this many chars",
 		In:    func(s *Pruning) Value { return (*Count)(&s.MinPrunableToolChars) },
 		Steps: []string{"0", "10000", "25000", "50000", "100000", "200000"},
 		Tries: []string{"10000", "50000"}, OnlyClears: true,

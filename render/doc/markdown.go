@@ -124,25 +124,31 @@ func (t Table) inMarkdown(m *markdown) {
 	if len(t.Rows) == 0 {
 		return
 	}
+	lines := slices.Repeat([]string{"|"}, len(t.Rows))
 	titles, rule := "|", "|"
-	for _, c := range t.Columns {
-		titles += " " + m.prose(c.Title) + " |"
-		if c.Fit == Right {
+	for i, column := range t.Columns {
+		hasText := func(row []Span) bool { return i < len(row) && row[i].Text != "" }
+		if !slices.ContainsFunc(t.Rows, hasText) {
+			continue
+		}
+		titles += " " + m.prose(column.Title) + " |"
+		if column.Fit == Right {
 			rule += "--:|"
 		} else {
 			rule += "---|"
 		}
-	}
-	m.block(titles + "\n" + rule)
-	for _, row := range t.Rows {
-		for _, cell := range row {
+		for n, row := range t.Rows {
+			var cell Span
+			if hasText(row) {
+				cell = row[i]
+			}
 			if cell.Style == Bold {
 				cell.Style = Plain // A column of bold only shouts.
 			}
-			m.put("| " + m.spans(cell) + " ")
+			lines[n] += " " + m.spans(cell) + " |"
 		}
-		m.put("|\n")
 	}
+	m.block(titles + "\n" + rule + "\n" + strings.Join(lines, "\n"))
 }
 
 func (b Bars) inMarkdown(m *markdown) {

@@ -100,7 +100,10 @@ func (s *Screen) columnWidths(columns []Column, rows [][]Span) []int {
 			total += gutter + widths[i]
 		}
 	}
-	for _, least := range [][]int{longestWords, make([]int, len(columns))} {
+	// The first column names its row, so its words are the last to break.
+	firstColumnWhole := slices.Repeat([]int{2 * leastGivingWay}, len(columns))
+	copy(firstColumnWhole, longestWords[:min(1, len(columns))])
+	for _, least := range [][]int{longestWords, firstColumnWhole, make([]int, len(columns))} {
 		for ; total > s.Width; total-- {
 			widest := -1
 			for i, c := range columns {

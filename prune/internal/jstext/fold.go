@@ -29,24 +29,31 @@ func Fold(text string) string {
 	return string(folded)
 }
 
-// foldRun folds the text up to the end of its first run beyond ASCII. No form reaches across the start of an ASCII
-// character, so only that run and the letter before it need the slow look at forms.
+// foldRun folds the text up to the end of its first run that may have another form. No form reaches across the start
+// of an ASCII character or an ideograph, so only that run and the letter before it need the slow look at forms.
 func foldRun(folded []byte, text string) (_ []byte, rest string) {
 	for len(text) > 1 && text[0]|text[1] < utf8.RuneSelf {
-		c := text[0]
-		if c-'A' <= 'Z'-'A' {
-			c += 'a' - 'A'
-		}
-		folded, text = append(folded, c), text[1:]
+		folded, text = append(folded, byte(unicode.ToLower(rune(text[0])))), text[1:]
 	}
-	end := 1
-	for end < len(text) && text[end] >= utf8.RuneSelf {
+	_, end := utf8.DecodeRuneInString(text)
+	for end < len(text) && text[end] >= utf8.RuneSelf && ideographBytes(text[end:]) == 0 {
 		end++
 	}
 	for _, r := range norm.NFKC.String(text[:end]) {
 		folded = utf8.AppendRune(folded, foldRune(r))
 	}
-	return folded, text[end:]
+	ideographs := ideographBytes(text[end:])
+	return append(folded, text[end:end+ideographs]...), text[end+ideographs:]
+}
+
+// ideographBytes measures the ideographs that start a text.
+func ideographBytes(text string) int {
+	for i, r := range text {
+		if r < 0x4E00 || r > 0x9FFF {
+			return i
+		}
+	}
+	return len(text)
 }
 
 func foldRune(r rune) rune {
