@@ -72,7 +72,7 @@ func TestReportsForOthersHoldNoPeerAndNoOutsidePath(t *testing.T) {
 		{"--state-dir=" + root}, {"--state-dir=" + root, "full1111"}, {root, "--session=full"},
 		{filepath.Join(root, "agents/main/sessions/full1111.jsonl")},
 	}
-	for _, command := range everyReport[:4] {
+	for _, command := range everyReport {
 		for _, scope := range scopes {
 			for _, format := range []string{"--format=markdown", "--format=html"} {
 				out := html.UnescapeString(run(t, append(append(strings.Fields(command), format), scope...)...))
