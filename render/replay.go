@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -21,8 +22,12 @@ func Replay(r *replay.Report) *doc.Document {
 		return d
 	}
 	stories := storiesOf(r)
-	opening := doc.Group(doc.Answer(replayAnswer(r, stories)), replayFigures(r), doc.Say(likelyWindowSentence(r)))
-	ending := doc.Group(replayChart(r), pruningSection(r), doc.Verbose(replayDetails(r)), replayNextSteps(r))
+	// A page has room for the picture first, where a terminal needs the words within its first lines.
+	chart := replayChart(r)
+	opening := doc.Group(
+		doc.Answer(replayAnswer(r, stories)), replayFigures(r), doc.Say(likelyWindowSentence(r)), doc.PageOnly(chart),
+	)
+	ending := doc.Group(doc.TextOnly(chart), pruningSection(r), doc.Verbose(replayDetails(r)), replayNextSteps(r))
 
 	const defaultViewLines = 40
 	room := defaultViewLines - briefHeight(&doc.Document{Facts: facts, Blocks: []doc.Block{opening, ending}})
@@ -100,16 +105,20 @@ func replayFigures(r *replay.Report) doc.Block {
 		default:
 		}
 	}
-	count := func(label string, n, bad int, noun string) doc.Figure {
-		if bad == 0 {
-			return doc.Figure{Label: label, Value: phrase.Int(n)}
+	trouble := func(label string, n int, of string) doc.Figure {
+		figure := doc.Figure{Label: label, Value: phrase.Int(n), Note: "of " + of}
+		if n > 0 {
+			figure.Style = doc.Bad
 		}
-		return doc.Figure{Label: label, Value: phrase.Int(n), Note: phrase.Int(bad) + " " + noun, Style: doc.Bad}
+		return figure
 	}
-	figures := doc.Figures{
-		count("Requests", r.Totals.Requests, failed, "failed"), count("Compactions", compactions, bad, "went wrong"),
-		{Label: "Largest context", Value: phrase.Share(peakRatio(r)), Note: "of the window, before pruning"},
+	figures := doc.Figures{trouble("Failed", failed, phrase.Count(r.Totals.Requests, "request"))}
+	if compactions > 0 {
+		figures = append(figures, trouble("Went wrong", bad, phrase.Count(compactions, "compaction")))
 	}
+	figures = append(figures, doc.Figure{
+		Label: "Fullest", Value: phrase.Share(peakRatio(r)), Note: "of the window, in messages alone",
+	})
 	if r.Totals.Cost != nil {
 		figures = append(figures, doc.Figure{Label: "Billed", Value: MoneyOf(&r.Billed).Bill()})
 	}
@@ -121,9 +130,9 @@ func likelyWindowSentence(r *replay.Report) string {
 	if likely == nil {
 		return ""
 	}
-	return phrase.Count(likely.Overflows, "overflow") + " came just under " + phrase.Int(likely.Tokens) +
-		" tokens, so that is probably the real window of " + likely.Model + ", and not the " +
-		phrase.Int(likely.AssumedTokens) + " assumed here."
+	return fmt.Sprintf("The window of %s is probably %s tokens, and not the %s assumed here: "+
+		"%s followed prompts just under that size.", likely.Model, phrase.Int(likely.Tokens),
+		phrase.Int(likely.AssumedTokens), phrase.Count(likely.Overflows, "overflow"))
 }
 
 // replayNextSteps ends with the request that is most worth a look, and the way to a smaller bill.

@@ -101,7 +101,10 @@ func replayMarks(r *replay.Report) []doc.Mark {
 	}
 	at := map[replay.Kind][]int{}
 	for i := range r.Events {
-		at[r.Events[i].Kind] = append(at[r.Events[i].Kind], r.Events[i].Request)
+		e := &r.Events[i]
+		for request := e.Request; request <= lastRequestOf(r, e); request++ {
+			at[e.Kind] = append(at[e.Kind], request)
+		}
 	}
 	of := func(kind replay.Kind) doc.Mark {
 		return doc.Mark{Name: eventLooks[kind].name, Sign: eventLooks[kind].sign, At: at[kind]}
@@ -111,4 +114,16 @@ func replayMarks(r *replay.Report) []doc.Mark {
 		of(replay.Reset), prunes, of(replay.RecordedPrune), of(replay.Unloading), misses, of(replay.ModelChange),
 		of(replay.StoredCut),
 	}, func(mark doc.Mark) bool { return len(mark.At) == 0 })
+}
+
+// lastRequestOf returns the index of the last request that an event lasted for.
+func lastRequestOf(r *replay.Report, e *replay.Event) int {
+	if e.Incident == nil {
+		return min(e.Request+e.Count, len(r.Requests)) - 1
+	}
+	last := e.Request
+	for last+1 < len(r.Requests) && r.Requests[last+1].Line <= e.Incident.LastLine {
+		last++
+	}
+	return last
 }

@@ -179,8 +179,8 @@ func loopSentence(e *replay.Event) string {
 	if len(tools) == 1 {
 		return fmt.Sprintf("The agent called %s %s in a row, with the same arguments.", tools[0], phrase.Times(e.Count))
 	}
-	return fmt.Sprintf("The agent made the same %d calls in turn, to %s, %s in all.",
-		len(tools), phrase.List(slices.Compact(slices.Sorted(slices.Values(tools)))), phrase.Count(e.Count, "call"))
+	return fmt.Sprintf("The agent made %s to %s, the same %d over and over.",
+		phrase.Count(e.Count, "call"), phrase.List(slices.Compact(slices.Sorted(slices.Values(tools)))), len(tools))
 }
 
 func excessSentence(r *replay.Report, e *replay.Event) string {

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"prunectl/prune"
@@ -175,10 +176,10 @@ func problemSentence(r *replay.Report, f replay.Finding) string {
 		from += r.Refetched[0].Tool
 		return "The agent fetched " + phrase.Count(f.Count, "pruned result") + " again, " + from + "."
 	case replay.NeverFullEnough:
-		return fmt.Sprintf("The context peaked at %s of the window, below the %s at which pruning starts.",
+		return fmt.Sprintf("The messages peaked at %s of the window, below the %s at which pruning starts.",
 			phrase.Percent(f.Share), threshold)
 	case replay.NotFullWhenIdle:
-		return fmt.Sprintf("Whenever the ttl of %s had run out, the context was at most %s of the window, "+
+		return fmt.Sprintf("Whenever the ttl of %s had run out, the messages were at most %s of the window, "+
 			"below the %s at which pruning starts.", ttl, phrase.Percent(f.Share), threshold)
 	case replay.NeverIdleEnough:
 		return fmt.Sprintf("The longest idle gap was %s, so a ttl of %s never expires.", prune.FormatGap(f.Idle), ttl)
@@ -206,28 +207,31 @@ func stoppedAtGate(r *replay.Report, verdict prune.Verdict) string {
 
 // replayDetails are what only the whole report has.
 func replayDetails(r *replay.Report) doc.Block {
-	return doc.Group(costsTable(r), missBars(r), prunesTable(r), eventsTable(r))
+	return doc.Group(costBars(r), missBars(r), prunesTable(r), eventsTable(r))
 }
 
-func costsTable(r *replay.Report) doc.Block {
+func costBars(r *replay.Report) doc.Block {
 	t := &r.Totals
 	if t.Cost == nil {
 		return nil
 	}
 	money := MoneyOf(&r.Billed)
-	bar := func(label string, cost float64, style doc.Style) doc.Bar {
-		row := doc.Bar{Label: label, Value: cost, Style: style, Figures: money.Figures(cost)}
+	bar := func(label string, cost float64) doc.Bar {
+		row := doc.Bar{Label: label, Value: cost, Figures: money.Figures(cost)}
 		if cost != *t.RecordedCost {
 			row.Note = "estimate"
 		}
 		return row
 	}
-	bars := doc.Bars{Rows: []doc.Bar{
-		bar("as billed", *t.RecordedCost, doc.Plain), bar("pruning off", *t.OffCost, doc.Plain),
-		bar("as replayed", *t.Cost, doc.Accent),
-	}}
-	if *t.OffCost == *t.RecordedCost && *t.Cost == *t.RecordedCost {
-		bars.Rows = nil
+	var bars doc.Bars
+	if *t.OffCost != *t.RecordedCost {
+		bars.Rows = append(bars.Rows, bar("pruning off", *t.OffCost))
+	}
+	if t.Rounds > 0 {
+		bars.Rows = append(bars.Rows, bar("as replayed", *t.Cost))
+	}
+	if bars.Rows != nil {
+		bars.Rows = slices.Insert(bars.Rows, 0, bar("as billed", *t.RecordedCost))
 	}
 	var notes []string
 	if t.Rounds > 0 {

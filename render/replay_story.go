@@ -138,41 +138,30 @@ func storiesSection(r *replay.Report, stories []story, lines int) doc.Block {
 	if len(stories) == 0 {
 		return nil
 	}
-	told := stories[:1]
+	brief := briefStories(r, stories[:1], stories[1:])
 	for n := 2; n <= len(stories); n++ {
-		more := &doc.Document{Blocks: briefStories(r, stories[:n], stories[n:])}
-		if briefHeight(more) < lines { // One line is for the gap above them.
-			told = stories[:n]
+		more := briefStories(r, stories[:n], stories[n:])
+		if briefHeight(&doc.Document{Blocks: []doc.Block{more}}) < lines { // One line is for the gap above them.
+			brief = more
 		}
 	}
-	return doc.Group(
-		doc.Brief(doc.Gap{}, doc.Group(briefStories(r, told, stories[len(told):])...)),
-		doc.Verbose(doc.Heading{Title: "What happened"}, doc.Group(briefStories(r, stories, nil)...)),
-	)
+	whole := []doc.Block{doc.Heading{Title: "What happened"}}
+	for _, s := range inOrder(stories) {
+		told := s.tell(r)
+		if advice := prevention(r, s.told); advice != "" {
+			told.Text = append(told.Text, doc.Plain.Span(" "), doc.Good.Span(advice))
+		}
+		whole = append(whole, told)
+	}
+	return doc.Group(doc.Brief(doc.Gap{}, brief), doc.Verbose(whole...))
 }
 
-// briefStories tells some stories in the order of their events, and names the others.
-func briefStories(r *replay.Report, told, left []story) (blocks []doc.Block) {
-	byLine := func(a, b story) int { return a.told.Line - b.told.Line }
-	for _, s := range slices.SortedStableFunc(slices.Values(told), byLine) {
-		e := s.told
-		place := lineName(e.Line)
-		if e.Time != nil {
-			place += ", " + phrase.Time(e.Time.UnixMilli())
-		}
-		switch {
-		case s.events > 1 && e.Incident != nil:
-			place = "the longest of " + phrase.Int(s.events) + ", " + place
-		case s.events > 1:
-			place = "the latest of " + phrase.Int(s.events) + ", " + place
-		}
-		look := eventLooks[e.Kind]
-		text := []doc.Span{
-			doc.Bold.Span(phrase.Capital(look.name)), doc.Dim.Span(" (" + place + ")"),
-			doc.Plain.Span(": " + eventSentences(r, e)),
-		}
-		blocks = append(blocks, doc.Paragraph{Sign: look.sign, Text: text})
-		if advice := prevention(r, e); advice != "" {
+// briefStories tells some stories, each with its advice on a line of its own, and counts the events of the others.
+func briefStories(r *replay.Report, told, left []story) doc.Block {
+	var blocks []doc.Block
+	for _, s := range inOrder(told) {
+		blocks = append(blocks, s.tell(r))
+		if advice := prevention(r, s.told); advice != "" {
 			blocks = append(blocks, doc.Item(doc.Good.Span("  ↳"), advice))
 		}
 	}
@@ -183,12 +172,38 @@ func briefStories(r *replay.Report, told, left []story) (blocks []doc.Block) {
 		}
 		blocks = append(blocks, doc.Note("and "+phrase.Count(events, "more event")+", which --verbose tells"))
 	}
-	return blocks
+	return doc.Group(blocks...)
+}
+
+func inOrder(stories []story) []story {
+	return slices.SortedStableFunc(slices.Values(stories), func(a, b story) int { return a.told.Line - b.told.Line })
+}
+
+func (s story) tell(r *replay.Report) doc.Paragraph {
+	e := s.told
+	place := lineName(e.Line)
+	if e.Time != nil {
+		place += ", " + phrase.Time(e.Time.UnixMilli())
+	}
+	switch {
+	case s.events > 1 && e.Incident != nil:
+		place = "the longest of " + phrase.Int(s.events) + ", " + place
+	case s.events > 1:
+		place = "the latest of " + phrase.Int(s.events) + ", " + place
+	}
+	look := eventLooks[e.Kind]
+	return doc.Paragraph{Sign: look.sign, Text: []doc.Span{
+		doc.Bold.Span(phrase.Capital(look.name)), doc.Dim.Span(" (" + place + ")"),
+		doc.Plain.Span(": " + eventSentences(r, e)),
+	}}
 }
 
 // eventsTable lists the latest events. Neighbours that are alike, and are no trouble each by itself, share a row.
 func eventsTable(r *replay.Report) doc.Block {
 	const mostRows = 300
+	if len(r.Events) == len(storiesOf(r)) {
+		return nil // Each has been told.
+	}
 	type run struct{ first, length int }
 	var runs []run
 	for i := range r.Events {
@@ -199,9 +214,6 @@ func eventsTable(r *replay.Report) doc.Block {
 		} else {
 			runs = append(runs, run{i, 1})
 		}
-	}
-	if len(r.Events) == len(storiesOf(r)) {
-		return nil // Each has been told.
 	}
 	heading := doc.Heading{Title: "Every event"}
 	if len(runs) > mostRows {

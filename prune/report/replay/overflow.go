@@ -78,7 +78,7 @@ func (r *run) measureOverflows(step *session.Step) {
 		prompt.Share = report.ShareOf(tokens[e.Cause], prompt.sentTokens)
 		prompt.Results = results[e.Cause]
 		prompt.IsStated = prompt.Tokens > 0
-		prompt.Tokens = cmp.Or(prompt.Tokens, min(prompt.sentTokens, r.prompts.tokens[step.Index]))
+		prompt.Tokens = cmp.Or(prompt.Tokens, r.prompts.tokens[step.Index])
 	}
 }
 

@@ -25,7 +25,7 @@ func TestAnOverflowIsLaidToTheLargestPartOfItsPrompt(t *testing.T) {
 
 // overflowingLater has 11,250 tokens of old results, and overflows after a pause.
 func overflowingLater(pause time.Duration, why string) *sessiontest.Builder {
-	return fixture.Prunable(sessiontest.New("s")).Wait(pause).User("More").Fail(why)
+	return fixture.Prunable(sessiontest.NewOfVersion("s", 4)).Wait(pause).User("More").Fail(why)
 }
 
 func TestResultsThatOnlyTheReplayPrunesStillCauseAnOverflow(t *testing.T) {
@@ -35,8 +35,8 @@ func TestResultsThatOnlyTheReplayPrunesStillCauseAnOverflow(t *testing.T) {
 }
 
 func TestPruningIsARemedyOnlyWhereItWouldHaveWorked(t *testing.T) {
-	remedy := func(b *sessiontest.Builder) *Remedy {
-		return replayOf(t, fixture.Transcripts(b), "window=30000").Events[0].Prompt.Remedy
+	remedy := func(b *sessiontest.Builder, flags ...string) *Remedy {
+		return replayOf(t, fixture.Transcripts(b), append(flags, "window=30000")...).Events[0].Prompt.Remedy
 	}
 	worked := remedy(overflowingLater(10*time.Minute, tooLong))
 	if worked == nil {
@@ -46,9 +46,10 @@ func TestPruningIsARemedyOnlyWhereItWouldHaveWorked(t *testing.T) {
 	check.Within(t, "prompt", worked.PromptTokens, sessiontest.SystemTokens+3*float64(fixture.TrimmedChars)/4, 100)
 
 	check.Same(t, "with no pause", remedy(overflowingLater(time.Minute, tooLong)), nil)
+	check.Same(t, "where it lasts one request", remedy(overflowingLater(time.Hour, tooLong), "engine=2026.7"), nil)
 	tooSmall := overflowingLater(10*time.Minute, "prompt is too long: 17300 tokens > 8000 maximum")
 	check.Same(t, "where the pruned prompt is still too long", remedy(tooSmall), nil)
-	local := sessiontest.New("s")
+	local := sessiontest.NewOfVersion("s", 4)
 	local.Provider, local.API = "ollama", "ollama"
 	fixture.Prunable(local).Wait(10 * time.Minute).User("More").Fail(tooLong)
 	check.Same(t, "on a model that is never pruned", remedy(local), nil)

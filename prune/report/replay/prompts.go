@@ -1,6 +1,9 @@
 package replay
 
-import "prunectl/prune/session"
+import (
+	"prunectl/prune/report"
+	"prunectl/prune/session"
+)
 
 // prompts has the size of each request's prompt as it really was, in tokens, whatever the replay's settings.
 // One with no usage on record, such as a refused one, is the last billed prompt and what was added since.
@@ -19,6 +22,9 @@ func newPrompts(s *session.Session) prompts {
 func (p *prompts) add(step *session.Step) {
 	asked := &p.session.Conversation.Requests[step.Index]
 	context := step.Before.Tokens - step.ImageCleanup.Tokens
+	// The caps cut a long result whether or not pruning is on.
+	chars := step.Before.Chars - step.ImageCleanup.Chars
+	context *= min(1, report.ShareOf(step.AfterChars+step.Withheld.Chars, chars))
 	if reply := asked.Reply.Reply; reply.Tokens.Prompt() > 0 {
 		p.beyondContext, p.epoch = reply.PromptTokens()-context, asked.Epoch
 	} else if asked.Epoch != p.epoch {

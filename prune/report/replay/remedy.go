@@ -22,7 +22,10 @@ func (r *run) tryRemedies() {
 	if len(r.overflows) == 0 || r.Rough {
 		return
 	}
-	r.tryPruning()
+	// Where a prune lasts one request, the next would overflow instead.
+	if r.session.Conversation.Release.RemembersPrunes {
+		r.tryPruning()
+	}
 }
 
 // fittingTokens returns the size up to which the prompt of an overflow would have been taken, or 0 if nothing tells.
@@ -54,7 +57,8 @@ func (r *run) tryPruning() {
 				continue
 			}
 			parts, _ := r.promptParts(step, true)
-			if tokens := prompt.Tokens * sumOf(parts) / prompt.sentTokens; tokens <= r.fittingTokens(&left[0], largestAccepted) {
+			tokens := prompt.Tokens * sumOf(parts) / prompt.sentTokens
+			if tokens <= r.fittingTokens(&left[0], largestAccepted) {
 				prompt.Remedy = &Remedy{TTL: pruning.TTL, PromptTokens: tokens}
 			}
 		}
