@@ -35,7 +35,7 @@ func Cost(r *cost.Report, by string, commands report.Commands) *doc.Document {
 	v := newCostView(r, commands)
 	d := &doc.Document{Title: "Cost", Facts: v.facts()}
 	d.Add(doc.Answer(v.answer()), v.figures(), v.basis(), v.alerts(), v.budgetSection(), v.changeSections())
-	end := doc.Group(doc.Verbose(skippedNotes(r.Skipped, 0)), v.nextSteps())
+	end := doc.Group(v.omissions(), v.nextSteps())
 	if r.Totals.Requests == 0 {
 		d.Add(end)
 		return d
@@ -148,7 +148,7 @@ func (v *costView) billSentence() string {
 	tokens := withRate(Tokens(t.Tokens.Sum()), strings.TrimSuffix(Tokens(v.tokensADay()), " tokens"))
 	switch {
 	case v.IsFlatPlan && v.money.InDollars():
-		return sentences("These sessions used", tokens, v.limitsSentence(), "That is worth "+v.money.Bill()+".")
+		return sentences("These sessions used", tokens, v.limitsSentence(), "The tokens are worth "+v.money.Bill()+".")
 	case v.IsFlatPlan:
 		return sentences("These sessions used", tokens, v.limitsSentence())
 	case !v.money.InDollars():
@@ -220,12 +220,17 @@ func (v *costView) basis() doc.Block {
 	if v.Totals.UnrecordedCost > 0 {
 		notes = append(notes, "Compactions, which no transcript records, add about "+
 			v.money.Part(v.Totals.UnrecordedCost)+"; docs/cost.md lists what cannot be estimated.")
-		return doc.Note(sentences(notes...))
 	}
-	return doc.Group(
-		doc.Note(sentences(notes...)),
-		doc.Verbose(doc.Note("Some requests are in no transcript, such as embeddings; docs/cost.md lists them.")),
-	)
+	return doc.Note(sentences(notes...))
+}
+
+// omissions end the whole report.
+func (v *costView) omissions() doc.Block {
+	var unseen doc.Block
+	if v.Totals.Requests > 0 && v.Totals.UnrecordedCost == 0 {
+		unseen = doc.Note("Some paid requests are in no transcript, such as embeddings; docs/cost.md lists them.")
+	}
+	return doc.Verbose(doc.Gap{}, unseen, skippedNotes(v.Skipped, 0))
 }
 
 func (v *costView) figures() doc.Block {

@@ -8,6 +8,7 @@ import (
 	"prunectl/prune/incident"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report/cost"
+	"prunectl/prune/store"
 	"prunectl/render/doc"
 )
 
@@ -16,9 +17,9 @@ func (v *costView) alerts() doc.Block {
 	var items []doc.Block
 	answerHasFirst := v.Comparison == nil && v.Budget == nil
 	for i, found := range v.Findings {
-		text := sentences(v.finding(found), remedies[found.Kind])
-		if i == 0 && answerHasFirst {
-			text = remedies[found.Kind]
+		text := v.remedy(found)
+		if i > 0 || !answerHasFirst {
+			text = sentences(v.finding(found), text)
 		}
 		items = append(items, doc.Item(doc.Warn.Span("!"), text))
 	}
@@ -31,11 +32,20 @@ func (v *costView) alerts() doc.Block {
 	return doc.Group(doc.Gap{}, doc.Group(items...))
 }
 
-var remedies = map[cost.FindingKind]string{
-	cost.Fallback:     "Switch that chat back with /model, and put a cheaper model first in model.fallbacks.",
-	cost.OtherModel:   "If that is not meant, switch that chat back with /model.",
-	cost.CacheStopped: "Look for what changed that day: an upgrade, the route, or a system prompt that now varies.",
-	cost.Loop:         "Stop what sets it off; the tools.loopDetection setting can end a loop of calls.",
+func (v *costView) remedy(f cost.Finding) string {
+	row := slices.IndexFunc(v.BySession, func(s cost.Session) bool { return s.Found == f.Session })
+	session := "session " + store.ShortID(v.BySession[row].Name)
+	switch {
+	case f.Kind == cost.Fallback:
+		return "If " + session + " is still on it, switch back with /model. Put a cheaper model first in model.fallbacks."
+	case f.Kind == cost.OtherModel:
+		return "If that is not meant, switch " + session + " back with /model."
+	case f.Kind == cost.CacheStopped:
+		return "Look for what changed that day: an upgrade, the route, or a system prompt that now varies."
+	case f.Incident.Kind == incident.Repeat:
+		return "Find what keeps sending that message to " + session + ", and stop it."
+	}
+	return "It was in " + session + ". OpenClaw's tools.loopDetection setting can end such loops."
 }
 
 func (v *costView) finding(f cost.Finding) string {
@@ -43,15 +53,18 @@ func (v *costView) finding(f cost.Finding) string {
 	if f.Cases > 1 {
 		extra += ", with " + phrase.Count(f.Cases-1, "more case") + " like it"
 	}
+	model, usual := withoutProvider(f.Model), withoutProvider(f.Usual)
+	if model == usual {
+		model, usual = f.Model, f.Usual
+	}
 	switch f.Kind {
 	case cost.Fallback:
-		return fmt.Sprintf("After %s failed, a session moved to %s and stayed there. That added %s.",
-			f.Usual, f.Model, extra)
+		return fmt.Sprintf("After %s failed, a session moved to %s and stayed there. That added %s.", usual, model, extra)
 	case cost.OtherModel:
-		return fmt.Sprintf("A chat ran on %s, while the agent's model is %s. That added %s.", f.Model, f.Usual, extra)
+		return fmt.Sprintf("A chat ran on %s, while the agent's model is %s. That added %s.", model, usual, extra)
 	case cost.CacheStopped:
 		return fmt.Sprintf("Since %s, %s has mostly missed the prompt cache where it used to hit. That added %s.",
-			f.Since, f.Model, extra)
+			f.Since, model, extra)
 	}
 	if f.Incident.Kind == incident.Repeat {
 		return fmt.Sprintf("The same message started %s turns. Repeating them added %s.",

@@ -129,7 +129,7 @@ func (v *costView) changeSections() doc.Block {
 	}
 	waterfall := doc.Waterfall{
 		StartLabel: "a day before", EndLabel: "a day since", Start: c.Before.PerDay, Format: money.Amount,
-		Steps: slices.DeleteFunc(steps, func(step doc.Step) bool { return math.Abs(step.Change) < 1e-6*causes.Full }),
+		Steps: slices.DeleteFunc(steps, func(step doc.Step) bool { return math.Abs(step.Change) < 1e-4*causes.Full }),
 	}
 	aside := fmt.Sprintf("in cost a day, %s against %s", phrase.Count(c.After.Days, "day"), phrase.Int(c.Before.Days))
 	var leftOut doc.Block

@@ -179,8 +179,7 @@ func (v *costView) missShares() (misses []share) {
 // jobsSection names the dearest job's model once, and beside a job only another.
 func (v *costView) jobsSection(most int) doc.Block {
 	usual := v.ByJob[0].Model
-	shortName := func(model string) string { return model[strings.LastIndex(model, "/")+1:] }
-	aside := "on " + shortName(usual)
+	aside := "on " + withoutProvider(usual)
 	var shares []share
 	for _, job := range v.ByJob {
 		s := share{Row: job.Row, label: JobName(job.Name)}
@@ -190,8 +189,8 @@ func (v *costView) jobsSection(most int) doc.Block {
 			s.figure = phrase.Int(job.Runs) + " × " + Dollars(job.Cost/float64(job.Runs))
 		}
 		if job.Model != usual {
-			s.note = sentences(s.note, "on "+shortName(job.Model))
-			aside = "on " + shortName(usual) + " unless noted"
+			s.note = sentences(s.note, "on "+withoutProvider(job.Model))
+			aside = "on " + withoutProvider(usual) + " unless noted"
 		}
 		shares = append(shares, s)
 	}
@@ -200,6 +199,8 @@ func (v *costView) jobsSection(most int) doc.Block {
 	}
 	return doc.Group(doc.Heading{Title: "Jobs", Aside: aside}, v.shareBars(shares, most, "job"))
 }
+
+func withoutProvider(model string) string { return model[strings.LastIndex(model, "/")+1:] }
 
 // showsTokens is true for a reader who pays no dollars for them, or none that are known.
 func (v *costView) showsTokens() bool { return v.IsFlatPlan || !v.money.InDollars() }
