@@ -17,7 +17,8 @@ type Outline struct {
 
 // Piece is one message, as history cleanup left it.
 type Piece struct {
-	// Line is that of its last block, as cleanup may have merged several messages into it. It is 0 if made up.
+	// Line is that of its last block, as cleanup may have merged several messages into it.
+	// A message that OpenClaw makes up has the line of the one before.
 	Line, Chars int32
 	Tokens      float32
 	Part        Part
@@ -91,6 +92,7 @@ type Outliner struct {
 	partOf map[string]Part
 	// summaries has the tokens of each compaction's summary, by line.
 	summaries map[int]float64
+	lastLine  int32
 }
 
 // NewOutliner returns an outliner that has seen no context.
@@ -108,7 +110,12 @@ func (o *Outliner) Follow(context *history.Context, cleanupChars int) {
 	head, tail := context.Head(), context.Tail()
 	for _, messages := range [...][]*prune.Message{head, tail} {
 		for _, m := range messages {
-			o.Pieces = append(o.Pieces, o.pieceOf(m))
+			p := o.pieceOf(m)
+			if p.Line == 0 {
+				p.Line = o.lastLine
+			}
+			o.Pieces = append(o.Pieces, p)
+			o.lastLine = p.Line
 		}
 	}
 	o.Edits = append(o.Edits, Edit{

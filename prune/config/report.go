@@ -53,7 +53,7 @@ func (rows Rows) MarshalJSON() ([]byte, error) {
 
 // Report describes what OpenClaw would really use, which is never a preview.
 func (r *Resolved) Report() *Report {
-	pruning := r.asWritten(r.withoutPreview())
+	pruning := r.asWritten(r.RealSettings())
 	return &Report{
 		Engine: r.Release.Value.Name, EngineSource: r.Release.Source, Release: r.ReleaseInfo(),
 		File: r.config.File, Installation: r.config.installation, Agent: r.agentName, Model: r.Model.String(),

@@ -20,7 +20,7 @@ func (r *Resolved) Stated(model prune.Model) Edits {
 		WindowTokens:      r.contextTokens(model).Value,
 	}
 	if r.config.pruning[settings.KeyMode].IsSet() || r.config.pruning[settings.KeyTTL].IsSet() {
-		stated.Pruning = new(r.withoutPreview())
+		stated.Pruning = new(r.RealSettings())
 	}
 	if r.Heartbeat.IsWritten {
 		stated.HeartbeatEvery = new(r.Heartbeat.Every.Value)
@@ -49,8 +49,8 @@ func (r *Resolved) contextTokens(model prune.Model) Sourced[int] {
 	return row.contextTokens
 }
 
-// withoutPreview returns the settings that OpenClaw really has.
-func (r *Resolved) withoutPreview() settings.Pruning {
+// RealSettings returns the settings that OpenClaw really has.
+func (r *Resolved) RealSettings() settings.Pruning {
 	pruning := r.Settings
 	if r.Sources[settings.KeyMode] == SourcePreview {
 		pruning.Mode = settings.ModeOff
