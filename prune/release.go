@@ -80,6 +80,8 @@ type Release struct {
 	Forgets bool
 
 	// Compaction.
+	// KeptTokens is about the most that it keeps of the latest messages.
+	KeptTokens int
 	// FlushesOffRecord says that the memory flush before a compaction leaves no turn in the transcript.
 	FlushesOffRecord bool
 	// CompactsAtShare says that compaction starts at 85% of the window, and not a fixed reserve short of it.
@@ -98,6 +100,7 @@ type Release struct {
 var july = Release{
 	Name:                "2026.7",
 	CapsWindow:          true,
+	KeptTokens:          20_000,
 	ResetsDaily:         true,
 	ModelsMapAllows:     true,
 	JobsCommand:         "cron",
@@ -118,6 +121,7 @@ var july = Release{
 var august = Release{
 	Name:                  "2026.8",
 	FixedThresholds:       true,
+	KeptTokens:            12_000,
 	JobsCommand:           "automations",
 	Scale:                 jstext.September,
 	countsAssistantImages: true,

@@ -20,8 +20,8 @@ type Pruner struct {
 	// sent has an entry for each bill so far.
 	sent []cacheEntry
 	// latest is the last bill of each model, or -1.
-	latest   []int
-	overfull int
+	latest []int
+	gauge  *billing.Gauge
 }
 
 // Unpruned is a session's bills as they would have been with pruning off.
@@ -98,7 +98,7 @@ func (u *Unpruned) NewPruner() *Pruner {
 func (p *Pruner) Play(
 	contexts iter.Seq2[int, *history.Context], pruning settings.Pruning, visit func(*session.Step, *billing.Bill),
 ) (tally Tally) {
-	p.sent, p.overfull = p.sent[:0], 0
+	p.sent, p.gauge = p.sent[:0], p.session.Ledger.NewGauge()
 	p.latest = slices.Repeat([]int{-1}, len(p.account.Models))
 	var changed billing.Bill
 	tally.Tally = p.Player.Play(contexts, pruning, func(step *session.Step) bool {
@@ -121,9 +121,7 @@ func (p *Pruner) Play(
 func (p *Pruner) bill(i int, step *session.Step, changed *billing.Bill) *billing.Bill {
 	off := &p.off[i]
 	prompt := off.Usage.Prompt()
-	if step.Results.Tokens > prompt {
-		p.overfull++
-	}
+	p.gauge.Add(step.Index, step.Results.Tokens)
 	scale := billing.ShareThatFits(step.Results.Tokens, prompt, p.account.SystemTokens)
 	entry := cacheEntry{p.latest[off.TermsIndex], step.Withheld.Chars, step.Withheld.Tokens * scale, step.Verdict.Pruned()}
 	p.sent = append(p.sent, entry)
@@ -135,12 +133,8 @@ func (p *Pruner) bill(i int, step *session.Step, changed *billing.Bill) *billing
 	return changed
 }
 
-// IsRough reports, after a whole run, that the stored results are more than the bills can have
-// held, because something else cut them first. It ignores the odd request, whose usage may be incomplete.
-func (p *Pruner) IsRough() bool {
-	const toleratedShare = 0.05
-	return float64(p.overfull) > toleratedShare*float64(len(p.off))
-}
+// IsRough reports, after a whole run, that the stored results are more than the bills can have held.
+func (p *Pruner) IsRough() bool { return p.gauge.IsRough() }
 
 // read is how much of a request the cache still holds. It is never more than
 // the run with pruning off read, so a miss that nothing explains stays a miss.

@@ -1,6 +1,8 @@
 package whatif
 
 import (
+	"slices"
+
 	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/session"
@@ -13,7 +15,7 @@ type Setup struct {
 	// Owner is equal for the sessions of one agent of one installation, and "" where that is not known.
 	Owner   string
 	Version prune.Version
-	// Routes has one for each of the conversation's models. Unlike a preview's, they say what is really pruned.
+	// Routes has one for each of the conversation's models.
 	Routes []prune.Route
 	// Pruning is what OpenClaw has today.
 	Pruning settings.Pruning
@@ -23,13 +25,12 @@ type Setup struct {
 
 // SetupOf reads the setup of a loaded session.
 func SetupOf(s *session.Session, statement *billing.Statement) Setup {
-	setup := Setup{Outline: s.Outline(statement), Version: s.Conversation.Release.Version, Pruning: s.Config.RealSettings()}
+	setup := Setup{
+		Outline: s.Outline(statement), Version: s.Conversation.Release.Version,
+		Routes: RoutesOf(s), Pruning: s.Config.RealSettings(),
+	}
 	if s.Found.Agent != "" {
 		setup.Owner = s.Found.Installation + "\x00" + s.Found.Agent
-	}
-	for i, route := range s.Routes {
-		route.Eligible = s.Config.Eligible(s.Conversation.Models[i])
-		setup.Routes = append(setup.Routes, route)
 	}
 	if recorded := s.Found.SystemPrompt; recorded != nil {
 		for _, file := range recorded.Files {
@@ -37,6 +38,15 @@ func SetupOf(s *session.Session, statement *billing.Statement) Setup {
 		}
 	}
 	return setup
+}
+
+// RoutesOf returns a session's routes as they really are. Under a preview, its own take every model to be pruned.
+func RoutesOf(s *session.Session) []prune.Route {
+	routes := slices.Clone(s.Routes)
+	for i, model := range s.Conversation.Models {
+		routes[i].Eligible = s.Config.Eligible(model)
+	}
+	return routes
 }
 
 // ForSession returns a run of one loaded session, whose own book is given.

@@ -94,7 +94,7 @@ func candidatesFor(s *Study) *candidates {
 	if !resolved.IsFlag(settings.KeyMode) {
 		base.Mode = settings.ModeCacheTTL
 	}
-	if s.obstacle != "" || base.Mode == settings.ModeOff {
+	if s.obstacle.Exists() || base.Mode == settings.ModeOff {
 		return cs
 	}
 	for _, ttl := range usualTTLs {
@@ -146,7 +146,7 @@ func vary(grid []settings.Pruning, leader settings.Setting, resolved *config.Res
 func (s *Study) refetched() []report.ToolCount {
 	byTool := map[string]int{}
 	for _, one := range s.used {
-		for tool, count := range one.refetched {
+		for tool, count := range one.Refetched {
 			byTool[tool] += count
 		}
 	}

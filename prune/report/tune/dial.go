@@ -7,44 +7,37 @@ import (
 
 // Dial is the choices of one setting, for tuning by hand.
 type Dial struct {
-	Name, Help string
-	Choices    []Choice
-	setting    *setting
+	Name    Name
+	Choices []Choice
 }
 
-// Dials has one for each setting that the options change. The choices that were asked for are among their steps.
-func Dials(asked []Choice) (dials []Dial) {
+// Dials has one for each setting that the options change, but for pruning, which has settings of its own.
+// The choices that were asked for are among their steps.
+func (s *Study) Dials(asked []Choice) (dials []Dial) {
+	s.pricing.Lock()
+	defer s.pricing.Unlock()
+	usual := s.usualChoices(nil)
 	for _, k := range kinds {
-		values := k.steps
-		if values == nil {
-			values = k.usual
-		}
-		choices := k.with(values)
-		for _, choice := range asked {
-			if choice.kind == k && !slices.Contains(choices, choice) {
-				choices = append(choices, choice)
+		choices := k.with(k.steps)
+		for _, c := range slices.Concat(usual, asked) {
+			if c.Name == k.name && !slices.Contains(choices, c) {
+				choices = append(choices, c)
 			}
 		}
-		slices.SortFunc(choices, func(a, b Choice) int { return cmp.Or(cmp.Compare(a.duration, b.duration), a.tokens-b.tokens) })
-		if last := len(dials) - 1; last >= 0 && dials[last].setting == k.setting {
-			dials[last].Choices = append(choices, dials[last].Choices...)
+		slices.SortFunc(choices, func(a, b Choice) int {
+			return cmp.Or(cmp.Compare(a.Duration, b.Duration), a.Tokens-b.Tokens)
+		})
+		if k.name == Pruning || len(choices) == 0 {
+			continue
+		}
+		if i := slices.IndexFunc(dials, func(d Dial) bool { return d.Sets(choices[0]) }); i >= 0 {
+			dials[i].Choices = append(dials[i].Choices, choices...)
 		} else {
-			dials = append(dials, Dial{k.setting.name, k.setting.help, choices, k.setting})
+			dials = append(dials, Dial{k.name, choices})
 		}
 	}
 	return dials
 }
 
 // Sets reports whether a choice is one of the dial's setting, whatever its value.
-func (d Dial) Sets(c Choice) bool { return c.kind.setting == d.setting }
-
-// Position is how a dial shows a choice.
-func (c Choice) Position() string {
-	switch {
-	case c.kind.value != nil:
-		return c.Value()
-	case c.kind.setting == cadence:
-		return "off"
-	}
-	return "on"
-}
+func (d Dial) Sets(c Choice) bool { return c.conflictsWith(Choice{Name: d.Name}) }

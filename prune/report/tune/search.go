@@ -72,8 +72,6 @@ func (s *search) add(t *trial) {
 	}
 }
 
-func (s *search) cost(c *candidate) float64 { return c.Cost }
-
 // isCheaper ignores differences that are only rounding.
 func isCheaper(cost, than float64) bool { return cost < than*(1-1e-9) }
 
@@ -97,11 +95,10 @@ type replay struct {
 }
 
 func (s *Study) newBench(loaded *session.Session) *bench {
-	b := &bench{session: loaded, unpruned: s.Unprune(loaded), contexts: history.Keep(loaded.Contexts()), routes: slices.Clone(loaded.Routes)}
-	for i, model := range loaded.Conversation.Models {
-		b.routes[i].Eligible = s.isTuned(loaded.Config, model)
+	return &bench{
+		session: loaded, unpruned: s.Unprune(loaded), contexts: history.Keep(loaded.Contexts()),
+		routes: s.tunedRoutes(whatif.RoutesOf(loaded), loaded.Conversation.Models),
 	}
-	return b
 }
 
 func (b *bench) newPlayer() *whatif.Pruner {
@@ -190,26 +187,15 @@ func (b *bench) playAll(ctx context.Context, due []*candidate) []replay {
 	return replays
 }
 
-// Effect returns what some pruning settings would add to the cost of all the sessions, against the current ones.
-func (s *Study) Effect(ctx context.Context, pruning settings.Pruning) (float64, error) {
-	cs := newCandidates(s.settings.Settings)
-	tried := cs.add(pruning)
-	found, err := s.search(ctx, cs)
-	if err != nil {
-		return 0, err
-	}
-	return found.cost(tried) - found.cost(found.current), nil
-}
-
 // frontier returns the candidates that no other beats on both cost and loss, least loss first.
 func (s *search) frontier() (frontier []*candidate) {
 	byLoss := slices.SortedStableFunc(slices.Values(s.candidates), func(a, b *candidate) int {
-		return cmp.Or(cmp.Compare(a.Loss(), b.Loss()), cmp.Compare(s.cost(a), s.cost(b)))
+		return cmp.Or(cmp.Compare(a.Loss(), b.Loss()), cmp.Compare(a.Cost, b.Cost))
 	})
 	cheapest := math.Inf(1)
 	for _, c := range byLoss {
 		last := len(frontier) - 1
-		if cost := s.cost(c); cost < cheapest {
+		if cost := c.Cost; cost < cheapest {
 			frontier, cheapest = append(frontier, c), cost
 		} else if cost == cheapest && c.Loss() == frontier[last].Loss() && frontier[last] != s.off && s.distance(c) < s.distance(frontier[last]) {
 			frontier[last] = c
