@@ -24,11 +24,12 @@ func newTune(a *app) *cobra.Command {
 	var interactive bool
 	c := &cobra.Command{
 		Use:   "tune [PATH...]",
-		Short: "Rank what to change, with what each saves and gives up",
-		Long: "Rank what would have lowered the bill, with what each change gives up:\n" +
-			"heartbeats, an idle reset, the window, cache retention and pruning. A pruning\n" +
-			"setting given as a flag is held fixed. Your config is never edited.\n\n" + pathsHelp,
-		Example: "  prunectl tune --demo\n  prunectl tune --demo --option heartbeat-every=4h --format config\n  prunectl tune --demo --interactive",
+		Short: "Plan how to cut the bill, with what each step gives up",
+		Long: "Plan how to cut the bill: changes to heartbeats, models, the cache, pruning, the\n" +
+			"window and resets, priced together and gentlest first. A pruning setting given\n" +
+			"as a flag is held fixed. Your config is never edited.\n\n" + pathsHelp,
+		Example: "  prunectl tune --demo\n  prunectl tune --demo --target 50% --format config\n" +
+			"  prunectl tune --demo --option heartbeat-every=4h\n  prunectl tune --demo --interactive",
 		RunE: func(c *cobra.Command, args []string) error {
 			if err := tune.CheckTogether(o.Asked); err != nil && (interactive || a.format == formatConfig) {
 				return err
@@ -39,11 +40,17 @@ func newTune(a *app) *cobra.Command {
 			return runTune(c.Context(), a, o, args)
 		},
 	}
+	c.Flags().Var(&flagFunc{kind: "share", set: func(text string) error {
+		if err := (*settings.Share)(&o.Target).Set(text); err != nil || o.Target == 0 {
+			return errors.New("must be a share of the bill, such as 50%")
+		}
+		return nil
+	}}, "target", "stop the plan once it saves this much, such as 50%")
 	c.Flags().Var(&flagFunc{kind: "name[=value]", set: func(text string) error {
 		choice, err := tune.ParseChoice(text)
 		o.Asked = append(o.Asked, choice)
 		return err
-	}}, "option", "try an option, such as idle-reset=2h, and add it to --format config; may be repeated")
+	}}, "option", "plan with this option and no others; may be repeated: "+strings.Join(tune.Examples(), ", "))
 	a.completeFrom(c, "option", tune.Examples())
 	c.Flags().Var(&flagFunc{"share", phrase.Threshold(tune.DefaultMaxLoss), func(text string) error {
 		o.MaxLoss = new(float64)
@@ -54,7 +61,18 @@ func newTune(a *app) *cobra.Command {
 	a.priceFlags(c)
 	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatConfig)
+	refuseModelFlag(c)
 	return c
+}
+
+// refuseModelFlag is for a command on past bills, where --model would be taken and change none of them.
+func refuseModelFlag(c *cobra.Command) {
+	flag := c.Flags().Lookup("model")
+	flag.Hidden = true
+	flag.Value = &flagFunc{kind: "model", set: func(string) error {
+		return errors.New("cannot change what was billed; to price another model, " +
+			"run prunectl tune --option model=PROVIDER/MODEL")
+	}}
 }
 
 func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
@@ -63,6 +81,7 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 		return err
 	}
 	var report *tune.Report
+	o.Commands = sessions.commands
 	study, err := tune.Open(ctx, sessions.Many)
 	if err == nil {
 		report, err = study.Report(ctx, o)
@@ -72,17 +91,10 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 		return err
 	}
 	if a.format == formatConfig {
-		// The fragment alone would not say that it rests on little, or changes nothing.
-		a.explain("pruning", strings.Join(append([]string{report.Summary}, report.Notes...), " "))
+		a.explain("note", render.PatchSummary(report))
 		return cmp.Or(a.printPatch(report.Patch, report.Warnings), report.Problem)
 	}
-	return cmp.Or(a.print(report.Warnings, func(p *render.Page) error {
-		if a.format == formatJSON {
-			return render.JSON(p, report)
-		}
-		p.Tune(report)
-		return nil
-	}), report.Problem)
+	return cmp.Or(show(a, report, report.Warnings, render.Tune, render.TuneJSON), report.Problem)
 }
 
 // printPatch keeps standard output to the fragment, so that it can go into a file.
@@ -112,7 +124,7 @@ func runInteractive(ctx context.Context, a *app, o tune.Options, args []string) 
 	if err != nil {
 		return err
 	}
-	s, err := session.Load(study.Example(), study.Configs())
+	s, err := session.Load(study.Examples()[0], study.Configs())
 	if err != nil {
 		return err
 	}

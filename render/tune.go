@@ -1,143 +1,238 @@
 package render
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
+	"time"
 
-	"prunectl/prune"
+	"prunectl/prune/config"
 	"prunectl/prune/phrase"
+	"prunectl/prune/report"
 	"prunectl/prune/report/tune"
+	"prunectl/render/doc"
 )
 
-// Tune writes the ranked list of what to change, and below it the search for pruning settings.
-func (p *Page) Tune(r *tune.Report) {
-	p.facts(phrase.Count(r.AllSessions, "session"), releaseFact(r.Release.Release))
-	p.Line()
-	p.Paragraph(bold(r.Headline), indent)
-	p.notes(Plain, r.PricingNotes)
-	p.ranked(r)
-
-	tried := ""
-	if r.WasSearched {
-		tried = fmt.Sprintf("%s on %s", phrase.Count(r.Candidates, "candidate"), phrase.Count(r.Sessions, "session"))
+// Tune is the plan, then each option alone and the search for pruning settings.
+func Tune(r *tune.Report) *doc.Document {
+	d := &doc.Document{
+		Title: "How to cut the bill",
+		Facts: []string{phrase.Count(r.Sessions, "session"), tunePeriod(r), releaseFact(r.Release.Release)},
 	}
-	p.heading("Pruning", tried)
-	p.Paragraph(plain(r.Summary), indent)
-	for _, change := range r.Changes {
-		p.Paragraph(Span{Accent, change}, indent, indent)
+	d.Add(doc.Answer(tuneAnswer(r)), tuneFigures(r), doc.Say(alreadySet(r)), Basis(&r.Bill))
+	if len(r.Plan.Steps) > 0 && r.Bill.Requests > 0 {
+		d.Add(doc.Heading{Title: "The plan", Aside: "estimates, the gentlest step first"}, waterfall(r))
+		d.Add(doc.Note(planRange(r)))
 	}
-	p.notes(Plain, r.Notes)
-	if r.Advice != tune.Keep {
-		p.Paragraph(dim("--format config prints this for openclaw.json."), indent)
+	if len(r.Plan.Steps) > 0 {
+		d.Add(doc.Verbose(patchBlocks(r.Plan.Patch)...))
 	}
-	if r.Fires {
-		p.choices(r)
-	}
-	if r.WasSearched && len(r.Frontier) > 1 {
-		p.frontier(r)
-	}
-	p.skipped(r.Skipped)
+	d.Add(doc.Brief(obstacles(r.Plan.Patch)...), optionsAlone(r), pruningSearch(r), skippedNotes(r.Skipped, r.Excluded))
+	d.Add(nextAfterTune(r)...)
+	return d
 }
 
-func (p *Page) ranked(r *tune.Report) {
-	if len(r.Ranked) == 0 {
-		return
+func tunePeriod(r *tune.Report) string {
+	first, last := r.First.Format(time.DateOnly), r.Last.Format(time.DateOnly)
+	switch {
+	case r.First.IsZero():
+		return ""
+	case first == last:
+		return first
 	}
-	p.heading("What to change", "estimates on these sessions' bills")
-	labelColumns := 0
-	for _, o := range r.Ranked {
-		labelColumns = max(labelColumns, len(o.Label))
+	return first + " to " + last
+}
+
+func tuneAnswer(r *tune.Report) string {
+	plan, money := &r.Plan, MoneyOf(&r.Bill)
+	switch {
+	case r.Bill.Requests == 0:
+		return "There is no usage on record, so no saving can be estimated."
+	case len(plan.Steps) == 0:
+		return "None of the gentler changes would have cut this bill of " + money.Bill() + " by 2% or more." + drastic(r)
 	}
-	for _, o := range r.Ranked {
-		effect := Span{Good, fmt.Sprintf("saves %s (%s)", r.CostUnit.Format(o.Saving), phrase.Share(o.Share))}
+	changes := phrase.Count(len(plan.Steps), "change")
+	if len(plan.Steps) == 1 {
+		changes = "One change"
+	}
+	bill := "this bill of " + money.Bill()
+	if len(plan.AlreadySet) > 0 {
+		bill = "what is left of " + bill
+	}
+	share := report.ShareOf(plan.Saving, plan.StartCost)
+	var answer string
+	switch {
+	case share <= -0.005:
+		answer = fmt.Sprintf("%s would have raised %s by about %s", changes, bill, phrase.Share(-share))
+	case share < 0.005:
+		return fmt.Sprintf("%s would have made next to no difference to %s.", changes, bill)
+	default:
+		answer = fmt.Sprintf("%s would have cut %s by about %s", changes, bill, phrase.Share(share))
+	}
+	if money.InDollars() {
+		answer += ", to " + Dollars(plan.Cost)
+	}
+	return sentences(answer+".", monthlySaving(r), targetReached(plan))
+}
+
+// drastic names the largest saving among the options that are never a step unasked.
+func drastic(r *tune.Report) string {
+	if len(r.Options) == 0 || r.Options[0].Saving < 0.02*r.Bill.Cost {
+		return ""
+	}
+	best := &r.Options[0]
+	return fmt.Sprintf(" --option %s might save %s, and gives up %s.",
+		best.Choice, MoneyOf(&r.Bill).Part(best.Saving), GivesUp(best))
+}
+
+func savedInAMonth(r *tune.Report) float64 {
+	return r.MonthlyCost * report.ShareOf(r.Plan.Saving, r.Bill.Cost)
+}
+
+func monthlySaving(r *tune.Report) string {
+	if saved := savedInAMonth(r); MoneyOf(&r.Bill).InDollars() && saved >= halfACent {
+		return "At the present rate that saves " + Dollars(saved) + " a month."
+	}
+	return ""
+}
+
+func targetReached(plan *tune.Plan) string {
+	if plan.Target == 0 || plan.ReachesTarget() {
+		return ""
+	}
+	return "That falls short of the target of " + phrase.Threshold(plan.Target) + "."
+}
+
+func tuneFigures(r *tune.Report) doc.Block {
+	plan, money := &r.Plan, MoneyOf(&r.Bill)
+	if r.Bill.Requests == 0 || plan.Saving <= 0 {
+		return nil
+	}
+	figures := doc.Figures{
+		{Label: "The bill", Value: money.Bill()},
+		{Label: "With the plan", Value: money.Amount(plan.Cost), Note: phrase.Count(len(plan.Steps), "step")},
+		{Label: "Saved", Value: phrase.Share(plan.Saving / plan.StartCost), Note: "an estimate", Style: doc.Good},
+	}
+	if money.InDollars() {
+		monthly := doc.Figure{Label: "Saved in a month", Value: Dollars(savedInAMonth(r)), Note: "at the present rate"}
+		figures = append(figures, monthly)
+	}
+	return figures
+}
+
+func alreadySet(r *tune.Report) string {
+	var names []string
+	for _, choice := range r.Plan.AlreadySet {
+		names = append(names, choice.String())
+	}
+	if names == nil {
+		return ""
+	}
+	return fmt.Sprintf("Your config already has %s, which some of these bills predate. With that they come to %s, "+
+		"where the plan starts.", phrase.List(names), MoneyOf(&r.Bill).Amount(r.Plan.StartCost))
+}
+
+func waterfall(r *tune.Report) doc.Block {
+	w := doc.Waterfall{StartLabel: "now", EndLabel: "with the plan", Start: r.Plan.StartCost, Format: MoneyOf(&r.Bill).Amount}
+	for i := range r.Plan.Steps {
+		step := &r.Plan.Steps[i]
+		label, note := step.Choice.String(), "Gives up "+GivesUp(step)+"."
+		if step.Choice.Model.ID != "" {
+			label = string(step.Choice.Name)
+		}
+		w.Steps = append(w.Steps, doc.Step{Label: label, Change: -step.Saving, Note: note})
+	}
+	return w
+}
+
+// planRange speaks only where the ends of the range are far enough apart to change a decision.
+func planRange(r *tune.Report) string {
+	plan, money := &r.Plan, MoneyOf(&r.Bill)
+	if plan.High-plan.Low < 0.05*plan.StartCost {
+		return ""
+	}
+	return fmt.Sprintf("By how well the cache does, the plan may come to between %s and %s.",
+		money.Amount(plan.Low), money.Amount(plan.High))
+}
+
+func patchBlocks(patch config.Patch) []doc.Block {
+	blocks := []doc.Block{doc.Heading{Title: "How to apply it"}}
+	var fragment bytes.Buffer
+	if json.Indent(&fragment, patch.Config, "", "  ") == nil && fragment.String() != "{}" {
+		blocks = append(blocks, doc.Say("Merge this into openclaw.json:"), doc.Code{Language: "json", Text: fragment.String()})
+	}
+	if len(patch.Commands) > 0 {
+		blocks = append(blocks, doc.Say("Run:"), doc.Code{Language: "sh", Text: strings.Join(patch.Commands, "\n")})
+	}
+	for _, note := range patch.Notes {
+		blocks = append(blocks, doc.Note(note))
+	}
+	return blocks
+}
+
+// obstacles say which of the options that were asked for cannot be written down.
+func obstacles(patch config.Patch) (blocks []doc.Block) {
+	for _, obstacle := range patch.Obstacles {
+		blocks = append(blocks, doc.Item(doc.Warn.Span("!"), obstacle))
+	}
+	return blocks
+}
+
+func optionsAlone(r *tune.Report) doc.Block {
+	money, bars := MoneyOf(&r.Bill), doc.Bars{Full: r.Bill.Cost}
+	for i := range r.Options {
+		o := &r.Options[i]
+		bar := doc.Bar{Label: o.Choice.String(), Value: o.Saving, Style: doc.Good, Figures: money.Figures(o.Saving)}
 		if o.Saving < 0 {
-			effect = Span{Bad, fmt.Sprintf("costs %s (%s) more", r.CostUnit.Format(-o.Saving), phrase.Share(-o.Share))}
+			bar.Value, bar.Style = -o.Saving, doc.Bad
 		}
-		label, givesUp := bold(padEnd(o.Label, labelColumns+gutter)), "gives up: "+o.GivesUp
-		if gutter+width(label.Text+effect.Text+"  "+Inert(o.Certainty)) <= p.Width {
-			p.Line(indent, label, effect, dim("  "+o.Certainty))
-		} else {
-			p.Line(indent, label, effect)
-			givesUp += " (" + o.Certainty + ")"
-		}
-		p.Paragraph(plain(givesUp), indent, indent)
+		bar.Note = fmt.Sprintf("Gives up %s. %s.", GivesUp(o), phrase.Capital(certainty(o, money)))
+		bars.Rows = append(bars.Rows, bar)
 	}
-	p.Paragraph(dim("--option NAME[=VALUE] tries any value; with --format config it prints it."), indent)
+	if len(bars.Rows) == 0 {
+		return nil
+	}
+	return doc.Verbose(doc.Heading{Title: "What each option saves alone", Aside: "these overlap, so do not add them"}, bars)
 }
 
-func (p *Page) choices(r *tune.Report) {
-	p.heading("Pruning compared", "costs are estimates; loss is tool output withheld")
-	row := func(name Span, point tune.Point) []Span {
-		against := Span{Dim, "–"}
-		if change := point.AgainstOff; change < 0 {
-			against = Span{Good, phrase.Percent(change)}
-		} else if change > 0 {
-			against = Span{Bad, "+" + phrase.Percent(change)}
-		}
-		overflows := ""
-		if point.Overflows {
-			overflows = "overflows"
-		}
-		return []Span{
-			name, plain(r.CostUnit.Format(*point.Cost)), against, plain(phrase.Percent(point.Loss)),
-			plain(phrase.Percent(point.PeakLoss)), plain(phrase.Int(point.Rounds)), plain(phrase.Int(point.Refetches)), {Bad, overflows},
-		}
+func nextAfterTune(r *tune.Report) []doc.Block {
+	plan := &r.Plan
+	if len(plan.Steps) == 0 || plan.Saving <= 0 && r.Bill.Requests > 0 {
+		return []doc.Block{doc.Gap{}, doc.Command{Why: "To see where the money goes", Line: r.Commands.OnAll("cost")}}
 	}
-	rows := [][]Span{row(plain("off"), r.Off), row(plain("current"), r.Current), row(bold("recommended"), r.Recommended)}
-	for _, point := range r.TTLs {
-		rows = append(rows, row(plain("ttl "+prune.FormatDuration(point.ContextPruning.Settings.TTL)), point))
+	var flags []string
+	if plan.WasAsked {
+		for _, choice := range plan.Choices() {
+			flags = append(flags, "--option="+choice.String())
+		}
+	} else {
+		// The plan stops at the first step that reaches a target, so this one takes all of it and no more.
+		wholeSaving := float64(int(100*plan.Saving/plan.StartCost)) / 100
+		flags = []string{"--target=" + phrase.Threshold(cmp.Or(plan.Target, wholeSaving))}
 	}
-	p.table([]column{{}, {"cost", right}, {"vs off", right}, {"loss", right}, {"peak", right}, {"rounds", right}, {"refetches", right}, {align: text}}, rows)
+	return []doc.Block{
+		doc.Gap{},
+		doc.ScreenOnly(doc.Command{
+			Why: "To get its config", Line: r.Commands.OnAll("tune", slices.Concat(flags, []string{"--format=config"})...),
+		}),
+		doc.Note("Some days after you apply it, prunectl cost --compare DATE shows what it really saved."),
+	}
 }
 
-func (p *Page) frontier(r *tune.Report) {
-	marked := []struct {
-		point tune.Point
-		sign  Span
-	}{{r.Off, bold("O")}, {r.Current, Span{Warn, "C"}}, {r.Recommended, Span{Good, "R"}}}
-	lowest, highest, mostLoss := *r.Frontier[len(r.Frontier)-1].Cost, max(*r.Off.Cost, *r.Current.Cost), r.Current.Loss
-	for _, point := range append(r.Frontier[:len(r.Frontier):len(r.Frontier)], r.Recommended) {
-		highest, mostLoss = max(highest, *point.Cost), max(mostLoss, point.Loss)
+// PatchSummary says what the output of --format config rests on, since a fragment alone would not.
+func PatchSummary(r *tune.Report) string {
+	if !r.Plan.WasAsked && r.Plan.Target == 0 {
+		return sentences(PruningAdvice(r), sentences(PruningNotes(r)...),
+			"This is only the advice on pruning; --target or --option prints a plan.")
 	}
-	label := r.CostUnit.Format
-	axis := max(len(label(highest)), len(label(lowest))) + 2
-	columns := max(10, min(p.Width, widestProse)-axis-6)
-
-	var grid [chartRows][]Span
-	for row := range grid {
-		grid[row] = make([]Span, columns+len(marked))
-	}
-	plot := func(point tune.Point, sign Span) {
-		row := grid[int(math.Round((*point.Cost-lowest)/(highest-lowest)*(chartRows-1)))]
-		column := int(math.Round(point.Loss / mostLoss * float64(columns-1)))
-		for sign.Text != "•" && row[column].Text != "" && row[column].Text != "•" {
-			column++ // Marks that coincide stand side by side.
+	summary := []string{tuneAnswer(r)}
+	for i := range r.Plan.Steps {
+		if step := &r.Plan.Steps[i]; r.Bill.Requests > 0 {
+			summary = append(summary, fmt.Sprintf("%s gives up %s.", step.Choice, GivesUp(step)))
 		}
-		row[column] = sign
 	}
-	for _, point := range r.Frontier {
-		plot(point, Span{Accent, "•"})
-	}
-	for _, m := range marked {
-		plot(m.point, m.sign)
-	}
-
-	p.heading("Cost against loss", "• frontier  O off  C current  R recommended")
-	for row := chartRows - 1; row >= 0; row-- {
-		line := canvas{dim(spaces(axis) + " │")}
-		if row == 0 || row == chartRows-1 {
-			line[0].Text = fmt.Sprintf("%*s ┤", axis, label(lowest+(highest-lowest)*float64(row)/(chartRows-1)))
-		}
-		for _, cell := range grid[row] {
-			if cell.Text == "" {
-				cell = plain(" ")
-			}
-			line.put(cell.Style, cell.Text)
-		}
-		p.Line(line.trimmed()...)
-	}
-	end := phrase.Percent(mostLoss) + " loss"
-	p.Line(dim(spaces(axis+1) + "└" + strings.Repeat("─", columns)))
-	p.Line(dim(spaces(axis+2) + "0%" + spaces(columns-2-len(end)) + end))
+	return sentences(summary...)
 }

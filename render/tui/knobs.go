@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ type knob struct {
 }
 
 // knobsFor returns the settings that the release can vary, a switch for each of the largest tools, and the options.
-func knobsFor(s *session.Session, asked []tune.Choice) (knobs []knob) {
+func knobsFor(s *session.Session, dials []tune.Dial) (knobs []knob) {
 	for _, setting := range settings.All {
 		if setting.Steps != nil && setting.IsIn(s.Conversation.Release) {
 			knobs = append(knobs, settingKnob(setting.Through(s.Config.Settings)))
@@ -38,7 +39,7 @@ func knobsFor(s *session.Session, asked []tune.Choice) (knobs []knob) {
 	for _, tool := range largestTools(s) {
 		knobs = append(knobs, denyKnob(tool.Tool))
 	}
-	for _, dial := range tune.Dials(asked) {
+	for _, dial := range dials {
 		knobs = append(knobs, optionKnob(dial))
 	}
 	return knobs
@@ -84,13 +85,20 @@ func denyKnob(tool string) knob {
 	}
 }
 
+func dialPosition(c tune.Choice) string {
+	if c.Name == tune.HeartbeatOff {
+		return "off"
+	}
+	return cmp.Or(c.Model.ID, c.Value(), "on")
+}
+
 // optionKnob starts at "as is", left of the dial's choices.
 func optionKnob(dial tune.Dial) knob {
 	return knob{
-		group: optionGroup, name: dial.Name, help: dial.Help,
+		group: optionGroup, name: string(dial.Name), help: "prunectl tune --option " + dial.Choices[0].String(),
 		show: func(c chosen) string {
 			if i := slices.IndexFunc(c.options, dial.Sets); i >= 0 {
-				return c.options[i].Position()
+				return dialPosition(c.options[i])
 			}
 			return "as is"
 		},

@@ -29,20 +29,18 @@ type Model struct {
 	knobs         []knob
 	selected      int
 
-	// report and tally are of the open session, and savings of the chosen options on all.
-	report  *simulate.Report
-	tally   whatif.Tally
-	savings []tune.Option
-	// priced is what the chosen pruning adds to the bill of all the sessions. It is nil while that is worked out.
+	// report and tally are of the open session.
+	report *simulate.Report
+	tally  whatif.Tally
+	// priced is the plan of all that is chosen, on all the sessions. It is nil while that is worked out.
 	priced *priceDone
 	// found is the search's result once it has come; wanted says that the user is waiting for it.
 	found  *searchDone
 	wanted bool
 	status string
 
-	// background ends with the screen, and stopPricing ends the pricing that is under way.
-	background  context.Context
-	stopPricing context.CancelFunc
+	// background ends with the screen.
+	background context.Context
 
 	terminal render.Terminal
 	height   int
@@ -65,18 +63,18 @@ type searchDone struct {
 
 type priceDone struct {
 	chosen chosen
-	added  float64
-	err    error
+	plan   tune.Plan
 }
 
 // New returns the screen for some sessions, with one of them open.
 func New(study *tune.Study, open *session.Session, options tune.Options, color bool) *Model {
 	m := &Model{
-		study: study, session: open, player: study.Unprune(open).NewPruner(), options: options, knobs: knobsFor(open, options.Asked),
-		start: chosen{pruning: open.Config.Settings}, priced: &priceDone{}, background: context.Background(), stopPricing: func() {},
+		study: study, session: open, player: study.Unprune(open).NewPruner(), options: options, knobs: knobsFor(open, study.Dials(options.Asked)),
+		start: chosen{pruning: open.Config.Settings}, background: context.Background(),
 		terminal: render.Terminal{Color: color},
 	}
 	m.show(chosen{m.start.pruning, options.Asked})
+	m.priced = new(m.price(m.chosen))
 	return m
 }
 
@@ -96,12 +94,12 @@ func (m *Model) Run(ctx context.Context, in io.Reader, out io.Writer) (*config.P
 	case m.ending == interrupted:
 		return nil, context.Canceled
 	}
-	return new(m.study.Patch(m.chosen.pruning, m.chosen.options)), nil
+	return new(m.price(m.chosen).plan.Patch), nil
 }
 
-// show works out what is quick: the open session, and the options.
+// show works out what is quick: the open session.
 func (m *Model) show(c chosen) {
-	m.chosen, m.scroll, m.savings = c, position{}, nil
+	m.chosen, m.scroll = c, position{}
 	report, err := simulate.Run(m.session, simulate.Options{Settings: c.pruning, Texts: simulate.LargestTexts})
 	if err != nil {
 		m.status = err.Error()
@@ -110,29 +108,16 @@ func (m *Model) show(c chosen) {
 		m.report = report
 	}
 	m.tally = m.player.Play(m.session.Contexts(), c.pruning, nil)
-	for _, choice := range c.options {
-		m.savings = append(m.savings, m.study.Try(choice))
-	}
 }
 
-// choose shows a choice, and starts to price its pruning on all the sessions.
+// choose shows a choice, and starts to price it on all the sessions.
 func (m *Model) choose(c chosen) tea.Cmd {
-	isSamePruning := reflect.DeepEqual(c.pruning, m.chosen.pruning)
 	m.show(c)
-	if isSamePruning {
-		return nil
-	}
-	m.stopPricing()
-	ctx, stop := context.WithCancel(m.background)
-	m.priced, m.stopPricing = nil, stop
-	return func() tea.Msg {
-		added, err := m.study.Effect(ctx, c.pruning)
-		if ctx.Err() != nil {
-			return nil
-		}
-		return priceDone{c, added, err}
-	}
+	m.priced = nil
+	return func() tea.Msg { return m.price(c) }
 }
+
+func (m *Model) price(c chosen) priceDone { return priceDone{c, m.study.Price(c.pruning, c.options)} }
 
 // Init starts the search.
 func (m *Model) Init() tea.Cmd {
@@ -148,7 +133,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.terminal.Width, m.height, m.scroll.line = msg.Width, msg.Height, 0
 	case priceDone:
-		if reflect.DeepEqual(msg.chosen.pruning, m.chosen.pruning) {
+		if reflect.DeepEqual(msg.chosen, m.chosen) {
 			m.priced = &msg
 		}
 	case searchDone:
@@ -205,8 +190,8 @@ func (m *Model) takeRecommendation() tea.Cmd {
 	case m.found.err != nil:
 		m.status = m.found.err.Error()
 	default:
-		m.status = m.found.report.Summary
-		return m.choose(chosen{m.found.report.Settings, m.chosen.options})
+		m.status = render.PruningAdvice(m.found.report)
+		return m.choose(chosen{m.found.report.Pruning.Settings, m.chosen.options})
 	}
 	return nil
 }

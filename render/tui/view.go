@@ -163,40 +163,22 @@ func (m *Model) costs(p *render.Page) {
 	row := func(name, text string) {
 		p.Paragraph(render.Span{Text: text}, render.Span{Style: render.Bold, Text: "  " + name + "  "})
 	}
-	if m.study.Sessions() > 1 {
-		p.Line(dim("All " + phrase.Count(m.study.Sessions(), "session")))
-		if bill := m.study.BaseCost(); bill > 0 {
-			row("bill", m.study.Unit().Format(bill)+", as recorded")
-		}
-		row("cost", m.costOfAll())
-	}
+	p.Line(dim("All " + phrase.Count(m.study.Sessions(), "session") + ", with all that is chosen"))
+	row("cost", m.costOfAll())
 	p.Line(dim("This session, replayed"))
 	row("cost", m.cost())
 	row("loss", fmt.Sprintf("%s, peak %s; refetches %s", phrase.Percent(m.tally.Loss()), phrase.Percent(m.tally.PeakLoss), phrase.Int(m.tally.Refetches)))
-	if len(m.savings) > 0 {
-		p.Line(dim("Each option alone, on a bill of " + m.study.Unit().Format(m.study.BaseCost())))
-	}
-	for _, o := range m.savings {
-		row(o.Label, m.effectOf(o))
-	}
-}
-
-func (m *Model) effectOf(o tune.Option) string {
-	switch {
-	case o.Saving > 0:
-		return "saves " + phrase.Share(o.Share)
-	case o.Saving < 0:
-		return "costs " + phrase.Share(-o.Share) + " more"
-	}
-	return "saves nothing"
 }
 
 // help is what the selected option gives up, or else what the selected knob does.
 func (m *Model) help() string {
 	selected := m.knobs[m.selected]
-	for i, choice := range m.chosen.options {
-		if only := (chosen{m.start.pruning, []tune.Choice{choice}}); selected.show(only) != selected.show(m.start) {
-			return "Gives up: " + m.savings[i].GivesUp
+	if m.priced == nil {
+		return selected.help
+	}
+	for _, step := range m.priced.plan.Steps {
+		if only := (chosen{m.start.pruning, []tune.Choice{step.Choice}}); selected.show(only) != selected.show(m.start) {
+			return "Gives up " + render.GivesUp(&step)
 		}
 	}
 	return selected.help
@@ -204,19 +186,17 @@ func (m *Model) help() string {
 
 const noUsage = "no usage on record"
 
-// costOfAll compares two replays. It is not taken off the bill, which other settings may have run up.
 func (m *Model) costOfAll() string {
+	money := render.MoneyOf(m.study.Bill())
 	switch {
-	case m.study.BaseCost() == 0:
+	case m.study.Bill().Requests == 0:
 		return noUsage
 	case m.priced == nil:
 		return "working it out…"
-	case m.priced.err != nil:
-		return m.priced.err.Error()
-	case m.priced.added < 0:
-		return "replays " + m.study.Unit().Format(-m.priced.added) + " below now"
-	case m.priced.added > 0:
-		return "replays " + m.study.Unit().Format(m.priced.added) + " above now"
+	case m.priced.plan.Saving > 0:
+		return "saves " + money.Part(m.priced.plan.Saving)
+	case m.priced.plan.Saving < 0:
+		return "costs " + money.Part(-m.priced.plan.Saving) + " more"
 	}
 	return "the same as now"
 }
@@ -228,7 +208,7 @@ func (m *Model) cost() string {
 	}
 	const leastShown = 0.0005
 	if change := cost/off - 1; math.Abs(change) >= leastShown {
-		return fmt.Sprintf("~%s, %+.1f%% against off", m.study.Unit().Format(cost), change*100)
+		return fmt.Sprintf("~%s, %+.1f%% against off", render.MoneyOf(m.study.Bill()).Amount(cost), change*100)
 	}
-	return "~" + m.study.Unit().Format(cost) + ", the same as off"
+	return "~" + render.MoneyOf(m.study.Bill()).Amount(cost) + ", the same as off"
 }

@@ -1,0 +1,193 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"prunectl/prune"
+	"prunectl/prune/phrase"
+	"prunectl/prune/report/tune"
+	"prunectl/render/doc"
+)
+
+// pruningSearch is in the default view where pruning is a step, or is all that was asked about.
+// Otherwise one line stands for it.
+func pruningSearch(r *tune.Report) doc.Block {
+	p := &r.Pruning
+	blocks := []doc.Block{doc.Heading{Title: "Pruning", Aside: searchedOn(p)}, doc.Say(PruningAdvice(r))}
+	for _, change := range p.Changes {
+		text := change.Key + " " + cmp.Or(change.From, "none") + " → " + change.To
+		blocks = append(blocks, doc.Item(doc.Accent.Span("·"), text))
+	}
+	var notes []doc.Block
+	for _, note := range PruningNotes(r) {
+		notes = append(notes, doc.Note(note))
+	}
+	details := slices.Concat([]doc.Block{pruningCompared(r)}, notes)
+
+	choices := r.Plan.Choices()
+	isStep := slices.ContainsFunc(choices, func(c tune.Choice) bool { return c.Name == tune.Pruning })
+	switch {
+	case isStep && len(choices) == 1:
+		return doc.Group(doc.Group(blocks...), doc.Group(details...), doc.Verbose(tradeOffs(r)))
+	case isStep && !r.Plan.WasAsked:
+		return doc.Group(doc.Group(blocks...), doc.Verbose(details...), doc.Verbose(tradeOffs(r)))
+	}
+	whole := doc.Verbose(slices.Concat(blocks, details, []doc.Block{tradeOffs(r)})...)
+	if r.Plan.WasAsked || r.Bill.Requests == 0 {
+		return whole
+	}
+	return doc.Group(doc.Brief(doc.Gap{}, doc.Say(PruningAdvice(r))), whole)
+}
+
+func searchedOn(p *tune.PruningReport) string {
+	if p.Obstacle.Exists() {
+		return ""
+	}
+	return fmt.Sprintf("%s tried on %s", phrase.Count(p.Candidates, "setting"), phrase.Count(p.Sessions, "session"))
+}
+
+// PruningAdvice is the recommendation for the pruning settings, in a sentence or two.
+func PruningAdvice(r *tune.Report) string {
+	p, money := &r.Pruning, MoneyOf(&r.Bill)
+	const worthNaming = 0.005
+	switch {
+	case p.Obstacle.Exists():
+		return pruningObstacle(p.Obstacle)
+	case p.Advice == tune.Keep:
+		return whyKeep(p)
+	case p.Recommended.Cost != nil && *p.Recommended.Cost > *p.Current.Cost:
+		return "The pruning settings withhold more than --max-loss allows. The cheapest that do not are below."
+	case p.Saving < worthNaming*r.Bill.Cost && p.Advice == tune.SwitchOff:
+		return "Pruning saves nothing here, so you can switch it off."
+	case p.Saving < worthNaming*r.Bill.Cost:
+		return "Other pruning settings would do better than the present ones, but no better than these bills."
+	case p.Advice == tune.SwitchOff:
+		return "Pruning costs more than it saves here. Switching it off alone saves about " + money.Part(p.Saving) + "."
+	}
+	return fmt.Sprintf("Other pruning settings alone save about %s. Tool output withheld goes from %s to %s.",
+		money.Part(p.Saving), phrase.Share(p.Current.Loss), phrase.Share(p.Recommended.Loss))
+}
+
+func pruningObstacle(o tune.Obstacle) string {
+	switch {
+	case o.IsIneligible:
+		return "Pruning settings have no effect: " + neverPruned(o.Model.String(), o.Runtime) + "."
+	case o.IsServerSide:
+		return "Pruning settings have no effect: with an Anthropic API key, this release leaves clearing to the server."
+	}
+	return "No session can show what pruning would save. In the latest, " + flawWords[o.Flaw] + "."
+}
+
+var flawWords = map[tune.Flaw]string{
+	tune.NoRequests:    "there is no request to a model",
+	tune.NeverPruned:   "no model is both in use and pruned by OpenClaw",
+	tune.NoUsage:       "there is no usage on record",
+	tune.Rough:         "the stored tool results are more than the bills can have held",
+	tune.MostlyRepeats: "most of it repeats an older session, as a fork does",
+	tune.OtherRelease:  "it is from another release; --engine puts all sessions on one",
+}
+
+func whyKeep(p *tune.PruningReport) string {
+	switch p.KeepReason {
+	case tune.NothingToTry:
+		return "With --mode off there are no pruning settings to try."
+	case tune.NeverFires:
+		return "Your pruning settings are fine: pruning never fires on these sessions, under any that were tried."
+	case tune.DoesNotFireNow:
+		return "Your pruning settings are fine: pruning does not fire now, and would not safely save 2% if it did."
+	case tune.LosesTooMuch:
+		return "Pruning withholds more than " + phrase.Threshold(p.MaxLoss) +
+			" of tool output, but no settings that withhold less would safely save."
+	}
+	return "Your pruning settings are fine: no others would safely save 2%."
+}
+
+// PruningNotes qualify the advice.
+func PruningNotes(r *tune.Report) []string {
+	p, money, notes := &r.Pruning, MoneyOf(&r.Bill), []string{}
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	add(p.Obstacle.FormerSessions > 0, "That goes by the model in use. It leaves out %s on a provider that is pruned "+
+		"but no longer in use.", phrase.Count(p.Obstacle.FormerSessions, "session"))
+	add(p.Advice != tune.Keep && p.Sessions > 1, "The advice saves in %s of %s, and costs more in %s.",
+		phrase.Int(p.Recommended.Saves), phrase.Count(p.Sessions, "session"), phrase.Int(p.Recommended.Costs))
+	if p.IsFarFromBill {
+		add(true, "The present settings would cost %s, but the bills come to %s: these sessions ran with other "+
+			"settings, or the estimate is off.", money.Amount(*p.Current.Cost), money.Amount(p.BilledCost))
+	}
+	add(p.FewSessions > 0, "Pruning fires in only %s, which is too little evidence to change more than mode and ttl.",
+		phrase.Count(p.FewSessions, "session"))
+	add(p.Forgone > 0, "--max-loss %s holds back a further %s, which would withhold %s.",
+		phrase.Threshold(p.MaxLoss), money.Part(p.Forgone), phrase.Percent(p.ForgoneLoss))
+	add(p.OffOverflows, "Switching pruning off would be cheaper, but would let a request outgrow the window.")
+	add(p.IsAssumed, "No config was found, so the present settings are taken to be the defaults with pruning on; "+
+		"--config gives yours.")
+	return notes
+}
+
+func pruningCompared(r *tune.Report) doc.Block {
+	p := &r.Pruning
+	if !p.Fires {
+		return nil
+	}
+	table := pointsTable("")
+	add := func(name doc.Span, point tune.Point) { table.Rows = append(table.Rows, pointRow(r, name, point)) }
+	add(doc.Plain.Span("off"), p.Off)
+	add(doc.Plain.Span("present"), p.Current)
+	add(doc.Bold.Span("advised"), p.Recommended)
+	for _, point := range p.TTLs {
+		add(doc.Plain.Span("ttl "+prune.FormatDuration(point.ContextPruning.Settings.TTL)), point)
+	}
+	return doc.Group(doc.Gap{}, table)
+}
+
+// tradeOffs are the settings that none beats on both cost and loss, thinned out evenly.
+func tradeOffs(r *tune.Report) doc.Block {
+	const mostShown = 8
+	points := r.Pruning.Frontier
+	if r.Pruning.Obstacle.Exists() || len(points) < 2 {
+		return nil
+	}
+	table, shown := pointsTable("ttl"), min(mostShown, len(points))
+	for i := range shown {
+		point := points[i*(len(points)-1)/(shown-1)]
+		name := "off"
+		if settings := point.ContextPruning.Settings; settings.On() {
+			name = prune.FormatDuration(settings.TTL)
+		}
+		table.Rows = append(table.Rows, pointRow(r, doc.Plain.Span(name), point))
+	}
+	return doc.Group(doc.Heading{Title: "Best trade-offs", Aside: "--format json has all their settings"}, table)
+}
+
+func pointsTable(first string) doc.Table {
+	table := doc.Table{Columns: []doc.Column{{Title: first}}}
+	for _, title := range []string{"cost", "vs off", "withheld", "at worst", "prunes", "fetched again"} {
+		table.Columns = append(table.Columns, doc.Column{Title: title, Fit: doc.Right})
+	}
+	table.Columns = append(table.Columns, doc.Column{Fit: doc.Wrap})
+	return table
+}
+
+func pointRow(r *tune.Report, name doc.Span, point tune.Point) []doc.Span {
+	against, overflows := doc.Dim.Span("–"), ""
+	if change := point.AgainstOff; change < 0 {
+		against = doc.Good.Span(phrase.Percent(change))
+	} else if change > 0 {
+		against = doc.Bad.Span("+" + phrase.Percent(change))
+	}
+	if point.Overflows {
+		overflows = "overflows"
+	}
+	plain := doc.Plain.Span
+	return []doc.Span{
+		name, plain(MoneyOf(&r.Bill).Amount(*point.Cost)), against, plain(phrase.Percent(point.Loss)),
+		plain(phrase.Percent(point.PeakLoss)), plain(phrase.Int(point.Rounds)), plain(phrase.Int(point.Refetches)),
+		doc.Bad.Span(overflows),
+	}
+}

@@ -1,0 +1,115 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"prunectl/prune"
+	"prunectl/prune/phrase"
+	"prunectl/prune/report/tune"
+	"prunectl/prune/store"
+)
+
+// GivesUp says what a step costs the agent, side effects included, in the user's own figures.
+// It completes "gives up".
+func GivesUp(step *tune.Step) string {
+	if !step.ChangesAnything() {
+		return "nothing, and would have changed nothing here"
+	}
+	return strings.Join(append([]string{ownEffect(step)}, sideEffects(step)...), "; ")
+}
+
+func ownEffect(step *tune.Step) string {
+	before, after, choice := &step.Before, &step.After, step.Choice
+	foundWork := func(withWork, of int) string {
+		return fmt.Sprintf("%s of %s found something to do", phrase.Int(withWork), phrase.Int(of))
+	}
+	dropped, droppedWithWork := before.Heartbeats-after.Heartbeats, before.HeartbeatsWithWork-after.HeartbeatsWithWork
+	switch choice.Name {
+	case tune.Retention:
+		if choice.IsLongRetention() {
+			return "nothing: the prompt cache lives an hour, and costs more to write"
+		}
+		return "nothing: the prompt cache lives five minutes, and costs less to write"
+	case tune.HeartbeatIsolated:
+		return "the conversation, for heartbeats (" + foundWork(after.IsolatedWithWork, after.Isolated) + ")"
+	case tune.HeartbeatLight:
+		return "the workspace files, for " + phrase.Count(after.Lightened, "heartbeat")
+	case tune.HeartbeatEvery:
+		return fmt.Sprintf("promptness: %s fewer (%s)", phrase.Count(dropped, "heartbeat"), foundWork(droppedWithWork, dropped))
+	case tune.HeartbeatOff:
+		return "all heartbeats (" + foundWork(droppedWithWork, dropped) + ")"
+	case tune.Pruning:
+		if after.WithheldChars <= before.WithheldChars {
+			return "nothing: the model sees no less"
+		}
+		return prunedAway(step)
+	case tune.Window:
+		return "detail, in " + phrase.Count(after.Compactions, "compaction") + " for " + phrase.Int(before.Compactions)
+	case tune.IdleReset:
+		return fmt.Sprintf("the whole conversation, %s, after %s without a message from you",
+			phrase.Times(after.Resets), prune.FormatDuration(choice.Duration))
+	}
+	return fmt.Sprintf("some judgement: %s on %s", movedTurns(step), choice.Model)
+}
+
+func movedTurns(step *tune.Step) string {
+	noun := "turn"
+	switch step.Choice.Name {
+	case tune.HeartbeatModel:
+		noun = "heartbeat"
+	case tune.CronModel:
+		noun = "cron run"
+	case tune.SubagentModel:
+		noun = "sub-agent turn"
+	}
+	return phrase.Count(max(0, step.After.MovedTurns-step.Before.MovedTurns), noun)
+}
+
+func prunedAway(step *tune.Step) string {
+	return fmt.Sprintf("%s of old tool output, and %s on the worst request",
+		phrase.Share(step.After.Loss()), phrase.Share(step.After.PeakLoss))
+}
+
+// sideEffects are what a step loses beyond its purpose.
+func sideEffects(step *tune.Step) (effects []string) {
+	const notableLoss = 0.01
+	before, after := &step.Before, &step.After
+	prunesMore := after.WithheldChars > before.WithheldChars && after.Loss() >= before.Loss()+notableLoss
+	if prunesMore && step.Choice.Name != tune.Pruning {
+		effects = append(effects, "pruning then withholds "+prunedAway(step))
+	}
+	if capped := after.CappedResults - before.CappedResults; capped > 0 {
+		effects = append(effects, fmt.Sprintf("the ends of %s, cut to %s chars",
+			phrase.Count(capped, "large tool result"), phrase.Int(after.CapChars)))
+	}
+	if more := after.Compactions - before.Compactions; more > 0 && step.Choice.Name != tune.Window {
+		effects = append(effects, "detail, in "+phrase.Count(more, "more compaction"))
+	}
+	if tooLarge := after.Overflows - before.Overflows; tooLarge > 0 {
+		effects = append(effects, phrase.Count(tooLarge, "request")+" would not fit the model's window")
+	}
+	return effects
+}
+
+// hasRange reports whether the ends of a step's range read differently.
+func hasRange(step *tune.Step, money Money) bool {
+	return money.Amount(step.Low) != money.Amount(step.High)
+}
+
+// certainty says how sure the estimate for an option is.
+func certainty(step *tune.Step, money Money) string {
+	words := "close estimate"
+	switch name := step.Choice.Name; {
+	case name == tune.Window:
+		words = "rough estimate"
+	case hasRange(step, money):
+		words = "the bill would be " + money.Amount(step.Low) + " to " + money.Amount(step.High)
+	case name == tune.HeartbeatOff, name == tune.HeartbeatEvery:
+		words = "mostly recorded cost"
+	}
+	if step.Session != "" {
+		words += "; mostly in session " + store.ShortID(step.Session)
+	}
+	return words
+}
