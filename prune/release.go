@@ -121,7 +121,7 @@ var july = Release{
 var august = Release{
 	Name:                  "2026.8",
 	FixedThresholds:       true,
-	KeptTokens:            12_000,
+	KeptTokens:            16_000,
 	JobsCommand:           "automations",
 	Scale:                 jstext.September,
 	countsAssistantImages: true,

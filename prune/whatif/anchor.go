@@ -60,40 +60,6 @@ func (s *subject) surprise(i int) float64 {
 	return surplus
 }
 
-// chances say, for each reach, how often a model's turns really read what is expected of them.
-type chances [intoHistory + 1]chance
-
-type chance struct{ tries, hits float64 }
-
-// likely is the chance of a hit. Few tries leave it near the share that real turns have on a live cache.
-func (c chance) likely() float64 {
-	const usual, weight = 0.9, 2
-	return (c.hits + weight*usual) / (c.tries + weight)
-}
-
-// lowest is two standard errors below that.
-func (c chance) lowest() float64 {
-	p := c.likely()
-	return max(0, p-2*math.Sqrt(p*(1-p)/(c.tries+3)))
-}
-
-func (r *Run) learnChances() {
-	r.chances = map[string]*chances{}
-	for _, m := range r.timeline {
-		s := m.subject
-		b, expected := &s.Bills[m.bill], s.anchors[m.bill].expected
-		if r.chances[b.Model.Name] == nil {
-			r.chances[b.Model.Name] = &chances{}
-		}
-		if c := &r.chances[b.Model.Name][expected.reach]; b.OpensTurn {
-			c.tries++
-			if s.surprise(m.bill) >= 0 {
-				c.hits++
-			}
-		}
-	}
-}
-
 // A difference is what a trial adds to the cost of one session. Its range goes so much below and above that.
 type difference struct {
 	cost, below, above float64
@@ -153,11 +119,11 @@ func (s *subject) addRequest(d *difference, i int, found read) {
 		return
 	}
 	// A miss that the replay explains becomes a hit as often as this model's turns do hit.
-	c := s.run.chances[b.Model.Name][found.reach]
-	likely := costAt(c.likely())
+	chance, lowestChance := s.run.chances[b.Model.Name].of(found.reach)
+	likely := costAt(chance)
 	d.cost += likely - b.Cost()
 	d.below += likely - costAt(1)
-	d.above += costAt(c.lowest()) - likely
+	d.above += costAt(lowestChance) - likely
 }
 
 // anchoredRead applies to a recorded read the difference between what is expected with the changes and without.

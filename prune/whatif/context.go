@@ -7,6 +7,7 @@ import (
 	"prunectl/prune/billing"
 	"prunectl/prune/history"
 	"prunectl/prune/internal/slab"
+	"prunectl/prune/marker"
 )
 
 // A context is a session's context under some changes. It follows the recorded one, and consists of:
@@ -69,8 +70,9 @@ func (c *context) follow() {
 		c.replaceHead(len(was), is)
 	}
 	was, is := c.shown(change.DroppedTail), c.shown(change.AddedTail)
-	// Cleanup merges a heartbeat's poll into the owner's next message. Without that heartbeat, nothing changes.
-	isOnlyAMerge := slices.ContainsFunc(change.DroppedTail, c.isOfRemovedTurn)
+	// Cleanup merges a heartbeat's poll into the owner's next message. With no heartbeat there, nothing changes.
+	isOnlyAMerge := len(was) > 0 && slices.ContainsFunc(change.DroppedTail, c.isOfRemovedTurn) &&
+		!c.followsHeartbeat(was[0])
 	same := 0
 	for same < min(len(was), len(is)) && (was[same] == is[same] || isOnlyAMerge && was[same].Line == is[same].Line) {
 		same++
@@ -78,6 +80,17 @@ func (c *context) follow() {
 	c.truncate(len(c.pieces) - len(was) + same)
 	c.push(is[same:])
 	c.cursor.Apply(&change)
+}
+
+// followsHeartbeat reports whether any of the heartbeats that come just before a piece's turn stays.
+func (c *context) followsHeartbeat(p billing.Piece) bool {
+	turns := c.subject.Turns
+	for turn := c.subject.turnAt[p.Line] - 1; turn >= 0 && turns[turn].Trigger == marker.Heartbeat; turn-- {
+		if c.fates[turn] == stays {
+			return true
+		}
+	}
+	return false
 }
 
 // replaceHead puts others in place of the first recorded pieces, as the start of history moves.
