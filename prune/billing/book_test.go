@@ -101,3 +101,17 @@ func TestOnlyAReplyFromWellBeforeItsSessionIsInherited(t *testing.T) {
 		check.Same(t, fmt.Sprint(end), s.Inherited(&billing.Request{End: end}), want)
 	}
 }
+
+func accountOf(t *testing.T, b *sessiontest.Builder) *billing.Account {
+	t.Helper()
+	return bookOf(t, b).Accounts[0]
+}
+
+func bookOf(t *testing.T, transcripts ...*sessiontest.Builder) *billing.Book {
+	t.Helper()
+	var statements []*billing.Statement
+	for _, b := range transcripts {
+		statements = append(statements, fixture.Load(t, b).Statement())
+	}
+	return billing.NewBook(statements, func(int64) bool { return true })
+}

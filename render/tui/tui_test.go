@@ -23,6 +23,7 @@ import (
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/settings"
 	"prunectl/prune/store"
+	"prunectl/render"
 )
 
 func open(t testing.TB, sessions ...*store.Session) *Model {
@@ -35,7 +36,7 @@ func open(t testing.TB, sessions ...*store.Session) *Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.Load(study.Example(), configs)
+	s, err := session.Load(study.Examples()[0], configs)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -122,7 +123,7 @@ func TestKeysChangeTheWholeScreen(t *testing.T) {
 		t.Errorf("before the search is done:\n%s", waiting)
 	}
 	done := m.Init()().(searchDone)
-	if send(m, done); m.tally.Cost != *done.report.Recommended.Cost {
+	if send(m, done); m.tally.Cost != *done.report.Pruning.Recommended.Cost {
 		t.Errorf("the recommendation was not taken:\n%s", m.screen())
 	}
 	if press(m, '0'); press(m, tea.KeyDown, tea.KeyUp) != start {
@@ -138,12 +139,12 @@ func TestInstallationIsPricedBesideTheSession(t *testing.T) {
 	}
 
 	// The three sessions are alike, so together they save three times what the open one does.
-	unit, now := m.study.Unit(), m.tally.Cost
+	now := m.tally.Cost
 	_, pricing := m.Update(tea.KeyPressMsg{Code: tea.KeyLeft})
 	mustShow(t, m.screen(), "working it out")
 	priced := pricing()
 	m.Update(priced)
-	mustShow(t, m.screen(), "replays "+unit.Format(3*(now-m.tally.Cost))+" below now")
+	mustShow(t, m.screen(), "saves "+render.Dollars(3*(now-m.tally.Cost)))
 
 	// A price that comes after the next key is for other settings.
 	m.Update(tea.KeyPressMsg{Code: tea.KeyRight})
@@ -154,7 +155,7 @@ func TestInstallationIsPricedBesideTheSession(t *testing.T) {
 func TestRTakesTheRecommendationOfTune(t *testing.T) {
 	m := open(t, installation(t, 2)...)
 	want, err := m.study.Report(t.Context(), tune.Options{})
-	if err != nil || want.Advice != tune.SwitchOff {
+	if err != nil || want.Pruning.Advice != tune.SwitchOff {
 		t.Fatalf("tune gives %+v, %v", want, err)
 	}
 	send(m, m.Init()())

@@ -155,9 +155,3 @@ func TestTheFrontierHasWhatNothingBeatsOnBothCostAndLoss(t *testing.T) {
 	}
 	check.Same(t, "frontier", names, []string{"off", "gentle", "harsh"})
 }
-
-func TestSettingsThatBeatOnlyTheReplaySaveNothing(t *testing.T) {
-	// No session is billed here, so both replays are dearer than the bill.
-	s, _ := enter(t, entrant{costs: each(1, 200)}, entrant{costs: each(1, 100)})
-	check.Near(t, "saving", s.saving(s.off), 0)
-}

@@ -37,7 +37,7 @@ func TestSharedReplaysEqualSeparateOnes(t *testing.T) {
 	}
 	files := fixture.Installed(fixture.OAuth, fixture.Chat(b, 2, 0))
 	study := open(t, files, "window=50000")
-	s, err := session.Load(study.Example(), study.Configs())
+	s, err := session.Load(study.Examples()[0], study.Configs())
 	check.Must(t, err)
 	defer s.Close()
 	found, err := study.search(t.Context(), candidatesFor(study))

@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"prunectl/prune/billing"
 	"prunectl/prune/config"
-	"prunectl/prune/report"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
@@ -28,24 +25,36 @@ func open(t *testing.T, files fixture.Files, flags ...string) *Study {
 	return study
 }
 
-func reportOf(t *testing.T, study *Study, asked ...string) *Report {
+func choices(t *testing.T, texts ...string) (parsed []Choice) {
 	t.Helper()
-	var options Options
-	for _, text := range asked {
+	for _, text := range texts {
 		choice, err := ParseChoice(text)
 		check.Must(t, err)
-		options.Asked = append(options.Asked, choice)
+		parsed = append(parsed, choice)
 	}
-	r, err := study.Report(t.Context(), options)
+	return parsed
+}
+
+func reportOf(t *testing.T, study *Study, asked ...string) *Report {
+	t.Helper()
+	r, err := study.Report(t.Context(), Options{Asked: choices(t, asked...)})
 	check.Must(t, err)
 	return r
 }
 
-func labels(options []Option) (labels []string) {
-	for _, o := range options {
-		labels = append(labels, o.Label)
+func labels(steps []Step) (labels []string) {
+	for _, step := range steps {
+		labels = append(labels, step.Choice.String())
 	}
 	return labels
+}
+
+func flaws(r *Report) map[Flaw]int {
+	counts := map[Flaw]int{}
+	for _, left := range r.Pruning.LeftOut {
+		counts[left.Flaw]++
+	}
+	return counts
 }
 
 // wasteful is pruned on a live cache by a ttl of one minute, at a window of 30,000.
@@ -55,108 +64,83 @@ func wasteful(b *sessiontest.Builder) *sessiontest.Builder {
 
 const shortTTL = fixture.OAuth + `agents: {defaults: {contextPruning: {mode: "cache-ttl", ttl: "1m"}}},`
 
-func TestOptionsAreRankedAndSayWhatTheyGiveUp(t *testing.T) {
+func TestOptionsAreRankedAlone(t *testing.T) {
 	r := reportOf(t, open(t, fixture.Transcripts(fixture.OneHeartbeat())))
 	check.Same(t, "options", labels(r.Options), []string{"heartbeat-off", "heartbeat-isolated", "retention=long"})
-	check.Near(t, "base", *r.BaseCost, 114_750)
+	check.Near(t, "base", r.Bill.Cost, 114_750)
 	// The heartbeat's own bill, and its 200 tokens in the next prompt.
 	check.Near(t, "saving", r.Options[0].Saving, 30_200*1.25+500+200*1.25)
-	check.Shows(t, r.Options[0].GivesUp, "1 of 1 did more")
-	check.Shows(t, r.Headline, "heartbeat-off would have saved the most", "(34%)")
-	check.Hides(t, string(r.Patch.Config), "heartbeat")
+	check.Same(t, "nothing is written unasked", string(r.Patch.Config), "{}")
 }
 
-func TestAnOptionThatIsAskedForIsListedAndPatched(t *testing.T) {
-	r := reportOf(t, open(t, fixture.Transcripts(fixture.ThreeRequests())), "idle-reset=10m", "heartbeat-isolated")
-	check.Same(t, "options", labels(r.Options), []string{"idle-reset=10m", "retention=long", "heartbeat-isolated"})
-	check.Shows(t, r.Options[0].GivesUp, "forgets the conversation once")
-	check.Shows(t, r.Options[2].GivesUp, "changed nothing")
-	check.Shows(t, string(r.Patch.Config), `"idleMinutes":10`, `"isolatedSession":true`)
-}
-
-func TestWhatTheConfigHasAlreadyIsNotOffered(t *testing.T) {
-	for heartbeat, want := range map[string][]string{
-		`{isolatedSession: true}`: {"heartbeat-off", "retention=long"},
-		`{every: "0m"}`:           {"retention=long"},
-	} {
-		files := fixture.Installed("agents: {defaults: {heartbeat: "+heartbeat+"}}", fixture.OneHeartbeat())
-		check.Same(t, heartbeat, labels(reportOf(t, open(t, files)).Options), want)
-	}
-}
-
-func TestARangeIsGivenOnlyWhereItsEndsDiffer(t *testing.T) {
-	ranged := reportOf(t, open(t, fixture.Transcripts(fixture.ThreeRequests()))).Options[0]
-	// The first two cost 28,300, and the third 1,310 + 400 + 500 or 26,600 + 500.
-	check.Same(t, "certainty", ranged.Certainty, "the bill would be 30.5k units to 55.4k units")
-	sure := reportOf(t, open(t, fixture.Transcripts(fixture.Chat(sessiontest.New("s"), 2, 0)))).Options[0]
-	check.Same(t, "without gaps", sure.Label+": "+sure.Certainty, "retention=long: close estimate")
+func TestTheOneHourCacheExpiresToo(t *testing.T) {
+	b := fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(0, 0, 10_000, 0)
+	fixture.Chat(b, 1, 61*time.Minute).Bill(0, 0, 10_000, 0)
+	r := reportOf(t, open(t, fixture.Transcripts(b)), "retention=long")
+	check.Near(t, "both prompts are written at twice the input price", r.Plan.Cost, 2*10_000*2)
 }
 
 func TestTheSessionThatGivesMostOfASavingIsNamed(t *testing.T) {
-	r := reportOf(t, open(t, fixture.Transcripts(fixture.OneHeartbeat(), fixture.ThreeRequests())))
-	check.Same(t, "session", r.Options[0].Label+" "+r.Options[0].Session, "heartbeat-off beating")
+	r := reportOf(t, open(t, fixture.Transcripts(fixture.OneHeartbeat(), fixture.ThreeRequests())), "heartbeat-off")
+	check.Same(t, "session", r.Plan.Steps[0].Session, "beating")
 
 	// 38,500 is less than half of the saving beside two of 31,250.
 	other := func(pause time.Duration) *sessiontest.Builder {
-		return fixture.Chat(sessiontest.New("other"), 1, pause).Heartbeat().Bill(0, 0, 25_000, 0)
+		return fixture.Unlisted(sessiontest.New("other")).Wait(pause).Heartbeat().Bill(0, 0, 25_000, 0)
 	}
-	r = reportOf(t, open(t, fixture.Transcripts(fixture.OneHeartbeat(), other(time.Hour), other(2*time.Hour))))
-	check.Same(t, "among three alike", r.Options[0].Label+" "+r.Options[0].Session, "heartbeat-off ")
+	files := fixture.Transcripts(fixture.OneHeartbeat(), other(time.Hour), other(2*time.Hour))
+	check.Same(t, "among three alike", reportOf(t, open(t, files), "heartbeat-off").Plan.Steps[0].Session, "")
 }
 
 func TestSettingsThatWasteMoneyAreSwitchedOff(t *testing.T) {
-	r := reportOf(t, open(t, fixture.Installed(shortTTL, wasteful(sessiontest.New("s"))), "window=30000"))
-	check.Same(t, "advice", r.Advice, SwitchOff)
-	check.Same(t, "fires", r.Fires, true)
+	r := reportOf(t, open(t, fixture.Installed(shortTTL, wasteful(sessiontest.New("s")).Clock()), "window=30000"))
+	check.Same(t, "advice", r.Pruning.Advice, SwitchOff)
+	check.Same(t, "fires, and far from the bill", [2]bool{r.Pruning.Fires, r.Pruning.IsFarFromBill}, [2]bool{true, true})
 	check.Shows(t, string(r.Patch.Config), `"mode":"off"`)
-	check.Shows(t, strings.Join(r.Notes, "\n"), "but the bills come to")
-	check.Shows(t, r.Headline, "Nothing that was tried would have lowered")
-	check.Shows(t, r.Summary, "no cheaper than these sessions were billed")
-	check.Hides(t, fmt.Sprint(labels(r.Ranked)), "pruning off")
-}
-
-func TestASavingIsNoMoreThanTheBillsPaid(t *testing.T) {
-	// The bill is 10,000 units. Current settings that replay dearer cannot add to the saving.
-	for current, want := range map[float64]float64{9500: 500, 10_000: 1000, 14_000: 1000} {
-		check.Near(t, fmt.Sprint(current), report.Saving(10_000, current, 9000), want)
-	}
-	r := &Report{Advice: SwitchOff, BaseCost: new(10_000.0), CostUnit: billing.InputTokens}
-	r.rank(1000, true)
-	check.Shows(t, r.Headline, "only pruning off may have saved anything: perhaps 1.00k units (10%)")
+	check.Near(t, "the bills never paid for that waste", r.Pruning.Saving, 0)
+	check.Hides(t, fmt.Sprint(labels(r.Plan.Steps)), "pruning")
 }
 
 func TestSessionsOnAProviderThatWasLeftAreCounted(t *testing.T) {
-	local := sessiontest.New("local")
-	local.Provider, local.API = "ollama", "ollama"
-	r := reportOf(t, open(t, fixture.Transcripts(wasteful(sessiontest.New("s")), fixture.Chat(local, 1, 24*time.Hour))))
-	check.Shows(t, r.Summary, "never prunes ollama")
-	check.Shows(t, fmt.Sprint(r.Notes), "leaves out 1 session on a provider that is pruned")
+	local := onAnotherProvider(sessiontest.New("local").Wait(24 * time.Hour))
+	r := reportOf(t, open(t, fixture.Installed(shortTTL, wasteful(sessiontest.New("s")), local), "window=30000"))
+	obstacle := r.Pruning.Obstacle
+	check.Same(t, "advice", r.Pruning.Advice, Keep)
+	check.Same(t, "obstacle", fmt.Sprint(obstacle.Model, obstacle.IsIneligible, obstacle.FormerSessions), "ollama/qwen3 true 1")
 
 	other := sessiontest.New("other")
 	other.Provider, other.API = "vllm", "openai-completions"
-	check.Same(t, "one that is never pruned either", reportOf(t, open(t, fixture.Transcripts(fixture.Chat(other, 1, 0), local))).Notes, []string{})
+	r = reportOf(t, open(t, fixture.Transcripts(fixture.Chat(other, 1, 0), local)))
+	check.Same(t, "one that is never pruned either", r.Pruning.Obstacle.FormerSessions, 0)
 }
 
 func TestNothingIsComparedOnSessionsThatAreNoEvidence(t *testing.T) {
 	rough := sessiontest.New("rough")
 	rough.BytesPerToken = 400
-	r := reportOf(t, open(t, fixture.Installed(shortTTL, wasteful(rough)), "window=30000"))
-	check.Same(t, "rounds, and a comparison", [2]bool{r.Current.Rounds > 0, r.Fires}, [2]bool{true, false})
+	p := reportOf(t, open(t, fixture.Installed(shortTTL, wasteful(rough)), "window=30000")).Pruning
+	check.Same(t, "rounds, and a comparison", [2]bool{p.Current.Rounds > 0, p.Fires}, [2]bool{true, false})
 }
 
 func TestThereIsNothingToCompareWherePruningNeverFires(t *testing.T) {
-	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth, fixture.Chat(sessiontest.New("s"), 5, time.Hour))))
-	check.Same(t, "searched and fires", [2]bool{r.WasSearched, r.Fires}, [2]bool{true, false})
-	check.Shows(t, r.Summary, "never fires")
+	p := reportOf(t, open(t, fixture.Installed(fixture.OAuth, fixture.Chat(sessiontest.New("s"), 5, time.Hour)))).Pruning
+	check.Same(t, "an obstacle, and fires", [2]bool{p.Obstacle.Exists(), p.Fires}, [2]bool{false, false})
+	check.Same(t, "reason", p.KeepReason, NeverFires)
 }
 
 func TestFlawedSessionsAreLeftOutOfTheSearch(t *testing.T) {
 	rough, unbilled := sessiontest.New("rough"), sessiontest.New("unbilled")
 	rough.BytesPerToken, unbilled.Unbilled = 400, true
-	files := fixture.Installed(fixture.OAuth+september, wasteful(sessiontest.New("sound")), wasteful(rough), wasteful(unbilled), sessiontest.New("new").User("Hello"))
-	r := reportOf(t, open(t, files))
-	check.Same(t, "sessions", [3]int{r.AllSessions, r.Sessions, len(r.Skipped)}, [3]int{4, 1, 3})
-	check.Shows(t, fmt.Sprint(r.Skipped), "more than its bills can have held", "no usage on record", "no request")
+	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september,
+		wasteful(sessiontest.New("sound")), wasteful(rough), wasteful(unbilled), sessiontest.New("new").User("Hello"))))
+	check.Same(t, "sessions", [2]int{r.Sessions, r.Pruning.Sessions}, [2]int{4, 1})
+	check.Same(t, "flaws", flaws(r), map[Flaw]int{Rough: 1, NoUsage: 1, NoRequests: 1})
+}
+
+func TestSessionsOfAnotherReleaseStayOutOfTheSearch(t *testing.T) {
+	later := sessiontest.NewOfVersion("later", 4).Wait(24 * time.Hour)
+	r := reportOf(t, open(t, fixture.Transcripts(wasteful(sessiontest.New("earlier")), wasteful(later))))
+	check.Same(t, "engine", r.Engine, "2026.9")
+	check.Same(t, "flaws", flaws(r), map[Flaw]int{OtherRelease: 1})
 }
 
 func onAnotherProvider(b *sessiontest.Builder) *sessiontest.Builder {
@@ -164,20 +148,12 @@ func onAnotherProvider(b *sessiontest.Builder) *sessiontest.Builder {
 	return fixture.Chat(b, 2, 0)
 }
 
-func TestNoAdviceIsForAProviderThatWasLeft(t *testing.T) {
-	files := fixture.Installed(shortTTL, wasteful(sessiontest.New("old")), onAnotherProvider(sessiontest.New("new").Wait(24*time.Hour)))
-	r := reportOf(t, open(t, files, "window=30000"))
-	check.Same(t, "advice", r.Advice, Keep)
-	check.Same(t, "searched", r.WasSearched, false)
-	check.Shows(t, r.Summary, "never prunes ollama/qwen3")
-}
-
 const deleted = fixture.Sessions + "gone.jsonl.deleted.2026-07-20T00-00-00.000Z"
 
 func TestADeletedSessionDoesNotSayWhichProviderIsInUse(t *testing.T) {
 	files := fixture.Installed(shortTTL, wasteful(sessiontest.New("live")))
 	files[deleted] = fixture.Text(onAnotherProvider(sessiontest.New("gone").Wait(24 * time.Hour)))
-	check.Same(t, "advice", reportOf(t, open(t, files, "window=30000")).Advice, SwitchOff)
+	check.Same(t, "advice", reportOf(t, open(t, files, "window=30000")).Pruning.Advice, SwitchOff)
 }
 
 func TestOldSessionsAreTriedUnderTodaysRelease(t *testing.T) {
@@ -196,30 +172,35 @@ func TestOldSessionsAreTriedUnderTodaysRelease(t *testing.T) {
 	check.Must(t, err)
 	r := reportOf(t, study)
 	check.Same(t, "release", r.Release.Release, config.ReleaseInfo{Version: "2026.11.10", Source: "database"})
-	check.Same(t, "sessions", r.Sessions, 2)
-	check.Same(t, "example", study.Example().ID, "live")
+	check.Same(t, "sessions", r.Pruning.Sessions, 2)
+}
+
+func TestTuningByHandOpensWherePruningCanTakeTheMost(t *testing.T) {
+	quiet := fixture.Chat(sessiontest.New("quiet"), 2, 24*time.Hour)
+	large := fixture.Chat(fixture.Prunable(sessiontest.New("large")), 1, time.Hour)
+	check.Shows(t, open(t, fixture.Transcripts(large, quiet)).Examples()[0].Path, "a.jsonl")
 }
 
 func TestChoices(t *testing.T) {
 	for text, problem := range map[string]string{
-		"nothing": "must be like", "heartbeat-off=1h": "takes no value", "idle-reset": "whole minutes", "idle-reset=90s": "whole minutes",
-		"window=15999": "from 16000", "retention=1h": "long or short",
+		"nothing": "must be like", "heartbeat-off=1h": "takes no value", "idle-reset": "whole minutes",
+		"idle-reset=90s": "whole minutes", "window=15999": "from 16000", "retention=1h": "long or short",
+		"model=haiku": "a provider and a model", "pruning=0": "off or a ttl",
 	} {
 		_, err := ParseChoice(text)
 		check.Shows(t, fmt.Sprint(err), problem)
 	}
-	for i, choice := range usualChoices() {
+	for i, choice := range choices(t, Examples()...) {
 		check.Same(t, "as text", choice.String(), Examples()[i])
 	}
-	off, every, isolated := usualChoices()[0], usualChoices()[1], usualChoices()[2]
-	check.Must(t, CheckTogether([]Choice{every, isolated, every}))
-	check.Shows(t, fmt.Sprint(CheckTogether([]Choice{off, every})), "set the same thing")
+	check.Must(t, CheckTogether(choices(t, "heartbeat-every=2h", "heartbeat-isolated", "heartbeat-every=2h")))
+	check.Shows(t, fmt.Sprint(CheckTogether(choices(t, "heartbeat-off", "heartbeat-every=2h"))), "set the same thing")
 }
 
 func TestSettingsThatAreOnlyAssumedAreNotWritten(t *testing.T) {
-	b := fixture.Chat(sessiontest.New("s"), 2, 0)
-	check.Same(t, "without a config", string(reportOf(t, open(t, fixture.Transcripts(b))).Patch.Config), "{}")
-	check.Shows(t, string(reportOf(t, open(t, fixture.Transcripts(b), "ttl=7m")).Patch.Config), `"ttl":"7m"`)
+	files := fixture.Transcripts(fixture.Chat(sessiontest.New("s"), 2, 0))
+	check.Same(t, "without a config", string(reportOf(t, open(t, files)).Patch.Config), "{}")
+	check.Shows(t, string(reportOf(t, open(t, files, "ttl=7m")).Patch.Config), `"ttl":"7m"`)
 }
 
 func TestForksAreNoFurtherEvidence(t *testing.T) {
@@ -227,25 +208,7 @@ func TestForksAreNoFurtherEvidence(t *testing.T) {
 	fork := func(turns int) *sessiontest.Builder {
 		return fixture.Chat(wasteful(sessiontest.New("fork")), turns, time.Duration(turns)*time.Second)
 	}
-	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september, wasteful(sessiontest.New("original")), fork(8), fork(9))))
-	check.Same(t, "sessions and requests", [2]int{r.Sessions, r.Requests}, [2]int{2, 9 + 18})
-	check.Shows(t, fmt.Sprint(r.Skipped), "b.jsonl", "repeats an older session")
-}
-
-func TestTheOneHourCacheExpiresToo(t *testing.T) {
-	b := sessiontest.New("s")
-	b.Model = "claude-unlisted"
-	b.User("Hello").Say("Hi").Bill(0, 0, 10_000, 0)
-	fixture.Chat(b, 1, 61*time.Minute).Bill(0, 0, 10_000, 0)
-	r := reportOf(t, open(t, fixture.Transcripts(b)), "retention=long")
-	long := r.Options[slices.Index(labels(r.Options), "retention=long")]
-	check.Near(t, "both prompts are written at twice the input price", long.Cost, 2*10_000*2)
-}
-
-func TestSessionsOfAnotherReleaseStayOutOfTheSearch(t *testing.T) {
-	later := sessiontest.NewOfVersion("later", 4).Wait(24 * time.Hour)
-	r := reportOf(t, open(t, fixture.Transcripts(wasteful(sessiontest.New("earlier")), wasteful(later))))
-	check.Same(t, "engine", r.Engine, "2026.9")
-	check.Same(t, "sessions", r.Sessions, 1)
-	check.Shows(t, fmt.Sprint(r.Skipped), "a.jsonl", "another release")
+	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september, wasteful(sessiontest.New("first")), fork(8), fork(9))))
+	check.Same(t, "sessions and requests", [2]int{r.Pruning.Sessions, r.Pruning.Requests}, [2]int{2, 9 + 18})
+	check.Same(t, "flaws", flaws(r), map[Flaw]int{MostlyRepeats: 1})
 }
