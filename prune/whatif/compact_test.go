@@ -13,9 +13,9 @@ import (
 // talking has prompts of 60,000, 75,000 and 90,000 tokens, with a system prompt of 10,000, on a live cache.
 func talking(version int) *sessiontest.Builder {
 	b := fixture.Unlisted(sessiontest.NewOfVersion("s", version))
-	b.User(fixture.Tokens(50_000)).Say("").Bill(0, 0, 60_000, 0)
-	b.User(fixture.Tokens(15_000)).Say("").Bill(0, 60_000, 15_000, 0)
-	return b.User(fixture.Tokens(15_000)).Say("").Bill(0, 75_000, 15_000, 0)
+	b.User(fixture.Tokens(50_000)).Say(".").Bill(0, 0, 60_000, 0)
+	b.User(fixture.Tokens(15_000)).Say(".").Bill(0, 60_000, 15_000, 0)
+	return b.User(fixture.Tokens(15_000)).Say(".").Bill(0, 75_000, 15_000, 0)
 }
 
 func TestASmallerWindowCompacts(t *testing.T) {
@@ -26,7 +26,7 @@ func TestASmallerWindowCompacts(t *testing.T) {
 		// The flush writes the whole prompt, and the summariser reads the first message and writes 3,000 tokens.
 		compaction = (90_000+50_000)*1.25 + 3000*5
 	)
-	check.Near(t, "cost", try(t, Changes{WindowTokens: 100_000}, talking(4)).Cost, firstTwo+third+compaction)
+	isAbout(t, "cost", try(t, Changes{WindowTokens: 100_000}, talking(4)).Cost, firstTwo+third+compaction)
 	// It starts within 20,000 tokens of the window.
 	for window, want := range map[int]int{110_000: 1, 110_001: 0} {
 		check.Same(t, fmt.Sprint(window), try(t, Changes{WindowTokens: window}, talking(4)).Compactions, want)
@@ -39,9 +39,9 @@ func TestASmallerWindowCompacts(t *testing.T) {
 
 func TestWithinATurnOnlyAFullWindowCompacts(t *testing.T) {
 	for window, want := range map[int]int{85_000: 1, 85_010: 0} {
-		b := fixture.Unlisted(sessiontest.NewOfVersion("s", 4)).User(fixture.Tokens(50_000)).Say("").Bill(0, 0, 60_000, 0)
-		b.User("").Say(fixture.Tokens(25_000)).Bill(0, 60_000, 0, 25_000).Set("message.stopReason", "toolUse")
-		b.Say("").Bill(0, 60_000, 25_000, 0)
+		b := fixture.Unlisted(sessiontest.NewOfVersion("s", 4)).User(fixture.Tokens(50_000)).Say(".").Bill(0, 0, 60_000, 0)
+		b.User(".").Say(fixture.Tokens(25_000)).Bill(0, 60_000, 0, 25_000).Set("message.stopReason", "toolUse")
+		b.Say(".").Bill(0, 60_000, 25_000, 0)
 		check.Same(t, fmt.Sprint(window), try(t, Changes{WindowTokens: window}, b).Compactions, want)
 	}
 }

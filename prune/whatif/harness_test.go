@@ -33,12 +33,18 @@ func try(t *testing.T, changes Changes, transcripts ...*sessiontest.Builder) Out
 	return runOf(t, fixture.Installed("", transcripts...)).Try(changes)
 }
 
+// isAbout allows for the replies of one char, which the hand-made bills leave out.
+func isAbout(t *testing.T, what string, got, want float64) {
+	t.Helper()
+	check.Within(t, what, got, want, 3)
+}
+
 // unpriced starts a transcript whose hand-made bills are in units.
-func unpriced() *sessiontest.Builder { return fixture.Unlisted(sessiontest.New("s")) }
+func unpriced() *sessiontest.Builder { return fixture.Unlisted(sessiontest.NewOfVersion("s", 4)) }
 
 // opened has one request of 11,000 tokens, of which 10,000 are the system prompt.
 func opened() *sessiontest.Builder {
-	return unpriced().User(fixture.Tokens(1000)).Say("").Bill(0, 0, 11_000, 0)
+	return unpriced().User(fixture.Tokens(1000)).Say(".").Bill(0, 0, 11_000, 0)
 }
 
 // poll is a heartbeat's message of 100 tokens.

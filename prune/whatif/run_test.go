@@ -84,7 +84,7 @@ func TestHeartbeatsOffAndIsolated(t *testing.T) {
 func TestWithoutHeartbeatsTheCacheThatTheyKeptWarmExpires(t *testing.T) {
 	b := opened().Wait(4*time.Minute).Heartbeat().Bill(0, 11_000, 6, 0)
 	b.Wait(4*time.Minute).User(fixture.Tokens(100)).Say("Yes").Bill(0, 11_000, 100, 0)
-	check.Near(t, "cost", try(t, Changes{HeartbeatsOff: true}, b).Cost, (11_000+11_100)*1.25)
+	isAbout(t, "cost", try(t, Changes{HeartbeatsOff: true}, b).Cost, (11_000+11_100)*1.25)
 }
 
 func TestRarerHeartbeatsAreCountedOverAllSessionsOfAnAgent(t *testing.T) {

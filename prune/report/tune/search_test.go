@@ -86,5 +86,5 @@ func TestOffIsMarkedWhereOnlyPruningKeepsARequestInItsWindow(t *testing.T) {
 	// Seven results and the system prompt are 32,250 tokens, less 8,900 once three are trimmed.
 	b := fixture.Reads(fixture.Prunable(sessiontest.New("s")).Wait(2*time.Hour), 4, 15_000)
 	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september, b), "window=30000"))
-	check.Same(t, "off and current", [2]bool{r.Off.Overflows, r.Current.Overflows}, [2]bool{true, false})
+	check.Same(t, "off and current", [2]bool{r.Pruning.Off.Overflows, r.Pruning.Current.Overflows}, [2]bool{true, false})
 }
