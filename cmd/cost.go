@@ -52,6 +52,7 @@ func newCost(a *app) *cobra.Command {
 	a.priceFlags(c)
 	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatCSV)
+	refuseModelFlag(c)
 	// The bills are what they are, whatever the next request would be.
 	hideFlags(flagsIn(c, pruningGroup))
 	c.Flags().Lookup("model").Hidden = true

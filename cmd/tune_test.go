@@ -68,8 +68,8 @@ func TestTuneWherePruningPays(t *testing.T) {
 	if r := checkTune(t, path, "--auth=other", "--max-loss=1%"); r.Recommended.Loss != 0 || r.Advice != "keep" {
 		t.Errorf("within --max-loss: got %+v", r)
 	}
-	mustContain(t, run(t, "tune", path, "--auth=other", "--max-loss=1%"), "--max-loss 1% forgoes a further $0.48")
-	mustContain(t, run(t, "tune", path, "--auth=other"), "too little evidence")
+	mustContain(t, run(t, "tune", path, "--auth=other", "--max-loss=1%"), "--max-loss 1% holds back a further $0.48")
+	mustContain(t, run(t, "tune", path, "--auth=other", "--verbose"), "too little evidence")
 }
 
 func TestTuneRefusesToWithholdNearlyEverything(t *testing.T) {
@@ -98,7 +98,7 @@ func TestTuneSaysWhenCurrentSettingsAreAssumed(t *testing.T) {
 
 func TestTuneWherePruningNeverFires(t *testing.T) {
 	r := checkTune(t, save(t, sessiontest.New("s").User("go").Read("a", "a").Say("done").Bytes()))
-	if mustContain(t, r.Summary, "Keep what you have: pruning never fires"); r.Recommended != r.Current {
+	if mustContain(t, r.Summary, "Your pruning settings are fine: pruning never fires"); r.Recommended != r.Current {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -107,7 +107,7 @@ func TestTuneLeavesOutASessionThatItsBillsContradict(t *testing.T) {
 	// The bills are those of the short result.
 	billed := sessiontest.New("s").User("go").Read("a", "SHORT").Say("done").Bytes()
 	out := run(t, "tune", save(t, []byte(strings.Replace(string(billed), "SHORT", strings.Repeat("long ", 100_000), 1))))
-	mustContain(t, out, "Keep what you have", "too little evidence", "more than its bills can have held")
+	mustContain(t, out, "No session can show what pruning would save", "more than the bills can have held")
 }
 
 func TestTuneKeepsRequestsWithinTheWindow(t *testing.T) {

@@ -26,19 +26,20 @@ func pruningSearch(r *tune.Report) doc.Block {
 	}
 	details := slices.Concat([]doc.Block{pruningCompared(r)}, notes)
 
+	caveats := doc.Note(sentences(pruningCaveats(r)...))
 	choices := r.Plan.Choices()
 	isStep := slices.ContainsFunc(choices, func(c tune.Choice) bool { return c.Name == tune.Pruning })
 	switch {
 	case isStep && len(choices) == 1:
 		return doc.Group(doc.Group(blocks...), doc.Group(details...), doc.Verbose(tradeOffs(r)))
 	case isStep && !r.Plan.WasAsked:
-		return doc.Group(doc.Group(blocks...), doc.Verbose(details...), doc.Verbose(tradeOffs(r)))
+		return doc.Group(doc.Group(blocks...), doc.Brief(caveats), doc.Verbose(details...), doc.Verbose(tradeOffs(r)))
 	}
 	whole := doc.Verbose(slices.Concat(blocks, details, []doc.Block{tradeOffs(r)})...)
 	if r.Plan.WasAsked || r.Bill.Requests == 0 {
 		return whole
 	}
-	return doc.Group(doc.Brief(doc.Gap{}, doc.Say(PruningAdvice(r))), whole)
+	return doc.Group(doc.Brief(doc.Gap{}, doc.Say(PruningAdvice(r)), caveats), whole)
 }
 
 func searchedOn(p *tune.PruningReport) string {
@@ -122,12 +123,22 @@ func PruningNotes(r *tune.Report) []string {
 	}
 	add(p.FewSessions > 0, "Pruning fires in only %s, which is too little evidence to change more than mode and ttl.",
 		phrase.Count(p.FewSessions, "session"))
-	add(p.Forgone > 0, "--max-loss %s holds back a further %s, which would withhold %s.",
-		phrase.Threshold(p.MaxLoss), money.Part(p.Forgone), phrase.Percent(p.ForgoneLoss))
 	add(p.OffOverflows, "Switching pruning off would be cheaper, but would let a request outgrow the window.")
-	add(p.IsAssumed, "No config was found, so the present settings are taken to be the defaults with pruning on; "+
-		"--config gives yours.")
-	return notes
+	return append(notes, pruningCaveats(r)...)
+}
+
+// pruningCaveats are the notes that could change a decision.
+func pruningCaveats(r *tune.Report) (caveats []string) {
+	p := &r.Pruning
+	if p.Forgone > 0 {
+		caveats = append(caveats, fmt.Sprintf("--max-loss %s holds back a further %s, which would withhold %s.",
+			phrase.Threshold(p.MaxLoss), MoneyOf(&r.Bill).Part(p.Forgone), phrase.Percent(p.ForgoneLoss)))
+	}
+	if p.IsAssumed && p.Fires {
+		caveats = append(caveats, "No config was found, so pruning is taken to be on, with the defaults; "+
+			"--config gives yours.")
+	}
+	return caveats
 }
 
 func pruningCompared(r *tune.Report) doc.Block {

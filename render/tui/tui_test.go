@@ -23,7 +23,6 @@ import (
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/settings"
 	"prunectl/prune/store"
-	"prunectl/render"
 )
 
 func open(t testing.TB, sessions ...*store.Session) *Model {
@@ -138,13 +137,12 @@ func TestInstallationIsPricedBesideTheSession(t *testing.T) {
 		t.Errorf("a peer in:\n%s", m.screen())
 	}
 
-	// The three sessions are alike, so together they save three times what the open one does.
-	now := m.tally.Cost
+	// The bills show no prune, so switching it off cannot lower them.
 	_, pricing := m.Update(tea.KeyPressMsg{Code: tea.KeyLeft})
 	mustShow(t, m.screen(), "working it out")
 	priced := pricing()
 	m.Update(priced)
-	mustShow(t, m.screen(), "saves "+render.Dollars(3*(now-m.tally.Cost)))
+	mustShow(t, m.screen(), "cost the same as now")
 
 	// A price that comes after the next key is for other settings.
 	m.Update(tea.KeyPressMsg{Code: tea.KeyRight})
@@ -162,7 +160,7 @@ func TestRTakesTheRecommendationOfTune(t *testing.T) {
 	if strings.Contains(m.screen(), "off*") {
 		t.Errorf("the recommendation was taken unasked:\n%s", m.screen())
 	}
-	mustShow(t, press(m, 'r'), "mode off*", "Switch pruning off")
+	mustShow(t, press(m, 'r'), "mode off*", "Pruning")
 	if patch, err := m.Run(t.Context(), strings.NewReader("q"), io.Discard); err != nil || !bytes.Equal(patch.Config, want.Patch.Config) {
 		t.Errorf("got %+v, want %s: %v", patch, want.Patch.Config, err)
 	}
@@ -171,14 +169,14 @@ func TestRTakesTheRecommendationOfTune(t *testing.T) {
 func TestOptionsSwitchAndChangesAreMarked(t *testing.T) {
 	m := open(t, store.Demo())
 	marks := func() int { return strings.Count(strings.Join(m.panel(m.height), ""), "*") }
-	mustShow(t, turn(t, m, "heartbeat every", tea.KeyRight, tea.KeyRight), "heartbeat every 2h*", "heartbeat-every=2h saves", "Gives up: 36 heartbeats")
-	mustShow(t, press(m, tea.KeyRight, tea.KeyRight, tea.KeyRight, tea.KeyRight), "heartbeat every off*", "heartbeat-off saves")
+	mustShow(t, turn(t, m, "heartbeat-every", tea.KeyRight, tea.KeyRight), "heartbeat-every 2h*")
+	mustShow(t, press(m, tea.KeyRight, tea.KeyRight, tea.KeyRight, tea.KeyRight), "heartbeat-every off*")
 	mustShow(t, turn(t, m, "deny read", tea.KeyRight), "deny read true*")
-	if marks() != 2 || len(m.savings) != 1 {
+	if marks() != 2 || len(m.chosen.options) != 1 {
 		t.Errorf("want two marks and one option:\n%s", m.screen())
 	}
-	mustShow(t, turn(t, m, "idle reset", tea.KeyRight, tea.KeyLeft), "idle reset as is")
-	if press(m, '0'); marks() != 0 || len(m.savings) != 0 {
+	mustShow(t, turn(t, m, "idle-reset", tea.KeyRight, tea.KeyLeft), "idle-reset as is")
+	if press(m, '0'); marks() != 0 || len(m.chosen.options) != 0 {
 		t.Errorf("after a reset:\n%s", m.screen())
 	}
 }
@@ -187,7 +185,7 @@ func TestOnlyQPrints(t *testing.T) {
 	const escape, interrupt = "\x1b[27u", "\x03"
 	leave := func(key string) (*config.Patch, error) {
 		m := open(t, store.Demo())
-		turn(t, m, "heartbeat isolated", tea.KeyRight)
+		turn(t, m, "heartbeat-isolated", tea.KeyRight)
 		return m.Run(t.Context(), strings.NewReader(key), io.Discard)
 	}
 	if patch, err := leave("q"); err != nil || string(patch.Config) != `{"agents":{"defaults":{"heartbeat":{"isolatedSession":true}}}}` {
@@ -252,7 +250,7 @@ func TestAKnobComesBackToAValueThatIsNoStep(t *testing.T) {
 	asked, err := tune.ParseChoice("window=120000")
 	check.Must(t, err)
 	from := chosen{options: []tune.Choice{asked}}
-	dials := tune.Dials(from.options)
+	dials := open(t, store.Demo()).study.Dials(from.options)
 	window := optionKnob(dials[slices.IndexFunc(dials, func(d tune.Dial) bool { return d.Sets(asked) })])
 	check.Same(t, "down and up", [2]string{window.show(window.turn(from, -1)), window.show(window.turn(from, +1))}, [2]string{"100000", "150000"})
 }
@@ -267,7 +265,7 @@ func TestADenySwitchShowsWhatIsInForce(t *testing.T) {
 func TestScrollingReachesTheChangesOnAFullScreen(t *testing.T) {
 	m := open(t, store.Demo())
 	m.Update(tea.WindowSizeMsg{Width: 80, Height: leastHeight})
-	for _, option := range []string{"heartbeat every", "idle reset", "window", "cache retention"} {
+	for _, option := range []string{"heartbeat-every", "idle-reset", "window", "retention"} {
 		turn(t, m, option, tea.KeyRight)
 	}
 	check.Hides(t, m.screen(), "more lines")

@@ -48,9 +48,13 @@ func TestThePlanTakesTheGentlestStepsAndAddsUp(t *testing.T) {
 }
 
 func TestAStricterValueReplacesAMilderOne(t *testing.T) {
-	b := fixture.Reads(sessiontest.New("s"), 8, 15_000).Wait(5 * time.Hour)
+	b := fixture.Reads(sessiontest.NewOfVersion("s", 4), 8, 15_000).Wait(5 * time.Hour)
 	fixture.Chat(fixture.Reads(b, 8, 15_001), 3, 2*time.Hour)
-	check.Same(t, "steps", labels(planOf(t, "", b, Options{}).Steps), []string{"idle-reset=1h"})
+	study := open(t, fixture.Installed("", b))
+	study.begin()
+	milder, stricter := choices(t, "idle-reset=4h"), choices(t, "idle-reset=1h")
+	check.Same(t, "the milder pays", study.pays(nil, milder[0]), true)
+	check.Same(t, "steps", study.choose(append(milder, stricter...), 0), stricter)
 }
 
 func TestATargetStopsThePlan(t *testing.T) {
@@ -88,7 +92,7 @@ func TestASessionPutOnAnotherModelByHandPredatesNothing(t *testing.T) {
 	onHaiku := func(wait time.Duration) *sessiontest.Builder {
 		b := sessiontest.New("haiku")
 		b.Model = "claude-haiku-4-5"
-		return fixture.Chat(b, 1, wait)
+		return fixture.Chat(b, 1, wait).Bill(1000, 0, 0, 0)
 	}
 	dear := fixture.Chat(sessiontest.New("dear"), 1, time.Hour)
 	for wait, want := range map[time.Duration]int{0: 0, 2 * time.Hour: 1} {
