@@ -138,7 +138,7 @@ func TestRepeatsSaveNothing(t *testing.T) {
 func TestACheaperModelTakesOnlyItsJobs(t *testing.T) {
 	// The builder's prices are three times those of the cheaper model, and the jobs are too far apart to share a cache.
 	job := func(hours time.Duration, prompt string) *sessiontest.Builder {
-		return sessiontest.New(fmt.Sprint(hours)).Wait(hours * time.Hour).User(prompt).Read("a", "b").Say("Done")
+		return sessiontest.New(fmt.Sprint(hours)).Wait(hours*time.Hour).User(prompt).Read("a", "b").Say("Done")
 	}
 	run := runOf(t, fixture.Installed("",
 		job(0, "Hello"), job(1, sessiontest.HeartbeatPoll), job(2, "[cron:1 mail] Go"), job(3, "[Subagent Context] Go")))
