@@ -203,6 +203,9 @@ func (s *privateSession) call(arguments any) {
 		item["texts"] = []string{privateText(t, resultPieces)}
 	}
 	s.sent = append(s.sent, item)
+	if pick(t, false, false, false, true) {
+		texts = append(texts, "Private") // The hash is of what the result was before it was stored.
+	}
 	s.sources = append(s.sources, texts)
 	s.message("toolResult", blocks, object{"toolCallId": id, "toolName": tool, "details": privateValue(t)})
 }
