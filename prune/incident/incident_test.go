@@ -98,6 +98,16 @@ func TestANudgeIsARepeatOnlyWithoutProgress(t *testing.T) {
 	}
 }
 
+func TestALongMessageIsNoNudge(t *testing.T) {
+	entries := calling(" a b c d e f g h i j")
+	for i := 1; i < len(entries); i += 3 {
+		entries[i] = entrytest.User(strings.Repeat("a", 41))
+	}
+	if got := counts(incident.Find(converse(t, entries))); !reflect.DeepEqual(got, []int{10}) {
+		t.Errorf("repeats of %v turns, want one of 10", got)
+	}
+}
+
 func TestExcessIsWhatCameBeyondTheFirstRound(t *testing.T) {
 	repeat := strings.Fields("done done hello done done done done done done done done")
 	for want, entries := range map[string][]entrytest.Entry{

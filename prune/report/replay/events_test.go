@@ -92,6 +92,7 @@ func TestWhatCameOfACompaction(t *testing.T) {
 		"little for less":        {compacted(39_999, short, 7000), Summarised},
 		"enough for much":        {compacted(40_000, long, 17_999), Summarised},
 		"nine tenths are left":   {compacted(40_000, long, 18_000), Futile},
+		"a reset followed it":    {started().CompactTo(short).Reset().User("Go").Say("Hi"), Summarised},
 		"no request followed it": {started().CompactTo(short), Summarised},
 	} {
 		check.Same(t, name, replayOf(t, fixture.Transcripts(c.b)).Events[0].Outcome, c.want)

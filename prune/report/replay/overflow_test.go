@@ -34,6 +34,17 @@ func TestResultsThatOnlyTheReplayPrunesStillCauseAnOverflow(t *testing.T) {
 	check.Same(t, "cause", r.Events[0].Cause, "tool:read")
 }
 
+func TestResultsThatOpenClawReallyPrunedCauseNoOverflow(t *testing.T) {
+	b := fixture.PrunedOnRecord().Wait(2 * time.Hour).User("More").Fail(tooLong)
+	events := replayOf(t, fixture.Transcripts(b), "window=30000").Events
+	check.Same(t, "cause", events[len(events)-1].Cause, "system")
+}
+
+func TestARefusedPromptIsTheLastBilledOneAndWhatWasAdded(t *testing.T) {
+	b := started().User("Go").Say("Hi").Bill(50_000, 0, 0, 0).User(sessiontest.Filler(4000)).Fail(tooLong)
+	check.Within(t, "tokens", replayOf(t, fixture.Transcripts(b)).Events[0].Prompt.Tokens, 51_000, 5)
+}
+
 func TestPruningIsARemedyOnlyWhereItWouldHaveWorked(t *testing.T) {
 	remedy := func(b *sessiontest.Builder, flags ...string) *Remedy {
 		return replayOf(t, fixture.Transcripts(b), append(flags, "window=30000")...).Events[0].Prompt.Remedy
