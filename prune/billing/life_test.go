@@ -110,3 +110,12 @@ func TestHeartbeatsThatMissDoNotShortenClaudesCache(t *testing.T) {
 	}
 	check.Same(t, "life", accountOf(t, b).Bills[0].Life, billing.LongLife)
 }
+
+func TestAPruneThatMissesDoesNotShortenTheCache(t *testing.T) {
+	statement := fixture.Load(t, probed(claude, 0, 20*time.Minute, 1, 1, 1, 0, 0, 0, 0)).Statement()
+	for i := 4; i < len(statement.Requests); i++ {
+		statement.Requests[i].WasPruned = true
+	}
+	book := billing.NewBook([]*billing.Statement{statement}, func(int64) bool { return true })
+	check.Same(t, "life", book.Accounts[0].Bills[0].Life, billing.LongLife)
+}

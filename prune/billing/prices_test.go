@@ -183,3 +183,10 @@ func TestUnitsAreWrittenApart(t *testing.T) {
 	}
 	check.Same(t, "units", billing.InputTokens.Format(35_600), "35.6k units")
 }
+
+func TestAShortWriteBorrowsNoPriceOfALongOne(t *testing.T) {
+	// The lender's write costs $6 a million, twice its input.
+	b := oneBill(claude).Price(0.003, 0.003, 0.012, 0.0015).Set("message.usage.cacheWrite1h", 2000)
+	b.User("Again").Say("Hi").Bill(1000, 10_000, 2000, 100).Set("message.usage.cacheWrite1h", 0)
+	check.Near(t, "borrowed", bookOf(t, b).ListCost, 0.015)
+}

@@ -83,27 +83,12 @@ func (w *walk) take(messages []*prune.Message) {
 	}
 }
 
-func (w *walk) textOf(m *prune.Message) string {
-	var texts []string
-	for i := range m.Blocks {
-		if m.Blocks[i].Kind == prune.Text {
-			texts = append(texts, w.ledger.conversation.Texts.Of(&m.Blocks[i]))
-		}
-	}
-	return strings.Join(texts, "\n")
-}
-
 func (w *walk) kindBy(firstTurn marker.Start) marker.Start {
 	return marker.SessionKind(w.session.Key, w.session.Label, w.session.Channel, firstTurn)
 }
 
-func (w *walk) startOf(prompt *prune.Message) marker.Start {
-	origin := cmp.Or(prompt.Origin, &prune.Origin{})
-	return marker.StartOf(w.textOf(prompt), origin.Kind, origin.Tool)
-}
-
 func (w *walk) startTurn(prompt *prune.Message) {
-	start := w.startOf(prompt)
+	start := w.ledger.conversation.Texts.StartOf(prompt)
 	if len(w.Turns) == 1 {
 		w.kind = w.kindBy(start)
 	}
@@ -112,7 +97,7 @@ func (w *walk) startTurn(prompt *prune.Message) {
 
 func (w *walk) endTurn() {
 	if t := &w.Turns[len(w.Turns)-1]; t.Trigger == marker.Heartbeat && w.lastReply != nil {
-		text := w.textOf(w.lastReply)
+		text := w.ledger.conversation.Texts.OfMessage(w.lastReply)
 		notifies := w.lastReply.Holds(func(b *prune.Block) bool { return b.Has(prune.Notifies) })
 		t.FoundWork = notifies || !marker.IsAcknowledgement(text) && !marker.IsSilence(text)
 	}
@@ -204,7 +189,7 @@ func (w *walk) addAbandoned() {
 			prompt = m
 		case history.IsRequest(m) && m.Reply.Tokens.Prompt() > 0 && !onBranch[m]:
 			if prompt != nil && prompt.Line != turn.Line {
-				turn = Turn{Start: w.startOf(prompt).In(w.kind), Line: prompt.Line}
+				turn = Turn{Start: c.Texts.StartOf(prompt).In(w.kind), Line: prompt.Line}
 			}
 			w.Abandoned = append(w.Abandoned, newRequest(m, e.Time, w.termsIndex(*m.Reply.Model)))
 			w.AbandonedTurns = append(w.AbandonedTurns, turn)

@@ -9,6 +9,7 @@ import (
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
+	"prunectl/prune/store"
 )
 
 // A request of these tests has 10,000 tokens of plain input, at $1 a million on the cheap model and $5 on the dear.
@@ -176,4 +177,11 @@ func TestFailuresAreCountedOnceOnEveryBranch(t *testing.T) {
 	check.Same(t, "limits", limits, Failures{prune.FailureLimit, 2, limits.Last})
 	check.Same(t, "auth", auth, Failures{prune.FailureAuth, 1, auth.Last})
 	check.Same(t, "the last limit is the later", limits.Last.After(*auth.Last), true)
+}
+
+func TestFailuresOutsideThePeriodDoNotCount(t *testing.T) {
+	b := fail(ask(fail(ask(house("s")), cheap, "429").Wait(48*time.Hour)), cheap, "401")
+	filter := store.Filter{Until: time.Date(2026, time.July, 15, 12, 0, 0, 0, time.UTC)}
+	failures := run(t, fixture.OpenFolder(t, fixture.Transcripts(b).Write(t), filter)).Failures
+	check.Same(t, "failures", failures, []Failures{{prune.FailureLimit, 1, failures[0].Last}})
 }

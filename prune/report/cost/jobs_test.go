@@ -6,9 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"prunectl/prune/billing"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
+	"prunectl/prune/store"
 )
 
 func TestRunsOfAJobAddUpUnderItsLatestName(t *testing.T) {
@@ -48,4 +50,16 @@ func TestChildrenAddUpAtAnyDepth(t *testing.T) {
 	check.Near(t, "child", with["child"], 2*cheapBill)
 	check.Near(t, "grandchild", with["grandchild"], cheapBill)
 	check.Near(t, "the ring", with["x"]+with["y"], 3*cheapBill)
+}
+
+func TestAChildBelongsToTheSessionThatThenHadTheKey(t *testing.T) {
+	session := func(key, spawnedBy string, began int64) *tally {
+		return &tally{
+			Facts:   &Facts{Found: &store.Session{Key: key, SpawnedBy: spawnedBy}},
+			account: &billing.Account{Statement: &billing.Statement{Began: began}},
+		}
+	}
+	first, second, third := session("main", "", 10), session("main", "", 20), session("main", "", 30)
+	child := session("child", "main", 25)
+	check.Same(t, "the second", parentsOf([]*tally{third, first, child, second})[child] == second, true)
 }
