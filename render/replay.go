@@ -148,5 +148,9 @@ func replayNextSteps(r *replay.Report) doc.Block {
 		look = doc.Command{Why: "To see the largest prune", Line: c.LargestPrune}
 	}
 	look = cmp.Or(look, doc.Command{Why: "To see where the money went", Line: c.Cost})
-	return doc.ScreenOnly(doc.Gap{}, look, doc.Command{Why: "To cut the bill", Line: c.Tune})
+	change := doc.Command{Why: "To cut the bill", Line: c.Tune}
+	if c.SetWindow != "" {
+		change = doc.Command{Why: "For the config that sets contextTokens", Line: c.SetWindow}
+	}
+	return doc.ScreenOnly(doc.Gap{}, look, change)
 }

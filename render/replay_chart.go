@@ -74,7 +74,8 @@ func replayThresholds(r *replay.Report) []doc.Threshold {
 	if !isNeverPruned(r) && (r.ProviderEligible || r.Totals.Rounds > 0) {
 		all = append(all, doc.Threshold{Label: "trim " + phrase.Threshold(s.SoftTrimRatio), Value: s.SoftTrimRatio})
 		if s.HardClear {
-			all = append(all, doc.Threshold{Label: "clear " + phrase.Threshold(s.HardClearRatio), Value: s.HardClearRatio})
+			label := "clear " + phrase.Threshold(s.HardClearRatio)
+			all = append(all, doc.Threshold{Label: label, Value: s.HardClearRatio})
 		}
 	}
 	if peak > 1 {

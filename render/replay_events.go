@@ -54,7 +54,7 @@ func eventSentences(r *replay.Report, e *replay.Event) string {
 		return sentences(fmt.Sprintf("The same message%s started %s, up to %s.",
 			source, phrase.Count(e.Count, "turn"), lineName(e.Incident.LastLine)), excessSentence(r, e))
 	case replay.StoredCut:
-		return fmt.Sprintf("A result of %s was cut to %s when stored.", toolOrAny(e.Tool), phrase.Count(e.Chars, "char"))
+		return "A result of " + toolOrAny(e.Tool) + " was cut to " + phrase.Count(e.Chars, "char") + " when stored."
 	case replay.RecordedPrune:
 		if e.AfterTokens == 0 {
 			return "OpenClaw recorded that it pruned old tool results."
@@ -71,7 +71,7 @@ func eventSentences(r *replay.Report, e *replay.Event) string {
 func prevention(r *replay.Report, e *replay.Event) string {
 	switch e.Kind {
 	case replay.Overflow:
-		return overflowPrevention(r, e)
+		return overflowPrevention(e)
 	case replay.Failure:
 		return failureWords[prune.FailureKind(e.Cause)].prevention
 	case replay.Compaction:
@@ -111,8 +111,13 @@ func overflowSentences(e *replay.Event) string {
 	return failed + ". The largest part, about " + phrase.Share(prompt.Share) + ", was " + part + "."
 }
 
-func overflowPrevention(r *replay.Report, e *replay.Event) string {
-	if remedy := e.Prompt.Remedy; remedy != nil {
+func overflowPrevention(e *replay.Event) string {
+	remedy := e.Prompt.Remedy
+	if remedy != nil && remedy.WindowTokens > 0 {
+		return fmt.Sprintf("Set contextTokens to %d, so that OpenClaw compacts sooner: replayed so, "+
+			"no prompt passes about %s tokens.", remedy.WindowTokens, phrase.Estimate(remedy.PromptTokens))
+	}
+	if remedy != nil {
 		return fmt.Sprintf("Prune with a ttl of %s: replayed so, this prompt is about %s tokens, which fits.",
 			prune.FormatDuration(remedy.TTL), phrase.Estimate(remedy.PromptTokens))
 	}

@@ -270,8 +270,8 @@ func prunesTable(r *replay.Report) doc.Block {
 		return nil
 	}
 	heading := doc.Heading{Title: "Prunes", Aside: "as replayed"}
-	if len(r.LargestPrunes) < r.Totals.Rounds {
-		heading.Aside = fmt.Sprintf("the largest %d of %s, as replayed", len(r.LargestPrunes), phrase.Int(r.Totals.Rounds))
+	if shown := len(r.LargestPrunes); shown < r.Totals.Rounds {
+		heading.Aside = fmt.Sprintf("the largest %d of %s, as replayed", shown, phrase.Int(r.Totals.Rounds))
 	}
 	table := doc.Table{Columns: []doc.Column{
 		{Title: "line", Fit: doc.Right}, {Title: "time"}, {Title: "idle", Fit: doc.Right}, {Title: "results"},

@@ -221,7 +221,8 @@ func eventsTable(r *replay.Report) doc.Block {
 		heading = doc.Heading{Title: "The latest events", Aside: phrase.Int(runs[0].first) + " more are in the JSON"}
 	}
 	table := doc.Table{Columns: []doc.Column{
-		{Title: "line", Fit: doc.Right}, {Title: "time", MinWidth: 100}, {Title: "event"}, {Title: "detail", Fit: doc.Wrap},
+		{Title: "line", Fit: doc.Right}, {Title: "time", MinWidth: 100}, {Title: "event"},
+		{Title: "detail", Fit: doc.Wrap},
 	}}
 	for _, run := range runs {
 		e := &r.Events[run.first]

@@ -1,7 +1,7 @@
 package replay
 
 import (
-	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -43,18 +43,20 @@ func TestDiagnosis(t *testing.T) {
 		config, window string
 		want           []Problem
 	}{
-		"pruning pays":     {returning(fresh()), soon, "30000", nil},
-		"pruning costs":    {working(fresh()), soon, "30000", []Problem{PruningCosts}},
-		"no long gap":      {returning(fresh()), hour, "30000", []Problem{NeverIdleEnough}},
-		"off":              {returning(fresh()), off, "30000", []Problem{StoppedAtGate}},
-		"a peak of 23%":    {returning(fresh()), soon, "50000", []Problem{NeverFullEnough}},
-		"read is kept out": {returning(fresh()), soon + `, tools: {deny: ["read"]}`, "30000", []Problem{ToolsProtected}},
+		"pruning pays":  {returning(fresh()), soon, "30000", nil},
+		"pruning costs": {working(fresh()), soon, "30000", []Problem{PruningCosts}},
+		"no long gap":   {returning(fresh()), hour, "30000", []Problem{NeverIdleEnough}},
+		"off":           {returning(fresh()), off, "30000", []Problem{StoppedAtGate}},
+		"a peak of 23%": {returning(fresh()), soon, "50000", []Problem{NeverFullEnough}},
+		"read denied":   {returning(fresh()), soon + `, tools: {deny: ["read"]}`, "30000", []Problem{ToolsProtected}},
 	} {
 		var got []Problem
 		for _, f := range replayOf(t, fixture.Installed(pruning(c.config), c.b), "window="+c.window).Diagnosis {
 			got = append(got, f.Problem)
 		}
-		check.Same(t, name, fmt.Sprint(got), fmt.Sprint(c.want))
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
 	}
 }
 
@@ -63,7 +65,8 @@ func TestDearHeartbeatsAreSettledOnceIsolated(t *testing.T) {
 	for range 3 {
 		b.Wait(30 * time.Minute).Heartbeat()
 	}
-	for config, want := range map[string]bool{"": false, `agents: {defaults: {heartbeat: {isolatedSession: true}}}`: true} {
+	const isolated = `agents: {defaults: {heartbeat: {isolatedSession: true}}}`
+	for config, want := range map[string]bool{"": false, isolated: true} {
 		found := replayOf(t, fixture.Installed(config, b), "window=30000").Diagnosis[0]
 		check.Same(t, "problem", found.Problem, DearHeartbeats)
 		check.Same(t, config, found.IsSettled, want)

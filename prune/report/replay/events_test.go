@@ -40,10 +40,12 @@ func TestEvents(t *testing.T) {
 		b    *sessiontest.Builder
 		want string
 	}{
-		"nothing":               {started(), ""},
-		"a run of overflows":    {asked().Fail(tooLong).User("Go").Fail("context_window_exceeded"), "overflow 5 2 system;"},
-		"a success between two": {asked().Fail(tooLong).Say("Hi").Fail(tooLong), "overflow 5 1 system;overflow 7 1 system;"},
-		"an overflow, rewound":  {asked().Fail(tooLong).Wait(time.Second).Say("Hi").From(4), "overflow 5 1 system;"},
+		"nothing":            {started(), ""},
+		"a run of overflows": {asked().Fail(tooLong).User("Go").Fail("context size"), "overflow 5 2 system;"},
+		"a success between two": {
+			asked().Fail(tooLong).Say("Hi").Fail(tooLong), "overflow 5 1 system;overflow 7 1 system;",
+		},
+		"an overflow, rewound": {asked().Fail(tooLong).Wait(time.Second).Say("Hi").From(4), "overflow 5 1 system;"},
 		"failures by cause": {
 			asked().Fail("429").Fail("out of credit").Fail("401").Fail("overloaded"),
 			"failure 5 2 limit;failure 7 1 auth;failure 8 1 other;",

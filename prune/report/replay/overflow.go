@@ -38,6 +38,8 @@ type RefusedPrompt struct {
 
 	// sentTokens is the estimate that its parts add up to.
 	sentTokens float64
+	// limit is the size up to which the model is known to take a prompt, or 0.
+	limit float64
 }
 
 // overflows lists those on and off the active branch, in the order of their requests, and as yet without a cause.

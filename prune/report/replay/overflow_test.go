@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -64,6 +65,28 @@ func TestPruningIsARemedyOnlyWhereItWouldHaveWorked(t *testing.T) {
 	local.Provider, local.API = "ollama", "ollama"
 	fixture.Prunable(local).Wait(10 * time.Minute).User("More").Fail(tooLong)
 	check.Same(t, "on a model that is never pruned", remedy(local), nil)
+}
+
+func TestASmallerWindowIsARemedyOnlyForWhatBuiltUpOverTurns(t *testing.T) {
+	const refusal = "prompt is too long: 66500 tokens > 65536 maximum"
+	talk, oneTurn := started(), started().User("Go")
+	// Each step adds 2,000 tokens to a system prompt of 6,000.
+	for i := range 29 {
+		talk.User(fmt.Sprint(i, sessiontest.Filler(8000))).Say("Yes")
+		oneTurn.Read(fmt.Sprint(i), sessiontest.Filler(8000))
+	}
+	remedy := func(b *sessiontest.Builder) *Remedy {
+		events := replayOf(t, fixture.Transcripts(b.Fail(refusal))).Events
+		return events[len(events)-1].Prompt.Remedy
+	}
+	worked := remedy(talk.User("More"))
+	if worked == nil {
+		t.Fatal("no remedy for a long conversation")
+	}
+	// That is nine tenths of the limit, and OpenClaw compacts within a quarter of it.
+	check.Same(t, "window", worked.WindowTokens, 58_000)
+	check.Within(t, "largest prompt", worked.PromptTokens, 0.75*58_000, 2000)
+	check.Same(t, "within one turn", remedy(oneTurn), nil)
 }
 
 func TestOverflowsJustUnderOneSizeAreTheWindow(t *testing.T) {

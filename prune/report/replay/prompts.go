@@ -42,6 +42,18 @@ func (p *prompts) accepted(request int) float64 {
 	return reply.PromptTokens()
 }
 
+// beforeTurnOf returns the last prompt that was taken before the turn of a request, or 0 if history has been cut since.
+func (p *prompts) beforeTurnOf(request int) float64 {
+	requests := p.session.Conversation.Requests
+	asked := &requests[request]
+	for i := request - 1; i >= 0 && requests[i].Epoch == asked.Epoch; i-- {
+		if requests[i].Prompt != asked.Prompt && p.accepted(i) > 0 {
+			return p.accepted(i)
+		}
+	}
+	return 0
+}
+
 // largestAccepted returns the largest prompt that each of the conversation's models took.
 func (p *prompts) largestAccepted() []float64 {
 	c := p.session.Conversation

@@ -1,55 +1,53 @@
 package replay
 
 import (
-	"slices"
+	"math"
 	"time"
 
 	"prunectl/prune/billing"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
+	"prunectl/prune/whatif"
 )
 
 // Remedy is a setting under which the session was replayed, and a prompt that overflowed came out small enough.
 type Remedy struct {
-	// TTL is that of pruning, which is switched on.
-	TTL time.Duration
-	// PromptTokens estimates the prompt under it.
+	// Either pruning is switched on with a TTL, or OpenClaw is told of a smaller window, so that it compacts sooner.
+	TTL          time.Duration
+	WindowTokens int
+	// PromptTokens estimates that prompt under pruning, or the largest of all under the window.
 	PromptTokens float64
 }
+
+// usableShare is how much of a limit a prompt may fill, since the reply needs room too.
+const usableShare = 0.9
 
 // tryRemedies gives each overflow the gentlest setting that would have prevented it.
 func (r *run) tryRemedies() {
 	if len(r.overflows) == 0 || r.Rough {
 		return
 	}
+	largestAccepted := r.prompts.largestAccepted()
+	for _, e := range r.overflows {
+		accepted := largestAccepted[r.session.Conversation.Requests[e.Request].ModelIndex]
+		e.Prompt.limit = min(accepted, e.Prompt.Tokens)
+		if stated := e.Prompt.WindowTokens; stated > 0 {
+			e.Prompt.limit = float64(stated)
+		}
+	}
 	// Where a prune lasts one request, the next would overflow instead.
 	if r.session.Conversation.Release.RemembersPrunes {
 		r.tryPruning()
 	}
-}
-
-// fittingTokens returns the size up to which the prompt of an overflow would have been taken, or 0 if nothing tells.
-func (r *run) fittingTokens(e *Event, largestAccepted []float64) float64 {
-	// The reply needs room too.
-	const usableShare = 0.9
-	if stated := e.Prompt.WindowTokens; stated > 0 {
-		return usableShare * float64(stated)
-	}
-	accepted := largestAccepted[r.session.Conversation.Requests[e.Request].ModelIndex]
-	return usableShare * min(accepted, e.Prompt.Tokens)
+	r.tryWindow()
 }
 
 // tryPruning replays with pruning on, at a ttl after which the cache is gone anyway.
 func (r *run) tryPruning() {
-	s, pruning := r.session, r.Settings
+	s, pruning, left := r.session, r.Settings, r.overflows
 	pruning.Mode, pruning.TTL = settings.ModeCacheTTL, max(time.Duration(r.CacheLife), billing.ShortLife)
-	largestAccepted, left := r.prompts.largestAccepted(), r.overflows
-	// A preview prunes for any model, and a remedy must not rest on that.
 	player := session.NewPlayer(s)
-	player.Routes = slices.Clone(s.Routes)
-	for i, model := range s.Conversation.Models {
-		player.Routes[i].Eligible = s.Routes[i].Eligible && s.Config.Eligible(model)
-	}
+	player.Routes = whatif.RoutesOf(s)
 	player.Play(s.Contexts(), pruning, func(step *session.Step) bool {
 		for ; len(left) > 0 && left[0].Request == step.Index; left = left[1:] {
 			prompt := left[0].Prompt
@@ -57,11 +55,37 @@ func (r *run) tryPruning() {
 				continue
 			}
 			parts, _ := r.promptParts(step, true)
-			tokens := prompt.Tokens * sumOf(parts) / prompt.sentTokens
-			if tokens <= r.fittingTokens(&left[0], largestAccepted) {
+			if tokens := prompt.Tokens * sumOf(parts) / prompt.sentTokens; tokens <= usableShare*prompt.limit {
 				prompt.Remedy = &Remedy{TTL: pruning.TTL, PromptTokens: tokens}
 			}
 		}
 		return len(left) > 0
 	})
+}
+
+// tryWindow tries one window for the overflows that built up over several turns. OpenClaw compacts between turns, so
+// the window must leave room for all that the last of them added.
+func (r *run) tryWindow() {
+	const leastWindowTokens, mostShareOfOneTurn = 16_000, 0.25
+	var gradual []*RefusedPrompt
+	room := math.Inf(1)
+	for _, e := range r.overflows {
+		prompt, added := e.Prompt, e.Prompt.Tokens-r.prompts.beforeTurnOf(e.Request)
+		isOpen := prompt.Remedy == nil && !prompt.IsRewound && e.Cause != SystemCause
+		if isOpen && added <= mostShareOfOneTurn*prompt.limit {
+			gradual = append(gradual, prompt)
+			room = min(room, usableShare*prompt.limit, prompt.limit-added)
+		}
+	}
+	if gradual == nil || room < leastWindowTokens {
+		return
+	}
+	window := int(room/1000) * 1000
+	largest := whatif.ForSession(r.session, r.book).Try(whatif.Changes{WindowTokens: window}).LargestPromptTokens
+	if largest <= 0 || largest > room {
+		return
+	}
+	for _, prompt := range gradual {
+		prompt.Remedy = &Remedy{WindowTokens: window, PromptTokens: largest}
+	}
 }

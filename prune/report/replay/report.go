@@ -52,6 +52,8 @@ type Report struct {
 // Commands go further on the session. One that does not apply is "".
 type Commands struct {
 	Tune, Cost string
+	// SetWindow gives the config for the window that would have prevented the latest overflow.
+	SetWindow string
 	// LargestPrune and Overflow show those requests, and LikelyWindow replays with that window.
 	LargestPrune, Overflow, LikelyWindow string
 }

@@ -171,6 +171,10 @@ func (r *run) suggest(commands report.Commands) {
 	}
 	if last := len(r.overflows) - 1; last >= 0 {
 		r.Commands.Overflow = simulateAt(&r.Requests[r.overflows[last].Request])
+		if remedy := r.overflows[last].Prompt.Remedy; remedy != nil && remedy.WindowTokens > 0 {
+			option := "--option=window=" + strconv.Itoa(remedy.WindowTokens)
+			r.Commands.SetWindow = commands.On("tune", found, option, "--format=config")
+		}
 	}
 	if r.LikelyWindow != nil {
 		r.Commands.LikelyWindow = commands.On("replay", found, "--window="+strconv.Itoa(r.LikelyWindow.Tokens))
