@@ -56,6 +56,9 @@ func PruningAdvice(r *tune.Report) string {
 	switch {
 	case p.Obstacle.Exists():
 		return pruningObstacle(p.Obstacle)
+	case p.IsWorthSwitchingOn:
+		return "No config was found, and these sessions ran without pruning. Switching it on alone saves about " +
+			money.Part(p.Saving) + "."
 	case p.Advice == tune.Keep:
 		return whyKeep(p)
 	case p.Recommended.Cost != nil && *p.Recommended.Cost > *p.Current.Cost:
@@ -117,7 +120,7 @@ func PruningNotes(r *tune.Report) []string {
 		"but no longer in use.", phrase.Count(p.Obstacle.FormerSessions, "session"))
 	add(p.Advice != tune.Keep && p.Sessions > 1, "The advice saves in %s of %s, and costs more in %s.",
 		phrase.Int(p.Recommended.Saves), phrase.Count(p.Sessions, "session"), phrase.Int(p.Recommended.Costs))
-	if p.IsFarFromBill {
+	if p.IsFarFromBill && !p.IsWorthSwitchingOn {
 		add(true, "The present settings would cost %s, but the bills come to %s: these sessions ran with other "+
 			"settings, or the estimate is off.", money.Amount(*p.Current.Cost), money.Amount(p.BilledCost))
 	}
@@ -134,7 +137,7 @@ func pruningCaveats(r *tune.Report) (caveats []string) {
 		caveats = append(caveats, fmt.Sprintf("--max-loss %s holds back a further %s, which would withhold %s.",
 			phrase.Threshold(p.MaxLoss), MoneyOf(&r.Bill).Part(p.Forgone), phrase.Percent(p.ForgoneLoss)))
 	}
-	if p.IsAssumed && p.Fires {
+	if p.IsAssumed && p.Fires && !p.IsWorthSwitchingOn {
 		caveats = append(caveats, "No config was found, so pruning is taken to be on, with the defaults; "+
 			"--config gives yours.")
 	}

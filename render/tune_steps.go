@@ -45,7 +45,8 @@ func ownEffect(step *tune.Step) string {
 		}
 		return prunedAway(step)
 	case tune.Window:
-		return "detail, in " + phrase.Count(after.Compactions, "compaction") + " for " + phrase.Int(before.Compactions)
+		return fmt.Sprintf("detail, in %s where there were %s",
+			phrase.Count(after.Compactions, "compaction"), phrase.Int(before.Compactions))
 	case tune.IdleReset:
 		return fmt.Sprintf("the whole conversation, %s, after %s without a message from you",
 			phrase.Times(after.Resets), prune.FormatDuration(choice.Duration))

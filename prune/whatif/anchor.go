@@ -11,6 +11,8 @@ import (
 type anchor struct {
 	// The bill's prompt is systemTokens, and scale times the tokens of its shape.
 	systemTokens, scale float64
+	// withheldTokens is what the prunes on record had taken from it.
+	withheldTokens float64
 	// expected is what the model of the cache says that it read.
 	expected      read
 	historyTokens float32

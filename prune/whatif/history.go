@@ -197,12 +197,9 @@ func (r *replay) send(i int) {
 	b, now := &r.Bills[i], &r.course.shapes[i]
 	route, clock := r.routes[b.TermsIndex], r.clockAt(i)
 	r.countCapped(b, route)
-	out := r.sendOnce(b, now, route, clock)
-	if r.isRecord {
-		r.anchors[i].tie(b.Usage.Prompt(), float64(now.tokens), r.SystemTokens)
-	}
+	out := r.sendOnce(i, route, clock)
 	if r.needsCompaction(i, &out) && r.compact(i) {
-		out = r.sendOnce(b, now, route, clock)
+		out = r.sendOnce(i, route, clock)
 	}
 	r.clock.finish(r.release, now.hadRound)
 	r.last, r.lastOutcome = i, out
@@ -214,7 +211,8 @@ func (r *replay) send(i int) {
 	}
 }
 
-func (r *replay) sendOnce(b *billing.Bill, now *shape, route prune.Route, clock request.ClockState) request.Outcome {
+func (r *replay) sendOnce(i int, route prune.Route, clock request.ClockState) request.Outcome {
+	b, now, a := &r.Bills[i], &r.course.shapes[i], &r.anchors[i]
 	before, sentBefore := &r.lastOutcome, sentTokens(&r.lastOutcome)
 	*now = shape{pieces: int32(len(r.context.pieces)), unchanged: int32(r.context.unchanged())}
 	intact := sentBefore * (1 - r.context.lostTokens/max(1, before.Before.Tokens))
@@ -222,6 +220,13 @@ func (r *replay) sendOnce(b *billing.Bill, now *shape, route prune.Route, clock 
 	context := r.context.take(b.OpensTurn)
 	out := r.engine.Send(&context, route, clock)
 	now.tokens, now.hadRound = float32(sentTokens(&out)), out.Verdict.Pruned()
+	if r.isRecord {
+		a.tie(b.Usage.Prompt(), float64(now.tokens), r.SystemTokens)
+		a.withheldTokens = out.Withheld.Tokens
+	} else if a.scale > 1 {
+		// What a bill holds beyond its context is not in the results, so pruning takes no part of it.
+		now.tokens += float32((out.Withheld.Tokens - a.withheldTokens) * (1 - 1/a.scale))
+	}
 	if out.ImageCleanup.Chars != before.ImageCleanup.Chars {
 		now.unchanged = 0
 	}

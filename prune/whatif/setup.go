@@ -29,6 +29,10 @@ func SetupOf(s *session.Session, statement *billing.Statement) Setup {
 		Outline: s.Outline(statement), Version: s.Conversation.Release.Version,
 		Routes: RoutesOf(s), Pruning: s.Config.RealSettings(),
 	}
+	if s.Config.ModeAssumed && !s.Conversation.PruningWasOn {
+		// A saving must not rest on a guess that the transcript speaks against.
+		setup.Pruning.Mode = settings.ModeOff
+	}
 	if s.Found.Agent != "" {
 		setup.Owner = s.Found.Installation + "\x00" + s.Found.Agent
 	}

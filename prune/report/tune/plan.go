@@ -53,7 +53,7 @@ func (s *Study) choose(usual []Choice, target float64) (chosen []Choice) {
 			break
 		}
 		tried = append(tried, usual[next])
-		chosen = s.withoutLosses(with(chosen, usual[next]))
+		chosen = s.withoutIdleSteps(with(chosen, usual[next]))
 	}
 	return chosen
 }
@@ -65,12 +65,19 @@ func (s *Study) pays(chosen []Choice, c Choice) bool {
 		after.High < before.High && after.Overflows <= before.Overflows
 }
 
-// withoutLosses drops the one-hour cache where the latest step has made it cost more than it saves, as rarer
-// heartbeats can. No other option stops paying so.
-func (s *Study) withoutLosses(chosen []Choice) []Choice {
-	others := slices.DeleteFunc(slices.Clone(chosen), func(c Choice) bool { return c.Name == Retention })
-	if s.price(others).Cost < s.price(chosen).Cost {
-		return others
+// withoutIdleSteps drops the earlier steps that the latest has left with nothing to save. Rarer heartbeats can do
+// that to the one-hour cache, and a reset to pruning or a smaller window.
+func (s *Study) withoutIdleSteps(chosen []Choice) []Choice {
+	const nextToNothing = 0.001
+	for _, earlier := range chosen[:len(chosen)-1] {
+		if earlier.Name != Retention && earlier.Name != Pruning && earlier.Name != Window {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(chosen), earlier.conflictsWith)
+		without, with := s.price(others), s.price(chosen)
+		if without.Cost-with.Cost < nextToNothing*s.start.Cost && without.Overflows <= with.Overflows {
+			chosen = others
+		}
 	}
 	return chosen
 }

@@ -151,3 +151,12 @@ func TestThePresentRateIsThatOfTheLastThirtyDays(t *testing.T) {
 	check.Near(t, "2,000 in three days", spending(0, 2*day), 20_000)
 	check.Near(t, "an old bill is left out", spending(0, 100*day, day), 2000)
 }
+
+func TestAStepThatALaterOneLeavesIdleIsDropped(t *testing.T) {
+	b := fixture.Chat(fixture.Prunable(sessiontest.NewOfVersion("s", 4)), 2, 2*time.Hour)
+	study := open(t, fixture.Installed("", b), "window=30000")
+	study.begin()
+	both := choices(t, "pruning=1h", "idle-reset=1h")
+	check.Same(t, "pruning pays", study.pays(nil, both[0]), true)
+	check.Same(t, "but never fires after a reset", study.choose(both, 0), both[1:])
+}

@@ -75,6 +75,8 @@ type Findings struct {
 	OffOverflows bool
 	// IsAssumed: no config was found, so the current settings are the defaults with pruning on.
 	IsAssumed bool
+	// IsWorthSwitchingOn: those assumed settings are safe and would save, and the transcripts show that it was off.
+	IsWorthSwitchingOn bool
 }
 
 // SettingChange is one pruning setting with another value.
@@ -153,6 +155,10 @@ func (s *search) qualify(r *PruningReport, chosen *candidate) {
 	}
 	r.OffOverflows = s.off.overflows && isCheaper(s.off.Cost, chosen.Cost)
 	r.IsAssumed = !s.settings.Known && s.settings.ModeAssumed
+	wasPruning := slices.ContainsFunc(s.used, func(one *surveyed) bool { return one.WasPruning })
+	isSafe := chosen.Loss() <= r.MaxLoss && chosen.PeakLoss <= mostPeakLoss
+	r.IsWorthSwitchingOn = r.IsAssumed && !wasPruning && chosen == s.current && isSafe &&
+		chosen.Cost <= (1-leastSaving)*s.off.Cost
 }
 
 func (s *search) point(c *candidate) Point {

@@ -155,7 +155,7 @@ func (s *Study) try(ctx context.Context, loaded *session.Session, cs *candidates
 		replays = append(replays, b.playAll(ctx, due)...)
 	}
 	playAll(func(c *candidate) bool { return c.withoutClearing == c }, func(c *candidate) int32 {
-		if !c.settings.On() || c.settings.SoftTrimRatio > replays[off].peak {
+		if !c.settings.On() || c.settings.SoftTrimRatio > replays[off].peak || loaded.Conversation.Results == 0 {
 			return off
 		}
 		return untried

@@ -77,7 +77,7 @@ func (s *Study) Report(ctx context.Context, options Options) (*Report, error) {
 
 	var advised []Choice
 	var advice *Choice
-	if r.Pruning.Advice != Keep {
+	if r.Pruning.Advice != Keep || r.Pruning.IsWorthSwitchingOn {
 		advice = new(pruningAs(&r.Pruning.Settings))
 		advised = []Choice{*advice}
 		r.Pruning.Saving = s.begin().Cost - s.price(advised).Cost

@@ -212,3 +212,14 @@ func TestForksAreNoFurtherEvidence(t *testing.T) {
 	check.Same(t, "sessions and requests", [2]int{r.Pruning.Sessions, r.Pruning.Requests}, [2]int{2, 9 + 18})
 	check.Same(t, "flaws", flaws(r), map[Flaw]int{MostlyRepeats: 1})
 }
+
+func TestPruningThatIsOnlyAssumedIsAStepWhereTheSessionsRanWithout(t *testing.T) {
+	// Three of the four results may be trimmed, and are for the two requests that follow a long pause.
+	b := fixture.Prunable(sessiontest.NewOfVersion("s", 4).Read("kept", sessiontest.Filler(15_000)))
+	files := fixture.Transcripts(fixture.Chat(b, 2, 2*time.Hour))
+	r := reportOf(t, open(t, files, "window=30000"))
+	check.Same(t, "worth it", r.Pruning.IsWorthSwitchingOn, true)
+	const trimmedTokens = 3 * float64(15_000-fixture.TrimmedChars) / 4
+	check.Within(t, "saving", r.Pruning.Saving, 2*trimmedTokens*sessiontest.WritePrice, 0.001)
+	check.Shows(t, fmt.Sprint(labels(r.Options)), "pruning=")
+}
