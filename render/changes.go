@@ -22,10 +22,7 @@ const (
 	NoDiff  Detail = "none"
 )
 
-func changes(r *simulate.Report, detail Detail) doc.Block {
-	if detail == Largest {
-		return largestChanges(r)
-	}
+func everyChange(r *simulate.Report, detail Detail) doc.Block {
 	var blocks []doc.Block
 	section := func(heading doc.Heading, diffs []doc.Diff) {
 		for i, diff := range diffs {
@@ -60,9 +57,9 @@ func changes(r *simulate.Report, detail Detail) doc.Block {
 	return doc.Group(blocks...)
 }
 
-// largestChanges shows as many diffs as fit the default view.
-func largestChanges(r *simulate.Report) doc.Block {
-	const mostLines = 27
+// largestChanges shows as many diffs as fit some lines, and at least one.
+func largestChanges(r *simulate.Report, room int) doc.Block {
+	const headingLines, mostLines = 2, 27
 	heading, section := doc.Heading{Title: "The largest changes"}, r.Edits
 	if len(section.Shown) == 0 {
 		heading.Aside, section = "made by earlier requests", r.Earlier
@@ -72,7 +69,7 @@ func largestChanges(r *simulate.Report) doc.Block {
 	for _, shown := range section.Shown {
 		diff := Change(shown, Folded)
 		lines += diff.Height()
-		if lines > mostLines && diffs != nil {
+		if lines > min(mostLines, room-headingLines) && diffs != nil {
 			break
 		}
 		diffs = append(diffs, diff)

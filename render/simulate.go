@@ -23,8 +23,14 @@ func Simulate(r *simulate.Report, detail Detail) *doc.Document {
 		return d
 	}
 	d.Add(Overview(r), doc.PageOnly(requestFigures(r)), briefGates(r), requestNotes(r), fuller(r.Fuller))
-	d.Add(doc.PageOnly(strips(r)), lossesBySource(r), serverClearing(r), changes(r, detail))
-
+	d.Add(doc.PageOnly(strips(r)), lossesBySource(r), serverClearing(r))
+	if detail == Largest {
+		// The steps at the end take up to five lines.
+		const mostLines, stepLines = 60, 5
+		d.Add(largestChanges(r, mostLines-stepLines-d.Height()))
+	} else {
+		d.Add(everyChange(r, detail))
+	}
 	// With changes to show, the default view has no room for the rest.
 	if contents := whatFills(r); len(r.Edits.Shown)+len(r.Earlier.Shown) > 0 {
 		d.Add(doc.Verbose(contents))
@@ -174,7 +180,18 @@ func lossesBySource(r *simulate.Report) doc.Block {
 			Figures: []string{phrase.Int(source.Chars())}, Note: lossCounts(source.Losses),
 		})
 	}
-	return doc.Group(doc.Heading{Title: "What is lost", Aside: "in chars"}, bars)
+	return doc.Group(doc.Heading{Title: "What is lost", Aside: "in chars"}, bars, howToSpare(r))
+}
+
+// howToSpare says how to spare the tool which loses most, of those that this prune touches.
+func howToSpare(r *simulate.Report) doc.Block {
+	for _, source := range r.BySource {
+		if source.PrunedChars > 0 && source.Tool != "" && r.Obstacle == report.NoObstacle {
+			return doc.Note("To spare a tool, list it in tools.deny; --deny " + phrase.ShellWord(source.Tool) +
+				" tries that here.")
+		}
+	}
+	return nil
 }
 
 func serverClearing(r *simulate.Report) doc.Block {

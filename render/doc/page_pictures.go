@@ -248,8 +248,10 @@ func (t Timeline) onPage(p *page) {
 		if point.Before > point.Value {
 			title += ", of " + t.Format(point.Before)
 		}
-		series.column(float64(i)*slot, slot, 0, point.Value, "fill-accent joined", title)
-		series.column(float64(i)*slot, slot, point.Value, point.Before, "fill-warn joined", title)
+		// Neighbours overlap a little, or rounding would leave a hairline between them.
+		x, width := float64(i)*slot, slot+0.0005
+		series.column(x, width, 0, point.Value, "fill-accent joined", title)
+		series.column(x, width, point.Value, point.Before, "fill-warn joined", title)
 	}
 	series.thresholds(t.Thresholds)
 

@@ -39,7 +39,7 @@ var indent = Span{Plain, "  "}
 // NewScreen starts a screen.
 func NewScreen(w io.Writer, t Terminal) *Screen {
 	t.Width = max(t.Width, narrowest)
-	return &Screen{Terminal: t, out: bufio.NewWriterSize(w, 32<<10)}
+	return &Screen{Terminal: t, out: bufio.NewWriterSize(w, 16<<10)}
 }
 
 // Close writes what is buffered.
@@ -50,6 +50,15 @@ func (s *Screen) Print(d *Document) {
 	s.facts(d.Facts)
 	s.Write(Gap{})
 	s.Write(d.Blocks...)
+}
+
+// Height is the lines that the default view takes at 80 columns.
+func (d *Document) Height() int {
+	var printed strings.Builder
+	screen := NewScreen(&printed, Terminal{Width: 80})
+	screen.Print(d)
+	_ = screen.Close() // A strings.Builder does not fail.
+	return strings.Count(printed.String(), "\n")
 }
 
 // Write writes blocks.
