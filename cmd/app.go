@@ -30,7 +30,7 @@ type app struct {
 	options config.Options
 	// stateDir and profile are the flags that pick an installation.
 	stateDir, profile string
-	// settingFlags are the flags, as given, that decide the figures, and filterFlagsGiven those that narrow down the sessions.
+	// settingFlags are the flags, as given, that decide the figures. filterFlagsGiven pick sessions.
 	settingFlags, filterFlagsGiven []string
 	// paths are the arguments, and listing what they led to. configs has their settings.
 	paths   []string
@@ -81,7 +81,8 @@ func (a *app) prepare(args []string) (*config.Loader, error) {
 		return nil, err
 	}
 	if a.profile != "" && (a.stateDir != "" || a.Getenv("OPENCLAW_STATE_DIR") != "") {
-		a.notify("warning", "--profile has no effect beside --state-dir or $OPENCLAW_STATE_DIR; the installation is "+a.finder.Installation)
+		a.notify("warning", "--profile has no effect beside --state-dir or $OPENCLAW_STATE_DIR; "+
+			"the installation is "+a.finder.Installation)
 	}
 	configs, err := config.NewLoader(a.options)
 	if err == nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"prunectl/prune/store"
-	"prunectl/render"
+	"prunectl/render/doc"
 )
 
 // sessionsToOffer lists sessions for a shell's completion, which has no way to show an error.
@@ -26,19 +26,22 @@ func (a *app) sessionsToOffer(args []string) []*store.Session {
 
 func (a *app) completeAgents(_ *cobra.Command, args []string, _ string) (offers []string, _ cobra.ShellCompDirective) {
 	for _, s := range a.sessionsToOffer(args) {
-		if s.Agent != "" && s.Agent == render.Inert(s.Agent) && !slices.Contains(offers, s.Agent) {
+		if s.Agent != "" && s.Agent == doc.Inert(s.Agent) && !slices.Contains(offers, s.Agent) {
 			offers = append(offers, s.Agent)
 		}
 	}
 	return offers, cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) completeSessions(_ *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+func (a *app) completeSessions(
+	_ *cobra.Command, args []string, typed string,
+) (offers []string, _ cobra.ShellCompDirective) {
 	offered := map[string]bool{"": true}
 	for _, s := range a.sessionsToOffer(args) {
-		about := render.Inert(strings.TrimSpace(s.Model + " " + s.LastUpdate()))
+		about := doc.Inert(strings.TrimSpace(s.Model + " " + s.LastUpdate()))
 		for _, name := range []string{s.Key, s.ID} {
-			if !offered[name] && strings.HasPrefix(name, typed) && name == render.Inert(name) && (s.Current || name == s.ID) {
+			isUsable := name == doc.Inert(name) && (s.Current || name == s.ID)
+			if isUsable && !offered[name] && strings.HasPrefix(name, typed) {
 				offers, offered[name] = append(offers, cobra.CompletionWithDesc(name, about)), true
 			}
 		}
@@ -49,7 +52,8 @@ func (a *app) completeSessions(_ *cobra.Command, args []string, typed string) (o
 // completeFlag does nothing unless a shell is asking, as cobra keeps what is registered for the life of the process.
 func (a *app) completeFlag(c *cobra.Command, flag string, complete cobra.CompletionFunc) {
 	if a.completing {
-		_ = c.RegisterFlagCompletionFunc(flag, complete) // This fails only for a flag that does not exist or already has completions.
+		// This fails only for a flag that does not exist or already has completions.
+		_ = c.RegisterFlagCompletionFunc(flag, complete)
 	}
 }
 

@@ -13,9 +13,10 @@ import (
 
 func newConfig(a *app) *cobra.Command {
 	c := &cobra.Command{
-		Use:     "config [SESSION]",
-		Short:   "Show the settings in force and where each came from",
-		Long:    "Show the settings in force, where each came from, and any mistake among them.\nThe release, agent, model and window are those of a session, if there is one.\n\n" + sessionHelp,
+		Use:   "config [SESSION]",
+		Short: "Show the settings in force and where each came from",
+		Long: "Show the settings in force, where each came from, and any mistake among them.\n" +
+			"The release, agent, model and window are those of a session, if there is one.\n\n" + sessionHelp,
 		Example: "  prunectl config\n  prunectl config --auth oauth --ttl 30m --format json",
 		Args:    atMostOneSession,
 		RunE:    func(_ *cobra.Command, args []string) error { return runConfig(a, args) },
@@ -34,7 +35,8 @@ func runConfig(a *app, args []string) error {
 	if named := len(args) > 0 || a.finder.Selector != ""; err != nil && !named && !isMistake {
 		sessionErr := err
 		resolved, err = configs.WithoutSession(a.finder.Installation)
-		if _, isChoice := errors.AsType[*store.ChoiceError](sessionErr); err == nil && !isChoice && !errors.Is(sessionErr, store.ErrNoSessions) {
+		_, isChoice := errors.AsType[*store.ChoiceError](sessionErr)
+		if err == nil && !isChoice && !errors.Is(sessionErr, store.ErrNoSessions) {
 			resolved.Warnings = append(resolved.Warnings, "the latest session could not be used: "+sessionErr.Error())
 		}
 	}

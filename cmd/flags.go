@@ -117,7 +117,8 @@ func (a *app) sessionFlags(c *cobra.Command) {
 	flags.SortFlags = false
 	c.SetUsageFunc(a.usage)
 	inGroup(c, sessionGroup, func() {
-		flags.Var(nonEmpty(&a.finder.Selector), "session", "pick a session in a folder or database by `id`, id prefix or key")
+		flags.Var(nonEmpty(&a.finder.Selector), "session",
+			"pick a session in a folder or database by `id`, id prefix or key")
 		flags.BoolVar(&a.demo, "demo", false, "use the built-in sample session")
 	})
 	a.completeFlag(c, "session", a.completeSessions)

@@ -23,14 +23,16 @@ type result struct {
 // runWith runs a command line in process, in an empty environment.
 func runWith(in io.Reader, args ...string) result {
 	var out, errOut bytes.Buffer
-	code := cmd.Run(context.Background(), args, &cmd.Streams{In: in, Out: &out, Err: &errOut, Getenv: func(string) string { return "" }})
+	code := cmd.Run(context.Background(), args, &cmd.Streams{In: in, Out: &out, Err: &errOut,
+		Getenv: func(string) string { return "" }})
 	return result{code, out.String(), errOut.String()}
 }
 
 func runAtWidth(columns int, args ...string) result {
 	var out bytes.Buffer
 	environment := map[string]string{"COLUMNS": strconv.Itoa(columns)}
-	code := cmd.Run(context.Background(), args, &cmd.Streams{Out: &out, Err: io.Discard, Getenv: func(name string) string { return environment[name] }})
+	code := cmd.Run(context.Background(), args, &cmd.Streams{Out: &out, Err: io.Discard,
+		Getenv: func(name string) string { return environment[name] }})
 	return result{code: code, out: out.String()}
 }
 

@@ -61,7 +61,8 @@ func (a *app) usage(c *cobra.Command) error {
 	}
 	if names := flagNames(flagsIn(c, settingsGroup, pruningGroup)); !explainsSettings && names != nil {
 		screen.Line()
-		screen.Wrapped(nil, doc.Plain.Span("Settings, to try others than your own (prunectl config --help explains each):"))
+		const heading = "Settings, to try others than your own (prunectl config --help explains each):"
+		screen.Wrapped(nil, doc.Plain.Span(heading))
 		screen.Write(doc.Say("--" + strings.Join(names, " --")))
 	}
 	return screen.Close()

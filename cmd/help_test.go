@@ -39,13 +39,15 @@ func TestFlagsThatHelpLeavesOutChangeNothing(t *testing.T) {
 
 func TestHelpLeadsWithACommandsOwnFlags(t *testing.T) {
 	rest := run(t, "stats", "--help")
-	for _, next := range []string{"\nFlags:\n  --top", "\nBudgets:\n  --max-ratio", "\nWhich sessions:\n  --agent", "config --help", "--ttl"} {
+	for _, next := range []string{"\nFlags:\n  --top", "\nBudgets:\n  --max-ratio", "\nWhich sessions:\n  --agent",
+		"config --help", "--ttl"} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, next); !found {
 			t.Fatalf("%q is missing, or out of order", next)
 		}
 	}
-	mustContain(t, run(t, "config", "--help"), "Pruning settings:", "--max-chars int trim results longer than this (default 4000)")
+	mustContain(t, run(t, "config", "--help"), "Pruning settings:",
+		"--max-chars int trim results longer than this (default 4000)")
 }
 
 func TestExamplesOnTheDemoRun(t *testing.T) {

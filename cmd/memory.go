@@ -7,7 +7,8 @@ import (
 	"runtime/debug"
 )
 
-// gcPercent is above Go's default, which would collect often and free little: most of what a session allocates is in use until its end.
+// gcPercent is above Go's default, which would collect often and free little: most of what a session allocates is
+// in use until its end.
 const gcPercent = 200
 
 func isGCTunedByUser() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
@@ -26,7 +27,8 @@ func collectSoon() {
 	}
 }
 
-// collectLate is for a run on one session, which makes next to no garbage. Up to about 150 MB of transcript, it never collects.
+// collectLate is for a run on one session, which makes next to no garbage. Up to about 150 MB of transcript, it
+// never collects.
 func collectLate() {
 	const firstAtBytes = 96 << 20
 	if isGCTunedByUser() {

@@ -63,7 +63,8 @@ func Run(ctx context.Context, args []string, streams *Streams) int {
 
 func (a *app) run(ctx context.Context, args []string) int {
 	defer a.finder.Close()
-	a.completing = slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd)
+	a.completing = slices.Contains(args, cobra.ShellCompRequestCmd) ||
+		slices.Contains(args, cobra.ShellCompNoDescRequestCmd)
 	root := newRoot(a)
 	root.SetArgs(args)
 	return a.exitCode(ctx, root.ExecuteContext(ctx))
@@ -118,7 +119,8 @@ func newRoot(app *app) *cobra.Command {
 		Long: "Before each model request, OpenClaw trims, clears and caps old tool results and\n" +
 			"replaces old images. prunectl runs the same rules over your sessions and shows\n" +
 			"the result. It only reads, and uses no network.",
-		Example: "  prunectl simulate --demo\n  prunectl cost --since 7d\n  prunectl find \"some words\"\n  prunectl stats --max-ratio 50% transcripts/",
+		Example: "  prunectl simulate --demo\n  prunectl cost --since 7d\n" +
+			"  prunectl find \"some words\"\n  prunectl stats --max-ratio 50% transcripts/",
 		Version: versionOfBuild(), SilenceErrors: true, SilenceUsage: true,
 		Args: func(c *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -127,7 +129,8 @@ func newRoot(app *app) *cobra.Command {
 			if near := c.SuggestionsFor(args[0]); len(near) > 0 {
 				return fmt.Errorf("%s is not a command; did you mean prunectl %s?", args[0], near[0])
 			}
-			return fmt.Errorf("%s is not a command; for a transcript run prunectl simulate FILE, or see prunectl --help", args[0])
+			return fmt.Errorf("%s is not a command; for a transcript run prunectl simulate FILE, "+
+				"or see prunectl --help", args[0])
 		},
 		PersistentPreRunE: func(c *cobra.Command, args []string) error {
 			app.hidesPeers = slices.Contains([]string{"stats", "cost", "tune", "scrub"}, c.Name())

@@ -55,7 +55,8 @@ func installation(t *testing.T) (root string) {
 	write(t, filepath.Join(sessions, "full1111.jsonl"), append(sessiontest.Demo(), "damaged\n\n"...))
 	write(t, filepath.Join(sessions, "tiny2222.jsonl"), sessiontest.New("tiny2222").User("lost").Say("ok").Bytes())
 	write(t, filepath.Join(sessions, "sessions.json"), []byte(`{
-		"agent:main:whatsapp:group:120363041234@g.us": {"sessionId": "full1111", "updatedAt": 1, "label": "To 120363041234@g.us"},
+		"agent:main:whatsapp:group:120363041234@g.us":
+			{"sessionId": "full1111", "updatedAt": 1, "label": "To 120363041234@g.us"},
 		"agent:main:signal:direct:+15551234567": {"sessionId": "tiny2222", "updatedAt": 2}}`))
 	return root
 }

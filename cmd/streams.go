@@ -90,7 +90,8 @@ func (s *Streams) write(warnings []string, result func(io.Writer) error) error {
 
 func isBrokenPipe(err error) bool {
 	const windowsBrokenPipe, windowsPipeClosing = syscall.Errno(109), syscall.Errno(232)
-	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsPipeClosing))
+	return errors.Is(err, syscall.EPIPE) ||
+		runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsPipeClosing))
 }
 
 // folded gives messages of one kind a line with their count, unless --verbose asks for them all.

@@ -108,7 +108,8 @@ func replacement(message simulate.Replaced, detail Detail) doc.Diff {
 
 func titled(change simulate.Change, fate report.Fate, argument string) doc.Diff {
 	title := []doc.Span{
-		fateLabel(fate), doc.Dim.Span("  " + lineName(change.Line) + "  "), doc.Bold.Span(speaker(change.Role, change.Tool)),
+		fateLabel(fate), doc.Dim.Span("  " + lineName(change.Line) + "  "),
+		doc.Bold.Span(speaker(change.Role, change.Tool)),
 	}
 	if argument != "" {
 		title = append(title, doc.Quote.Span(" "+oneLine(argument)))
@@ -156,7 +157,8 @@ func matchesInRequest(r *simulate.Report) doc.Block {
 	if r.MayBeUnseen {
 		answer = "The model may not have seen that text: it is only in tool results that were open to that prune."
 	}
-	table := doc.Table{Columns: []doc.Column{{}, {}, {Fit: doc.ClipEnd}, {Fit: doc.ClipEnd}}, Brief: 30, Noun: "message"}
+	table := doc.Table{Columns: []doc.Column{{}, {}, {Fit: doc.ClipEnd}, {Fit: doc.ClipEnd}}}
+	table.Brief, table.Noun = 30, "message"
 	for _, m := range r.Matches {
 		table.Rows = append(table.Rows, []doc.Span{
 			fateLabel(m.Fate), doc.Dim.Span(lineName(m.Line)),

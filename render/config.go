@@ -39,7 +39,8 @@ func Config(r *config.Report) *doc.Document {
 		more := "and " + phrase.Int(rest) + " more, unset or at their defaults; --verbose lists them"
 		d.Add(doc.Brief(doc.Note(more)))
 	}
-	d.Add(doc.Gap{}, doc.Note("The rules are those of OpenClaw "+r.Engine+" ("+shortSource(r.EngineSource, r.File)+")."))
+	rules := "The rules are those of OpenClaw " + r.Engine + " (" + shortSource(r.EngineSource, r.File) + ")."
+	d.Add(doc.Gap{}, doc.Note(rules))
 	return d
 }
 
@@ -59,8 +60,8 @@ func configAnswer(r *config.Report) string {
 		return "Pruning " + is + " on, but " + verdictReason(r.Stop) + "."
 	}
 	s := &r.Pruning
-	answer := "Pruning " + is + " on. After " + prune.FormatDuration(s.TTL) + " of idle time, it trims old tool results " +
-		"if the context fills " + phrase.Threshold(s.SoftTrimRatio) + " of the window"
+	answer := "Pruning " + is + " on. After " + prune.FormatDuration(s.TTL) + " of idle time, " +
+		"it trims old tool results if the context fills " + phrase.Threshold(s.SoftTrimRatio) + " of the window"
 	if s.HardClear {
 		answer += ", and clears them from " + phrase.Threshold(s.HardClearRatio)
 	}
@@ -111,7 +112,8 @@ func Candidates(screen *doc.Screen, sessions []*store.Session, others int) {
 	for _, s := range sessions {
 		screen.WholeLine(
 			doc.Bold.Span(fmt.Sprintf("  %-*s", idWidth, s.ID)),
-			doc.Plain.Span(fmt.Sprintf("  %-*s  %s", nameWidth, name(s), strings.TrimSpace(s.Model+"  "+s.LastUpdate()))),
+			doc.Plain.Span(fmt.Sprintf("  %-*s  %s", nameWidth, name(s),
+				strings.TrimSpace(s.Model+"  "+s.LastUpdate()))),
 		)
 	}
 	if others > 0 {

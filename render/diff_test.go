@@ -33,11 +33,13 @@ func TestDiffGivesBackBothTexts(t *testing.T) {
 		after, actions := before, prune.ReplaceMedia
 		if rapid.Bool().Draw(t, "trimmed") {
 			cut := rapid.IntRange(1, len(before)/2+1).Draw(t, "cut")
-			after, actions = before[:cut]+"\n...\n"+before[len(before)-cut:]+request.TrimNoteStart+"]", actions|prune.SoftTrim
+			after, actions = before[:cut]+"\n...\n"+before[len(before)-cut:]+request.TrimNoteStart+"]",
+				actions|prune.SoftTrim
 		}
 		after, _ = marker.ReplaceMediaReferences(after)
 		all := diffLines(before, after, actions)
-		if !slices.Equal(side(all, doc.Added), splitLines(before)) || !slices.Equal(side(all, doc.Removed), splitLines(after)) {
+		if !slices.Equal(side(all, doc.Added), splitLines(before)) ||
+			!slices.Equal(side(all, doc.Removed), splitLines(after)) {
 			t.Fatalf("%q → %q gave %v", before, after, all)
 		}
 	})
@@ -46,7 +48,8 @@ func TestDiffGivesBackBothTexts(t *testing.T) {
 func TestHunks(t *testing.T) {
 	var out strings.Builder
 	screen := doc.NewScreen(&out, doc.Terminal{})
-	writeHunks(screen, diffLines("1\n2\n3\n4\nold\n6\n7\n8\n9\n10\n11\n12\nold", "1\n2\n3\n4\nnew\n6\n7\n8\n9\n10\n11\n12\nnew", prune.ReplaceMedia))
+	writeHunks(screen, diffLines("1\n2\n3\n4\nold\n6\n7\n8\n9\n10\n11\n12\nold",
+		"1\n2\n3\n4\nnew\n6\n7\n8\n9\n10\n11\n12\nnew", prune.ReplaceMedia))
 	const want = "@@ -2,7 +2,7 @@\n 2\n 3\n 4\n-old\n+new\n 6\n 7\n 8\n@@ -10,4 +10,4 @@\n 10\n 11\n 12\n-old\n+new\n"
 	if err := screen.Close(); err != nil || out.String() != want {
 		t.Errorf("got:\n%s", out.String())

@@ -105,8 +105,8 @@ func whatBecameOf(m *find.Match) string {
 	if m.Lapses == 0 {
 		return howLost(m)
 	}
-	return howLost(m) + ". With these settings, the prunes on record kept it from " + phrase.Count(m.Lapses, "request") +
-		phrase.Agree(m.Lapses, ",", ", the last") + atMoment(m.LastLapse)
+	return howLost(m) + ". With these settings, the prunes on record kept it from " +
+		phrase.Count(m.Lapses, "request") + phrase.Agree(m.Lapses, ",", ", the last") + atMoment(m.LastLapse)
 }
 
 func howLost(m *find.Match) string {

@@ -94,10 +94,11 @@ func requestFigures(r *simulate.Report) doc.Figures {
 		return doc.Figure{Label: label, Value: phrase.Percent(size.Ratio), Note: "of the window"}
 	}
 	lost := max(0, r.Before.Chars-r.After.Chars)
+	lostShare, changed := report.ShareOf(lost, r.Before.Chars), len(r.Changes)
 	return doc.Figures{
 		share("Before", r.Before), share("Sent", r.After),
-		{Label: "Not sent", Value: phrase.Share(report.ShareOf(lost, r.Before.Chars)), Note: phrase.Count(lost, "char")},
-		{Label: "Changed", Value: phrase.Int(len(r.Changes)), Note: phrase.Agree(len(r.Changes), "message", "messages")},
+		{Label: "Not sent", Value: phrase.Share(lostShare), Note: phrase.Count(lost, "char")},
+		{Label: "Changed", Value: phrase.Int(changed), Note: phrase.Agree(changed, "message", "messages")},
 	}
 }
 

@@ -21,7 +21,8 @@ func SimulateCaveat(r *simulate.Report) string {
 	case r.Contradiction == simulate.MarksShowPrune:
 		return "The transcript shows that this request was pruned, " + missed
 	case r.Contradiction == simulate.BillShowsPrune:
-		return "The bill shows that this request was pruned, to " + phrase.Int(r.Recorded.PromptTokens) + " tokens, " + missed
+		return "The bill shows that this request was pruned, to " + phrase.Int(r.Recorded.PromptTokens) +
+			" tokens, " + missed
 	case r.Contradiction == simulate.BillShowsNoPrune:
 		return "The bill, for " + phrase.Int(r.Recorded.PromptTokens) +
 			" tokens, shows no prune on this request. With these settings:"
@@ -184,7 +185,8 @@ func systemPromptNote(r *simulate.Report) doc.Block {
 		return doc.Verbose(doc.Note("The sizes leave out the system prompt and tools. " + parts))
 	}
 	share := min(1, report.ShareOf(*tokens, *r.After.PromptTokens))
-	note := doc.Note(fmt.Sprintf("The sizes leave out the system prompt and tools: about %s tokens, %s of what is sent. %s",
+	note := doc.Note(fmt.Sprintf("The sizes leave out the system prompt and tools: "+
+		"about %s tokens, %s of what is sent. %s",
 		phrase.Estimate(float64(*tokens)), phrase.Share(share), parts))
 	if share < worthSaying {
 		return doc.Verbose(note)

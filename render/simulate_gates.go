@@ -72,7 +72,8 @@ func allGates(r *simulate.Report) doc.Block {
 	}
 	return doc.Group(
 		doc.Heading{Title: "Conditions for pruning", Aside: "✓ met  ? assumed  ✗ not met  · not needed"}, table,
-		doc.Note("The rules are those of "+releaseFact(r.Release.Release)+". The window's source: "+r.Window.Source+"."),
+		doc.Note("The rules are those of "+releaseFact(r.Release.Release)+". "+
+			"The window's source: "+r.Window.Source+"."),
 	)
 }
 
@@ -86,7 +87,8 @@ func gateDetail(r *simulate.Report, gate simulate.Gate) string {
 	case simulate.TTLGate:
 		return ttlDetail(r)
 	case simulate.HistoryGate:
-		return fmt.Sprintf("%s; needs %d", phrase.Count(read.Assistants, "assistant message"), r.Settings.KeepLastAssistants)
+		return fmt.Sprintf("%s; needs %d",
+			phrase.Count(read.Assistants, "assistant message"), r.Settings.KeepLastAssistants)
 	case simulate.TrimGate:
 		if read.Trim.Ratio != r.Before.Ratio {
 			return levelDetail(read.Trim) + ", after the steps that come before pruning"
@@ -198,7 +200,8 @@ func WhatWouldPrune(r *simulate.Report) string {
 	case r.Verdict == prune.CacheWarm:
 		return "A prune needs " + prune.FormatGap(s.TTL-r.Readings.Idle) + " more idle time, or a shorter --ttl."
 	case r.Verdict == prune.TooFewAssistants:
-		return "A prune needs " + phrase.Count(s.KeepLastAssistants-r.Readings.Assistants, "more assistant message") + "."
+		missing := s.KeepLastAssistants - r.Readings.Assistants
+		return "A prune needs " + phrase.Count(missing, "more assistant message") + "."
 	case r.Verdict == prune.BelowThreshold:
 		return whatWouldReachTheThreshold(r)
 	case r.Verdict == prune.NothingToPrune && len(r.Protected) == 0:
@@ -222,5 +225,6 @@ func whatWouldReachTheThreshold(r *simulate.Report) string {
 	case r.Rules.FixedThresholds:
 		return fmt.Sprintf("It would be pruned with --window %d; this release fixes the threshold.", lower.WindowTokens)
 	}
-	return fmt.Sprintf("It would be pruned with --soft-trim-ratio %g or --window %d.", r.Lower.Ratio, r.Lower.WindowTokens)
+	return fmt.Sprintf("It would be pruned with --soft-trim-ratio %g or --window %d.",
+		r.Lower.Ratio, r.Lower.WindowTokens)
 }

@@ -65,7 +65,8 @@ func TestTheOpeningSentence(t *testing.T) {
 			opens: "The bill, for", then: "Pruning trims 3",
 		},
 		"a bill that agrees is no news": {
-			files: fixture.Installed(pruningOn, back(claude()).Bill(0, 0, 9000, 1)), at: 18, opens: "Pruning trims 3", then: "billed for 9,000",
+			files: fixture.Installed(pruningOn, back(claude()).Bill(0, 0, 9000, 1)), at: 18, opens: "Pruning trims 3",
+			then: "billed for 9,000",
 		},
 		"the preview comes before a compaction": {
 			files: fixture.Transcripts(overfull(local())),
@@ -114,8 +115,10 @@ func TestNoTokensAreEstimatedForResultsThatTheBillsCannotHaveHeld(t *testing.T) 
 func TestCutsByTheTotalAreQualifiedWithoutARecord(t *testing.T) {
 	// Five results of 15,000 chars are 11,000 over the total of 64,000.
 	for reads, isQualified := range map[int]bool{4: false, 5: true} {
-		r := simulated(t, fixture.Transcripts(fixture.Reads(sessiontest.NewOfVersion("s", 4), reads, 15_000)), 0, "mode=off")
-		check.Same(t, whole(r), strings.Contains(whole(r), "cuts 1 only because the transcript has no record"), isQualified)
+		r := simulated(t, fixture.Transcripts(fixture.Reads(sessiontest.NewOfVersion("s", 4), reads, 15_000)), 0,
+			"mode=off")
+		check.Same(t, whole(r), strings.Contains(whole(r), "cuts 1 only because the transcript has no record"),
+			isQualified)
 	}
 }
 

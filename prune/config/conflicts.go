@@ -21,7 +21,8 @@ func (r *Resolved) conflicts(s *settings.Pruning) (warnings []string) {
 		return []string{fmt.Sprintf("pruning is on, but this session runs in %s, where these settings do nothing",
 			r.Runtime)}
 	case r.Model.ID != "" && !r.Eligible(r.Model):
-		return []string{fmt.Sprintf("pruning is on, but OpenClaw never prunes %s, so these settings do nothing", r.Model)}
+		return []string{fmt.Sprintf("pruning is on, but OpenClaw never prunes %s, so these settings do nothing",
+			r.Model)}
 	case serverSide && r.AuthAssumed:
 		return []string{leftToServer + "; the gateway is assumed to have the key that this shell has, " +
 			"so give --auth if it does not"}

@@ -17,7 +17,8 @@ type Commands struct {
 	starts map[string]int
 }
 
-// NewCommands returns a writer. Give it the listing only if that is the user's whole installation, where ids are looked up.
+// NewCommands returns a writer. Give it the listing only if that is the user's whole installation,
+// where ids are looked up.
 func NewCommands(flags, scope []string, installation *store.Listing) Commands {
 	c := Commands{flags: flags, scope: scope}
 	if installation != nil {
@@ -54,7 +55,8 @@ func (c Commands) flagsOf(verb string) []string {
 func commandLine(words []string) string {
 	line := "prunectl"
 	for _, word := range words {
-		if name, value, isFlag := strings.Cut(word, "="); isFlag && strings.HasPrefix(name, "--") && name == phrase.ShellWord(name) {
+		name, value, isFlag := strings.Cut(word, "=")
+		if isFlag && strings.HasPrefix(name, "--") && name == phrase.ShellWord(name) {
 			line += " " + name + "=" + phrase.ShellWord(value)
 		} else {
 			line += " " + phrase.ShellWord(word)

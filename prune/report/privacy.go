@@ -89,7 +89,8 @@ func (p *Privacy) addFolder(folder, name string) {
 }
 
 func longestFirst(texts map[string]string) []string {
-	return slices.SortedFunc(maps.Keys(texts), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	byLength := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
+	return slices.SortedFunc(maps.Keys(texts), byLength)
 }
 
 // Redact hashes the peer in each session key. It starts a path at the argument or installation that holds it, and

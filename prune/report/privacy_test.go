@@ -36,7 +36,8 @@ func TestPrivacy(t *testing.T) {
 			t.Errorf("%q gave %q, want %q", text, got, want)
 		}
 	}
-	if got, want := privacy.Redact("cat /etc/a/b "+otherKey, true), "cat /etc/a/b "+store.PrivateKey(otherKey); got != want {
+	if got, want := privacy.Redact("cat /etc/a/b "+otherKey, true),
+		"cat /etc/a/b "+store.PrivateKey(otherKey); got != want {
 		t.Errorf("a quote gave %q, want %q", got, want)
 	}
 }

@@ -117,7 +117,8 @@ func Caveat(s *session.Session, model prune.Model, pruned bool) string {
 // NeverPruned says why OpenClaw prunes none of a session's requests to a model.
 func NeverPruned(resolved *config.Resolved, model prune.Model) string {
 	if resolved.Runtime != "" {
-		return fmt.Sprintf("this session runs in the %s runtime, where OpenClaw's engine never sees it", resolved.Runtime)
+		return fmt.Sprintf("this session runs in the %s runtime, where OpenClaw's engine never sees it",
+			resolved.Runtime)
 	}
 	return fmt.Sprintf("OpenClaw never prunes %s", model)
 }
@@ -135,7 +136,8 @@ func SizesOf(made *session.Made) (before, after Size) {
 	size := func(chars int) Size { return Size{Chars: chars, Ratio: prune.Ratio(chars, made.Route.WindowTokens)} }
 	before, after = size(made.Before.Chars), size(made.AfterChars)
 	if prompt := made.Prompt; prompt != nil {
-		before.PromptTokens, after.PromptTokens = new(int(math.Round(prompt.Before))), new(int(math.Round(prompt.After)))
+		before.PromptTokens = new(int(math.Round(prompt.Before)))
+		after.PromptTokens = new(int(math.Round(prompt.After)))
 	}
 	return before, after
 }
@@ -152,7 +154,9 @@ func Rank(byTool map[string]int) []ToolCount {
 	for tool, count := range byTool {
 		counts = append(counts, ToolCount{tool, count})
 	}
-	slices.SortFunc(counts, func(a, b ToolCount) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Tool, b.Tool)) })
+	slices.SortFunc(counts, func(a, b ToolCount) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Tool, b.Tool))
+	})
 	return counts
 }
 

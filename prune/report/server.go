@@ -22,7 +22,8 @@ func ServerClearingOf(s *session.Session, made *session.Made, items []request.It
 	if made.Verdict != prune.ServerSide {
 		return nil
 	}
-	clearing, tools := &ServerClearing{ServerClearing: request.ServerClearingFor(made.Route.WindowTokens)}, made.Settings.Tools()
+	clearing := &ServerClearing{ServerClearing: request.ServerClearingFor(made.Route.WindowTokens)}
+	tools := made.Settings.Tools()
 	later, openTokens := 0, 0.0
 	for i := range slices.Backward(items) {
 		item := &items[i]

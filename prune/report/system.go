@@ -39,7 +39,8 @@ func SystemPromptOf(s *session.Session) SystemPrompt {
 	for _, tool := range recorded.Tools {
 		prompt.Parts, tools = append(prompt.Parts, Part{"tool " + tool.Name, tool.Chars}), tools-tool.Chars
 	}
-	prompt.Parts = append(prompt.Parts, Part{"skills", recorded.SkillsChars}, Part{"instructions", instructions}, Part{"tools", tools})
+	prompt.Parts = append(prompt.Parts,
+		Part{"skills", recorded.SkillsChars}, Part{"instructions", instructions}, Part{"tools", tools})
 	prompt.Parts = slices.DeleteFunc(prompt.Parts, func(part Part) bool { return part.Chars <= 0 })
 	slices.SortStableFunc(prompt.Parts, func(a, b Part) int { return b.Chars - a.Chars })
 	return prompt

@@ -52,19 +52,23 @@ func everyBlock(text string) *Document {
 	strips := Strips{BeforeLabel: text, AfterLabel: text, Keys: keys, Thresholds: limits}
 	for i := range 60 {
 		n := float64(i)
-		timeline.Points = append(timeline.Points, Point{Label: text, Value: n/10 - float64(i/20), Before: n / 10, Column: n})
+		timeline.Points = append(timeline.Points, Point{Label: text, Value: n/10 - float64(i/20), Before: n / 10,
+			Column: n})
 		if i < 9 {
 			stacks.Columns = append(stacks.Columns, Stack{text, []float64{n / 3, 1, 0.5}})
 			strips.Parts = append(strips.Parts, StripPart{1, 1 / float64(1+i%3), i % 3, []Span{span}, "a"})
 		}
 	}
 	return &Document{Title: text, Facts: []string{text, text}, Warnings: []string{text}, Blocks: []Block{
-		Answer(text), Figures{{text, text, text, Good}}, Say(text), Excerpt(text), Item(span, text), Command{text, text},
+		Answer(text), Figures{{text, text, text, Good}}, Say(text), Excerpt(text), Item(span, text),
+		Command{text, text},
 		Heading{text, text}, Code{"json", text}, Table{Columns: []Column{{text, Wrap, 0}}, Rows: [][]Span{{span}}},
-		Bars{Keys: keys, Limits: limits, Rows: []Bar{{Label: text, Parts: []float64{1, 2, 1}, Figures: []string{text}, Note: text}}},
+		Bars{Keys: keys, Limits: limits, Rows: []Bar{{Label: text, Parts: []float64{1, 2, 1}, Figures: []string{text},
+			Note: text}}},
 		Waterfall{text, text, 10, []Step{{text, -4, text}, {text, 1, text}}, format}, stacks, timeline, strips,
 		Diff{Anchor: "a", Title: []Span{span, Quote.Span(text)}, Aside: text, Open: true, Runs: []Run{
-			{Lines: []string{text}}, {Change: Removed, Lines: slices.Repeat([]string{text}, 30)}, {Change: Added, Lines: []string{text}},
+			{Lines: []string{text}}, {Change: Removed, Lines: slices.Repeat([]string{text}, 30)},
+			{Change: Added, Lines: []string{text}},
 		}},
 	}}
 }
@@ -94,7 +98,8 @@ func TestEveryStringIsRedacted(t *testing.T) {
 
 func TestEveryBlockFitsTheScreen(t *testing.T) {
 	for _, columns := range []int{40, 61, 80, 200} {
-		for line := range strings.Lines(drawn(Terminal{Width: columns, Color: true}, everyBlock("漢字 and more").Blocks...)) {
+		for line := range strings.Lines(drawn(Terminal{Width: columns, Color: true},
+			everyBlock("漢字 and more").Blocks...)) {
 			if width(line) > columns {
 				t.Errorf("too wide for %d: %s", columns, line)
 			}
@@ -104,7 +109,8 @@ func TestEveryBlockFitsTheScreen(t *testing.T) {
 
 func TestEachMediumShowsItsOwn(t *testing.T) {
 	d := &Document{Blocks: []Block{
-		nil, Say("_all"), Brief(Say("_brief")), Verbose(Say("_verbose"), PageOnly(Say("_page"))), TextOnly(Say("_text")),
+		nil, Say("_all"), Brief(Say("_brief")), Verbose(Say("_verbose"), PageOnly(Say("_page"))),
+		TextOnly(Say("_text")),
 	}}
 	shown := func(out string) (names []string) {
 		for _, name := range []string{"all", "brief", "verbose", "page", "text"} {
@@ -164,7 +170,8 @@ func TestTableGivesWayInItsTextAndPaths(t *testing.T) {
 	table := Table{
 		Columns: []Column{{"n", Right, 0}, {"what", ClipEnd, 0}, {"wide", Left, 42}, {"where", ClipStart, 0}},
 		Rows: [][]Span{
-			{{Text: "1,000"}, {Text: "a sentence that runs on and on"}, {Text: "x"}, {Text: "a/long/path/to/the/file.jsonl"}},
+			{{Text: "1,000"}, {Text: "a sentence that runs on and on"}, {Text: "x"},
+				{Text: "a/long/path/to/the/file.jsonl"}},
 			{{Text: "2"}, {}, {}, {Text: "b"}}, {{Text: "3"}}, {{Text: "4"}},
 		},
 		Brief: 2, Noun: "tool",
@@ -177,13 +184,15 @@ func TestTableGivesWayInItsTextAndPaths(t *testing.T) {
 }
 
 func TestGauge(t *testing.T) {
-	for share, want := range map[float64]string{-1: "░░░░", 0: "░░░░", 0.001: "▏░░░", 0.375: "█▌░░", 1: "████", 7: "████"} {
+	for share, want := range map[float64]string{-1: "░░░░", 0: "░░░░", 0.001: "▏░░░", 0.375: "█▌░░", 1: "████",
+		7: "████"} {
 		wantText(t, joined(Bars{Gauge: true}.draw(Bar{Value: share}, 1, 4)), want)
 	}
 }
 
 func TestWaterfall(t *testing.T) {
-	waterfall := Waterfall{"now", "then", 10, []Step{{"cut", -4, "a note that is too long to stand beside it"}}, dollars}
+	waterfall := Waterfall{"now", "then", 10, []Step{{"cut", -4, "a note that is too long to stand beside it"}},
+		dollars}
 	wantText(t, drawn(Terminal{Width: 47}, waterfall), ""+
 		"  now              $10.00           ███████████\n"+
 		"  cut              −$4.00  → $6.00         ████\n"+
@@ -196,7 +205,8 @@ func TestSqueezedTimelineKeepsWhatMatters(t *testing.T) {
 		Points: []Point{{"a", 1, 1, false, 2}, {"b", 2, 2, false, 1}, {"c", 3, 5, true, 1}, {"d", 6, 6, false, 9}},
 		Marks:  []Mark{{Name: "none"}, {Name: "some", At: []int{2, 3, 4}}},
 	}.squeezed(2)
-	want := Timeline{Points: []Point{{"a", 2, 2, false, 2}, {"d", 3, 6, true, 9}}, Marks: []Mark{{Name: "some", At: []int{1}}}}
+	want := Timeline{Points: []Point{{"a", 2, 2, false, 2}, {"d", 3, 6, true, 9}},
+		Marks: []Mark{{Name: "some", At: []int{1}}}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
@@ -209,7 +219,8 @@ func TestFoldedDiffShowsLinesWorthReading(t *testing.T) {
 	}
 	lost = append(lost, "disk is full", "</footer>")
 	d := Diff{Title: []Span{{Bold, "read"}}, Runs: []Run{
-		{Lines: []string{"first", "last words", ""}}, {Change: Removed, Lines: lost}, {Change: Added, Lines: []string{"..."}},
+		{Lines: []string{"first", "last words", ""}}, {Change: Removed, Lines: lost},
+		{Change: Added, Lines: []string{"..."}},
 	}}
 	wantText(t, drawn(Terminal{Width: 80}, d), "read\n    last words\n"+
 		"  - 08:00 GET /health trace=01\n  - 08:01 GET /health trace=3d11\n  - disk is full\n  - ⋯ and 102 more lines\n")
@@ -226,7 +237,8 @@ func TestAPageIsBounded(t *testing.T) {
 	huge := Diff{Runs: []Run{{Change: Removed, Lines: slices.Repeat([]string{strings.Repeat("<x>", 300)}, 5000)}}}
 	small := Diff{Runs: []Run{{Change: Removed, Lines: []string{"a small one stays whole"}}}}
 	page := printed(t, HTML, &Document{Blocks: []Block{huge, huge, huge, small}}, asItIs)
-	if len(page) > mostPageBytes || !strings.Contains(page, "the middle of 3 long changes") || !strings.Contains(page, "stays whole") {
+	if len(page) > mostPageBytes || !strings.Contains(page, "the middle of 3 long changes") ||
+		!strings.Contains(page, "stays whole") {
 		t.Errorf("%d bytes, ending %s", len(page), page[len(page)-600:])
 	}
 }

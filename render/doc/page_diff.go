@@ -99,7 +99,7 @@ func (d Diff) pageBytes() (bytes int) {
 		for _, line := range r.Lines {
 			size += len(line) + 1
 			for _, c := range line {
-				if IsActive(c) || c == '\uFFFD' || c == '<' || c == '>' || c == '&' || c == '"' || c == '\'' || c == '+' {
+				if IsActive(c) || strings.ContainsRune("<>&\"'+\uFFFD", c) {
 					size += escapeBytes
 				}
 			}

@@ -128,7 +128,8 @@ func (p plot) thresholds(thresholds []Threshold) {
 		y := p.y(threshold.Value)
 		// Each starts further along, so that close ones stay apart.
 		p.Rules = append(p.Rules, rule{0, 1, y, y, "limit"})
-		p.Labels = append(p.Labels, label{X: 0.3 * float64(i%3), Y: y - 5, Nudge: 6, Text: threshold.Label, Class: "halo"})
+		p.Labels = append(p.Labels,
+			label{X: 0.3 * float64(i%3), Y: y - 5, Nudge: 6, Text: threshold.Label, Class: "halo"})
 	}
 }
 
@@ -262,7 +263,8 @@ func (t Timeline) onPage(p *page) {
 		d.Labels = append(d.Labels, label{Y: d.Height - lineHeight - 2, Text: mark.Name})
 		for _, at := range mark.At {
 			class := "middle sign " + mark.Sign.Style.class()
-			d.Labels = append(d.Labels, label{X: (float64(at) + 0.5) * slot, Y: d.Height - 4, Text: mark.Sign.Text, Class: class})
+			x := (float64(at) + 0.5) * slot
+			d.Labels = append(d.Labels, label{X: x, Y: d.Height - 4, Text: mark.Sign.Text, Class: class})
 		}
 	}
 	if t.ColumnName != "" {
@@ -291,7 +293,10 @@ func (s Strips) onPage(p *page) {
 	}
 	scale := orOne(max(s.Full, beforeTotal, afterTotal))
 	d := &drawing{Name: s.BeforeLabel + "; " + s.AfterLabel, Legend: legendOf(s.Keys), Height: lower + strip + top}
-	d.Boxes = []box{{Width: 1, Y: top, Height: strip, Class: "track"}, {Width: 1, Y: lower, Height: strip, Class: "track"}}
+	d.Boxes = []box{
+		{Width: 1, Y: top, Height: strip, Class: "track"},
+		{Width: 1, Y: lower, Height: strip, Class: "track"},
+	}
 	d.Labels = []label{
 		{Y: top - 8, Text: s.BeforeLabel, Class: "name halo"},
 		{Y: lower + strip + top - 4, Text: s.AfterLabel, Class: "name halo"},
@@ -304,7 +309,8 @@ func (s Strips) onPage(p *page) {
 			class += " part"
 		}
 		d.Boxes = append(d.Boxes,
-			box{x1, w1, top, strip, class, part.Link, part.Title}, box{x2, w2, lower, strip, class, part.Link, part.Title})
+			box{x1, w1, top, strip, class, part.Link, part.Title},
+			box{x2, w2, lower, strip, class, part.Link, part.Title})
 		if part.Before != part.After {
 			path := fmt.Sprintf("M%.2[1]f %[5]g C%.2[1]f %[6]g %.2[3]f %[6]g %.2[3]f %[7]g "+
 				"H%.2[4]f C%.2[4]f %[6]g %.2[2]f %[6]g %.2[2]f %[5]gZ",

@@ -67,7 +67,8 @@ func (c chart) series(s *Screen) {
 			line[0].Text = padStart(Inert(c.Format(peak*float64(row+1)/float64(c.Rows))), c.axis-2) + " ┤"
 		}
 		for _, point := range c.Points {
-			cell := chartCell(height(point.Before)-float64(row), height(point.Value)-float64(row), thresholds[row] != "")
+			before, value := height(point.Before)-float64(row), height(point.Value)-float64(row)
+			cell := chartCell(before, value, thresholds[row] != "")
 			line.put(cell.Style, strings.Repeat(cell.Text, c.cell))
 		}
 		line.put(Dim, " "+thresholds[row])

@@ -77,7 +77,8 @@ func (p *Places) countLapses(matches []Match, needle Needle) {
 			back[m.Line] = m
 		}
 	}
-	if len(back) == 0 || s.Ledger.RecordedPrunes == 0 || s.Conversation.Release.RemembersPrunes || !p.made.Context.IsNext {
+	hasLapsed := s.Ledger.RecordedPrunes > 0 && !s.Conversation.Release.RemembersPrunes
+	if len(back) == 0 || !hasLapsed || !p.made.Context.IsNext {
 		return
 	}
 	session.NewPlayer(s).Play(s.Contexts(), p.made.Settings, func(step *session.Step) bool {

@@ -19,7 +19,7 @@ type Match struct {
 	Role prune.Role  `json:"role"`
 	Tool string      `json:"tool,omitempty"`
 	Fate report.Fate `json:"fate"`
-	// LostAt is the compaction, reset or request at which the model lost it. It is nil when there is none, or none is known.
+	// LostAt is the compaction, reset or request at which the model lost it. It is nil when none is known.
 	LostAt *Moment `json:"lostAt"`
 
 	// Excerpt is the text around the first occurrence.
@@ -84,7 +84,8 @@ func (p *Places) match(e *prune.Entry, needle Needle) *Match {
 }
 
 func (p *Places) holds(blocks []prune.Block, needle Needle) bool {
-	return len(blocks) > 0 && slices.ContainsFunc(p.session.Transcript.Strings(&prune.Message{Blocks: blocks}), needle.isIn)
+	return len(blocks) > 0 &&
+		slices.ContainsFunc(p.session.Transcript.Strings(&prune.Message{Blocks: blocks}), needle.isIn)
 }
 
 // editThatTook returns the first of an item's edits after which the text is gone, or 0.

@@ -24,8 +24,10 @@ type Places struct {
 func NewPlaces(s *session.Session, made *session.Made, items []request.Item) *Places {
 	c := s.Conversation
 	p := &Places{
-		session: s, made: made, items: make(map[int]*request.Item, len(items)), left: make(map[int][]prune.Block, len(items)),
-		absent: make(map[int]report.Fate, len(c.Branch.Entries)), cutBy: c.LostAtBoundaries(made.Asked), serverCleared: map[*request.Item]bool{},
+		session: s, made: made,
+		items: make(map[int]*request.Item, len(items)), left: make(map[int][]prune.Block, len(items)),
+		absent: make(map[int]report.Fate, len(c.Branch.Entries)),
+		cutBy:  c.LostAtBoundaries(made.Asked), serverCleared: map[*request.Item]bool{},
 	}
 	fate := report.CleanedUp
 	for _, e := range c.Branch.Entries {

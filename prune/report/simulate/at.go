@@ -52,7 +52,8 @@ func requestOnLine(requests []history.Request, line int) (int, error) {
 	if i := slices.IndexFunc(requests, func(r history.Request) bool { return r.Reply.Line == line }); i >= 0 {
 		return i, nil
 	}
-	after, _ := slices.BinarySearchFunc(requests, line, func(r history.Request, line int) int { return r.Reply.Line - line })
+	byLine := func(r history.Request, line int) int { return r.Reply.Line - line }
+	after, _ := slices.BinarySearchFunc(requests, line, byLine)
 	var near []string
 	for _, r := range requests[max(0, after-1):min(after+1, len(requests))] {
 		near = append(near, strconv.Itoa(r.Reply.Line))

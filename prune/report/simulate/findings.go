@@ -22,7 +22,7 @@ type Findings struct {
 	LeftOut  LeftOut
 	// Protected counts the large results that pruning may not touch.
 	Protected map[request.Protection]int
-	// CutForLackOfRecord counts the results that the total cuts only because nothing records that they were sent before.
+	// CutForLackOfRecord counts the results that the total cuts only because nothing shows that they were sent.
 	CutForLackOfRecord int
 
 	// Obstacle and Contradiction are reasons why this may not be what was, or would be, sent.

@@ -39,7 +39,8 @@ type Report struct {
 	Gates    []Gate          `json:"gates"`
 	Before   report.Size     `json:"before"`
 	After    report.Size     `json:"after"`
-	// Unloaded counts the messages that the load limit left out, and BeyondHistoryLimit those that a channel's limit did.
+	// Unloaded counts the messages that the load limit left out.
+	// BeyondHistoryLimit counts those that a channel's limit did.
 	Unloaded           int `json:"unloaded"`
 	BeyondHistoryLimit int `json:"beyondHistoryLimit"`
 	// CompactsFirst estimates that OpenClaw would compact rather than send this.

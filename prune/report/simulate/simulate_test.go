@@ -25,7 +25,8 @@ func TestAPastRequestByLineOrTime(t *testing.T) {
 		check.Must(t, err)
 		check.Same(t, fmt.Sprint(at), r.At, want)
 	}
-	for at, problem := range map[At]string{{Line: 4}: "the nearest are 3 and 5", {Time: second.Add(-2 * time.Hour)}: "no request had started"} {
+	for at, problem := range map[At]string{{Line: 4}: "the nearest are 3 and 5",
+		{Time: second.Add(-2 * time.Hour)}: "no request had started"} {
 		_, err := simulate(t, files, at)
 		check.Shows(t, fmt.Sprint(err), problem)
 	}

@@ -186,7 +186,8 @@ func (sim *simulation) showAll(items []*request.Item, withText bool) []*Shown {
 }
 
 func (sim *simulation) show(item *request.Item, withText bool) *Shown {
-	shown := &Shown{Change: changeOf(item), Fate: report.FateOf(item.Actions), Protection: item.Protection, HasText: withText}
+	shown := &Shown{Change: changeOf(item), Fate: report.FateOf(item.Actions), HasText: withText}
+	shown.Protection = item.Protection
 	// A line that is off the branch may lie beyond all that are on it.
 	if line := item.Message.Line; line < len(sim.calls) && sim.calls[line] != nil {
 		shown.Argument = sim.session.Transcript.TellingArgument(sim.calls[line])
