@@ -5,7 +5,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -104,23 +103,6 @@ func ObstacleOf(s *session.Session, model prune.Model, pruned bool) Obstacle {
 		return ModeNotSet
 	}
 	return NoObstacle
-}
-
-// Caveat begins a report whose preview cannot come true as things stand. It is "" for any other.
-func Caveat(s *session.Session, model prune.Model, pruned bool) string {
-	return [...]string{
-		ModelNeverPruned: NeverPruned(s.Config, model) + ". If it did:",
-		ModeNotSet:       fmt.Sprintf("OpenClaw prunes %s only with mode cache-ttl. If that is set:", model),
-	}[ObstacleOf(s, model, pruned)]
-}
-
-// NeverPruned says why OpenClaw prunes none of a session's requests to a model.
-func NeverPruned(resolved *config.Resolved, model prune.Model) string {
-	if resolved.Runtime != "" {
-		return fmt.Sprintf("this session runs in the %s runtime, where OpenClaw's engine never sees it",
-			resolved.Runtime)
-	}
-	return fmt.Sprintf("OpenClaw never prunes %s", model)
 }
 
 // Size is how full a context is.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"prunectl/prune/phrase"
 	"prunectl/prune/session"
 )
 
@@ -44,17 +43,4 @@ func SystemPromptOf(s *session.Session) SystemPrompt {
 	prompt.Parts = slices.DeleteFunc(prompt.Parts, func(part Part) bool { return part.Chars <= 0 })
 	slices.SortStableFunc(prompt.Parts, func(a, b Part) int { return b.Chars - a.Chars })
 	return prompt
-}
-
-// LargestParts names the largest parts in a sentence, or is "" when none is on record.
-func (p *SystemPrompt) LargestParts() string {
-	const mostNamed = 4
-	var named []string
-	for _, part := range p.Parts[:min(mostNamed, len(p.Parts))] {
-		named = append(named, part.Name+" "+phrase.Int(part.Chars))
-	}
-	if named == nil {
-		return ""
-	}
-	return "Its largest parts, in chars: " + phrase.List(named) + "."
 }
