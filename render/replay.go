@@ -27,11 +27,18 @@ func Replay(r *replay.Report) *doc.Document {
 	opening := doc.Group(
 		doc.Answer(replayAnswer(r, stories)), replayFigures(r), doc.Say(likelyWindowSentence(r)), doc.PageOnly(chart),
 	)
-	ending := doc.Group(doc.TextOnly(chart), pruningSection(r), doc.Verbose(replayDetails(r)), replayNextSteps(r))
+	ending := doc.Group(pruningSection(r), doc.Verbose(replayDetails(r)), replayNextSteps(r))
 
+	// The default view tells as many stories as fit. Its chart gives way only to the one that matters most.
 	const defaultViewLines = 40
-	room := defaultViewLines - briefHeight(&doc.Document{Facts: facts, Blocks: []doc.Block{opening, ending}})
-	d.Add(opening, storiesSection(r, stories, room), ending)
+	chart = doc.TextOnly(chart)
+	spareLines := func(blocks ...doc.Block) int {
+		return defaultViewLines - briefHeight(&doc.Document{Facts: facts, Blocks: blocks})
+	}
+	if spareLines(opening, storiesSection(r, stories, 0), chart, ending) < 0 {
+		chart = doc.Verbose(chart)
+	}
+	d.Add(opening, storiesSection(r, stories, spareLines(opening, chart, ending)), chart, ending)
 	return d
 }
 
@@ -117,7 +124,7 @@ func replayFigures(r *replay.Report) doc.Block {
 		figures = append(figures, trouble("Went wrong", bad, phrase.Count(compactions, "compaction")))
 	}
 	figures = append(figures, doc.Figure{
-		Label: "Fullest", Value: phrase.Share(peakRatio(r)), Note: "of the window, in messages alone",
+		Label: "Fullest", Value: phrase.Share(peakRatio(r)), Note: "of the window in messages, before any cut",
 	})
 	if r.Totals.Cost != nil {
 		figures = append(figures, doc.Figure{Label: "Billed", Value: MoneyOf(&r.Billed).Bill()})

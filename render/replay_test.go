@@ -54,6 +54,14 @@ func TestATroubledSessionFitsOneScreenAndQuotesNothing(t *testing.T) {
 	check.Hides(t, brief.String()+onScreen(d.Blocks...)+json.String(), "PRIVATE")
 }
 
+func TestTheChartGivesWayWhereTheWordsNeedItsRoom(t *testing.T) {
+	r := replayed(t, fixture.Transcripts(troubled()))
+	r.LikelyWindow = &replay.LikelyWindow{Model: strings.Repeat("a long name ", 50)}
+	if lines := briefHeight(Replay(r)); lines > 40 {
+		t.Errorf("the default view has %d lines", lines)
+	}
+}
+
 func TestWhatWentWrongEndsWithWhatWouldPreventIt(t *testing.T) {
 	r := replayed(t, fixture.Transcripts(troubled()))
 	for i := range r.Events {
