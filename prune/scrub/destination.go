@@ -1,6 +1,8 @@
 package scrub
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -78,11 +80,13 @@ func outermostMissing(path string) (missing string) {
 	return missing
 }
 
-// fill makes the folder and has it written. If that fails, it leaves things as they were.
-func (d *Destination) fill(write func(root string) error) error {
+// fill makes the folder and has it written. If that fails or is interrupted, it leaves things as they were.
+func (d *Destination) fill(ctx context.Context, write func(root string) error) error {
+	// An interrupted process may end before write returns, as a scan of a large transcript can't be stopped.
+	defer context.AfterFunc(ctx, func() { _ = d.undo() })()
 	err := os.MkdirAll(d.path, 0o777)
 	if err == nil {
-		err = write(d.path)
+		err = cmp.Or(write(d.path), ctx.Err())
 	}
 	if err == nil {
 		return nil
@@ -90,8 +94,12 @@ func (d *Destination) fill(write func(root string) error) error {
 	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // One that is wrapped is from reading.
 		err = fmt.Errorf("--out could not be written: %w; free some space, or give another folder", pathErr.Err)
 	}
+	return errors.Join(err, d.undo())
+}
+
+func (d *Destination) undo() (err error) {
 	if d.firstNew != "" {
-		return errors.Join(err, os.RemoveAll(d.firstNew))
+		return os.RemoveAll(d.firstNew)
 	}
 	entries, _ := os.ReadDir(d.path) // Where that fails, nothing was written.
 	for _, entry := range entries {

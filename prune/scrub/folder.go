@@ -46,7 +46,7 @@ func Folder(ctx context.Context, many session.Many, out *Destination) (*Written,
 		Sessions: len(collected.Results), Excluded: collected.Excluded, Installations: len(groups),
 		Warnings: notCarried(collected.Results, collected.Skipped),
 	}
-	return written, out.fill(func(root string) error {
+	return written, out.fill(ctx, func(root string) error {
 		s := New()
 		for i, sessions := range groups {
 			w := &installationWriter{Scrubber: s, root: root, taken: map[string]bool{}}
