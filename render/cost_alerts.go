@@ -37,7 +37,8 @@ func (v *costView) remedy(f cost.Finding) string {
 	session := "session " + store.ShortID(v.BySession[row].Name)
 	switch {
 	case f.Kind == cost.Fallback:
-		return "If " + session + " is still on it, switch back with /model. Put a cheaper model first in model.fallbacks."
+		return "If " + session + " is still on it, switch back with /model. " +
+			"Put a cheaper model first in model.fallbacks."
 	case f.Kind == cost.OtherModel:
 		return "If that is not meant, switch " + session + " back with /model."
 	case f.Kind == cost.CacheStopped:
@@ -59,7 +60,8 @@ func (v *costView) finding(f cost.Finding) string {
 	}
 	switch f.Kind {
 	case cost.Fallback:
-		return fmt.Sprintf("After %s failed, a session moved to %s and stayed there. That added %s.", usual, model, extra)
+		return fmt.Sprintf("After %s failed, a session moved to %s and stayed there. That added %s.",
+			usual, model, extra)
 	case cost.OtherModel:
 		return fmt.Sprintf("A chat ran on %s, while the agent's model is %s. That added %s.", model, usual, extra)
 	case cost.CacheStopped:
@@ -183,7 +185,8 @@ func CostProblems(r *cost.Report) (problems []string) {
 		if more > 0 {
 			problems = append(problems, "and "+phrase.Int(more)+" more")
 		}
-		problems = append(problems, "bills may be missing; to leave a damaged session out, give its id or path to --exclude")
+		problems = append(problems,
+			"bills may be missing; to leave a damaged session out, give its id or path to --exclude")
 	}
 	return problems
 }

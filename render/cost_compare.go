@@ -59,7 +59,8 @@ func (v *costView) changeAnswer() string {
 	answer := fmt.Sprintf("Since %s a day costs %s: %s a day, against %s before.",
 		c.Date, v.changeInWords(), v.aDay(c.After), v.aDay(c.Before))
 	if job := c.ByJob[0]; !v.isNoChange(job.After - job.Before) {
-		answer += fmt.Sprintf(" The largest change is in %s, %s a day.", JobName(job.Name), v.signed(job.After-job.Before))
+		answer += fmt.Sprintf(" The largest change is in %s, %s a day.",
+			JobName(job.Name), v.signed(job.After-job.Before))
 	}
 	if cause := v.changeCauses()[0]; !v.isNoChange(c.After.PerDay - c.Before.PerDay) {
 		answer += " The main reason is " + cause.Label + "."
@@ -99,7 +100,8 @@ func (v *costView) changeFigures() doc.Figures {
 		}
 		return doc.Figure{Label: label, Value: value, Note: note}
 	}
-	change := doc.Figure{Label: "Change", Value: v.changeInWords(), Style: changeStyle(c.After.PerDay - c.Before.PerDay)}
+	change := doc.Figure{Label: "Change", Value: v.changeInWords()}
+	change.Style = changeStyle(c.After.PerDay - c.Before.PerDay)
 	return doc.Figures{side("Before", c.Before), side("From "+c.Date, c.After), change}
 }
 

@@ -41,7 +41,8 @@ func (v *costView) periods(days []cost.Day, most int) (title string, periods []p
 			if date, err := time.Parse(time.DateOnly, day.Name); err == nil {
 				p = period{name: fold.nameOf(date), isAfter: v.Comparison != nil && day.Name >= v.Comparison.Date}
 			}
-			if last := len(periods) - 1; last < 0 || periods[last].name != p.name || periods[last].isAfter != p.isAfter {
+			last := len(periods) - 1
+			if last < 0 || periods[last].name != p.name || periods[last].isAfter != p.isAfter {
 				periods = append(periods, p)
 			}
 			periods[len(periods)-1].days = append(periods[len(periods)-1].days, day)

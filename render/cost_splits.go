@@ -106,7 +106,9 @@ func (v *costView) shareBars(shares []share, most int, noun string) doc.Bars {
 		if s.figure != "" {
 			figures = append(figures, s.figure)
 		}
-		bars.Rows = append(bars.Rows, doc.Bar{Label: s.label, Value: s.Cost, Style: s.style, Figures: figures, Note: s.note})
+		bars.Rows = append(bars.Rows, doc.Bar{
+			Label: s.label, Value: s.Cost, Style: s.style, Figures: figures, Note: s.note,
+		})
 	}
 	return bars
 }

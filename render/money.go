@@ -157,7 +157,8 @@ func leftOut(t *billing.Totals) string {
 	}
 	var reasons []string
 	if unknown != nil {
-		reasons = append(reasons, phrase.Few(unknown, mostNamed)+phrase.Agree(len(unknown), " has", " have")+" no price")
+		has := phrase.Agree(len(unknown), " has", " have")
+		reasons = append(reasons, phrase.Few(unknown, mostNamed)+has+" no price")
 	}
 	if free != nil {
 		reasons = append(reasons, phrase.Few(free, mostNamed)+phrase.Agree(len(free), " is", " are")+" free")
@@ -181,7 +182,8 @@ func corrections(c billing.Correction) string {
 		if c.Charged < 0 {
 			difference = Dollars(-c.Charged) + " less"
 		}
-		sentences = append(sentences, "The provider charged "+difference+" than the recorded parts, and that is counted.")
+		sentences = append(sentences, "The provider charged "+difference+
+			" than the recorded parts, and that is counted.")
 	}
 	if c.LongWrites >= halfACent {
 		sentences = append(sentences, "It includes "+Dollars(c.LongWrites)+

@@ -18,7 +18,8 @@ type Content struct {
 // NewSplitter returns a splitter that stands before the first request, and a sum for it to add to.
 func NewSplitter(outline *Outline) (*Splitter, *Content) {
 	parts := int(FirstToolPart) + len(outline.Tools)
-	return &Splitter{cursor: outline.NewCursor(), tokens: make([]float64, parts)}, &Content{ByPart: make([]float64, parts)}
+	splitter := &Splitter{cursor: outline.NewCursor(), tokens: make([]float64, parts)}
+	return splitter, &Content{ByPart: make([]float64, parts)}
 }
 
 // Next moves on to the context of the next request.

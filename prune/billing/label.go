@@ -32,24 +32,6 @@ const (
 // IsMiss reports whether the request could have read more.
 func (s CacheState) IsMiss() bool { return s != NoCaching && s != First && s != Hit }
 
-var missCauses = map[CacheState]string{
-	Pruned:         "a round of pruning changed the prompt",
-	Restored:       "full text came back after a prune",
-	ModelSwitch:    "another model has another cache",
-	Compacted:      "history was rewritten",
-	Expired:        "idle for longer than the cache lives",
-	Images:         "image cleanup moved on",
-	TriggerChange:  "another trigger has another system prompt",
-	ThinkingChange: "the level of thinking was changed",
-	WorkspaceEdit:  "a file in the system prompt was edited",
-	HistoryShrank:  "earlier messages were dropped",
-	PrefixOnly:     "the provider caches only the start",
-	Unexplained:    "the transcript does not say why",
-}
-
-// Cause says in a few words why a request missed.
-func (s CacheState) Cause() string { return missCauses[s] }
-
 // Labeller labels the bills of one session, as recorded or replayed, in order.
 type Labeller struct {
 	// PrunesLast says that a pruned result stays pruned.

@@ -177,13 +177,6 @@ func TestAbsurdCountsAreNoBill(t *testing.T) {
 	check.Near(t, "dollars", book.Cost, 0.015)
 }
 
-func TestUnitsAreWrittenApart(t *testing.T) {
-	for amount, want := range map[float64]string{1234.567: "$1,234.57", 0.0012: "$0.0012", 0: "$0.00", -2.5: "-$2.50"} {
-		check.Same(t, "dollars", billing.Dollars.Format(amount), want)
-	}
-	check.Same(t, "units", billing.InputTokens.Format(35_600), "35.6k units")
-}
-
 func TestAShortWriteBorrowsNoPriceOfALongOne(t *testing.T) {
 	// The lender's write costs $6 a million, twice its input.
 	b := oneBill(claude).Price(0.003, 0.003, 0.012, 0.0015).Set("message.usage.cacheWrite1h", 2000)

@@ -57,8 +57,6 @@ type Turn struct {
 	marker.Start
 	// Line is that of the message which opens it.
 	Line int
-	// TokensBefore estimates the branch's messages before it.
-	TokensBefore float64
 	// FoundWork: it is a heartbeat that did not end in a bare acknowledgement.
 	FoundWork bool
 }
@@ -88,8 +86,6 @@ type Request struct {
 	FollowsWorkspaceEdit bool
 	// FollowsThinkingChange: the level of thinking has changed since then.
 	FollowsThinkingChange bool
-	// TokensBefore estimates the branch's messages before the reply, and TokensAfter them with it.
-	TokensBefore, TokensAfter float64
 }
 
 // Since is the age of the cache entry of an earlier request, which counts from the start of that.

@@ -74,5 +74,6 @@ func tiersShownBy(bills []*Bill) prune.Prices {
 	if !isUsual && !cheapAgain {
 		return prune.Prices{}
 	}
-	return prune.Prices{Base: largestCheap.Prices, Tiers: []prune.Tier{{AboveTokens: size, Prices: smallestDear.Prices}}}
+	above := prune.Tier{AboveTokens: size, Prices: smallestDear.Prices}
+	return prune.Prices{Base: largestCheap.Prices, Tiers: []prune.Tier{above}}
 }

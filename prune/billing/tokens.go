@@ -37,7 +37,8 @@ func NewRates(c *history.Conversation) *Rates {
 			added.Chars, added.Images = added.Chars+size.Chars, added.Images+size.Images
 		}
 		tokens := after.PromptTokens() - before.PromptTokens() - before.Tokens.Output
-		if rate := tokens / float64(added.Chars); added.Images == 0 && added.Chars >= fewestChars && rate >= lowestRate && rate <= highestRate {
+		rate := tokens / float64(added.Chars)
+		if added.Images == 0 && added.Chars >= fewestChars && rate >= lowestRate && rate <= highestRate {
 			learnt = learnt.Plus(prune.Amount{Chars: added.Chars, Tokens: tokens})
 			for _, m := range r.Added {
 				rates.byLine[m.Line] = float32(rate)

@@ -63,7 +63,6 @@ type walk struct {
 	kind marker.Start
 	// thinkingChanges are the lines that change the level of thinking, from the last request on.
 	thinkingChanges []int
-	tokens          float64
 	lastReply       *prune.Message
 	// editedThisTurn and editedEarlier say that a file of the system prompt was written.
 	editedThisTurn, editedEarlier bool
@@ -79,7 +78,6 @@ func (w *walk) take(messages []*prune.Message) {
 			w.lastReply = m
 			w.editedThisTurn = w.editedThisTurn || m.Holds(w.editsWorkspace)
 		}
-		w.tokens += w.ledger.rates.tokens(m)
 	}
 }
 
@@ -92,7 +90,7 @@ func (w *walk) startTurn(prompt *prune.Message) {
 	if len(w.Turns) == 1 {
 		w.kind = w.kindBy(start)
 	}
-	w.Turns = append(w.Turns, Turn{Start: start.In(w.kind), Line: prompt.Line, TokensBefore: w.tokens})
+	w.Turns = append(w.Turns, Turn{Start: start.In(w.kind), Line: prompt.Line})
 }
 
 func (w *walk) endTurn() {
@@ -132,7 +130,7 @@ func (w *walk) addRequest(i int) {
 	if w.hearsFromChild(asked) {
 		w.endTurn()
 		start := marker.StartOf("", marker.InterSession, marker.SubagentTool)
-		w.Turns = append(w.Turns, Turn{Start: start, Line: asked.Reply.Line, TokensBefore: w.tokens})
+		w.Turns = append(w.Turns, Turn{Start: start, Line: asked.Reply.Line})
 	}
 	r := newRequest(asked.Reply, asked.End, asked.ModelIndex)
 	r.Index, r.TurnIndex, r.Epoch = i, len(w.Turns)-1, asked.Epoch
@@ -143,7 +141,6 @@ func (w *walk) addRequest(i int) {
 		r.FollowsThinkingChange = true
 		w.thinkingChanges = w.thinkingChanges[1:]
 	}
-	r.TokensBefore, r.TokensAfter = w.tokens, w.tokens+w.ledger.rates.tokens(asked.Reply)
 	w.Requests = append(w.Requests, r)
 	w.editedEarlier = false
 }

@@ -54,7 +54,9 @@ type JobChange struct {
 func compare(days []Day, moment time.Time) (*Comparison, error) {
 	c := &Comparison{Date: moment.Local().Format(time.DateOnly)}
 	days = slices.DeleteFunc(slices.Clone(days), func(day Day) bool { return day.Name == Undated })
-	at, _ := slices.BinarySearchFunc(days, c.Date, func(day Day, date string) int { return cmp.Compare(day.Name, date) })
+	at, _ := slices.BinarySearchFunc(days, c.Date, func(day Day, date string) int {
+		return cmp.Compare(day.Name, date)
+	})
 	switch {
 	case len(days) < 2:
 		return nil, fmt.Errorf("--compare %s needs bills on at least two days; widen --since or --until, "+

@@ -88,5 +88,6 @@ func TestADailyBudgetPassesOnlyWhatItCanSee(t *testing.T) {
 
 	local := house("s")
 	local.Provider, local.Model = "ollama", "qwen3"
-	check.Same(t, "free", passes(0, fixture.Transcripts(ask(local).Say("Yes").Bill(9000, 0, 0, 1))), [2]bool{true, true})
+	ask(local).Say("Yes").Bill(9000, 0, 0, 1)
+	check.Same(t, "free", passes(0, fixture.Transcripts(local)), [2]bool{true, true})
 }

@@ -63,14 +63,16 @@ func TestHeartbeatsHaveTheirOwnRow(t *testing.T) {
 	hasRows(t, r.ByTrigger, map[string]float64{"user": (30_000+30_400)*1.25 + 1000, "heartbeat": 30_200*1.25 + 500})
 }
 
-// varied has every kind of row: a fork, an abandoned branch, a compaction, images, a free model, and more tools and days than a view shows.
+// varied has every kind of row: a fork, an abandoned branch, a compaction, images, a free model, tools and days.
 func varied() fixture.Files {
 	start := func(id string) *sessiontest.Builder {
-		return fixture.Prunable(sessiontest.New(id).User("PRIVATE", sessiontest.Image(sessiontest.Chart(1))).Say("PRIVATE"))
+		image := sessiontest.Image(sessiontest.Chart(1))
+		return fixture.Prunable(sessiontest.New(id).User("PRIVATE", image).Say("PRIVATE"))
 	}
 	b := start("original")
 	for day := range 10 {
-		b.Wait(24*time.Hour).Heartbeat().User("Go").Call(fmt.Sprint("tool", day), "n", "1", []sessiontest.Block{sessiontest.Text(fixture.Tokens(500))}).Say("Done")
+		result := []sessiontest.Block{sessiontest.Text(fixture.Tokens(500))}
+		b.Wait(24*time.Hour).Heartbeat().User("Go").Call(fmt.Sprint("tool", day), "n", "1", result).Say("Done")
 	}
 	fixture.Chat(b.Compact(), 2, 0).User("Again").From(b.Line() - 3).Say("Yes")
 	b.Provider, b.Model = "ollama", "qwen3"
@@ -81,7 +83,8 @@ func varied() fixture.Files {
 
 func TestEveryViewSumsToTheTotal(t *testing.T) {
 	folder := varied().Write(t)
-	for name, filter := range map[string]store.Filter{"all": {}, "some days": {Until: time.Date(2026, time.July, 18, 0, 0, 0, 0, time.UTC)}} {
+	midway := time.Date(2026, time.July, 18, 0, 0, 0, 0, time.UTC)
+	for name, filter := range map[string]store.Filter{"all": {}, "some days": {Until: midway}} {
 		r := run(t, fixture.OpenFolder(t, folder, filter))
 		views := map[string][]Row{
 			"kind": r.ByKind, "trigger": r.ByTrigger, "content": r.ByContent, "cache": r.ByCache,
@@ -122,8 +125,10 @@ func TestEveryViewSumsToTheTotal(t *testing.T) {
 func TestAFreeModelIsNamedAndNoContentIs(t *testing.T) {
 	r := run(t, varied().Open(t))
 	check.Same(t, "unit", r.Totals.CostUnit, billing.Dollars)
-	check.Same(t, "unpriced", r.Unpriced, []billing.Unpriced{{Model: "ollama/qwen3", Requests: 1, Tokens: 7003, Free: true}})
-	check.Same(t, "has abandoned", slices.ContainsFunc(r.ByTrigger, func(row Row) bool { return row.Name == Abandoned }), true)
+	check.Same(t, "unpriced", r.Unpriced,
+		[]billing.Unpriced{{Model: "ollama/qwen3", Requests: 1, Tokens: 7003, Free: true}})
+	check.Same(t, "has abandoned",
+		slices.ContainsFunc(r.ByTrigger, func(row Row) bool { return row.Name == Abandoned }), true)
 	check.Hides(t, fmt.Sprintf("%+v", *r), "PRIVATE")
 }
 

@@ -27,7 +27,8 @@ func house(id string) *sessiontest.Builder {
 
 func answer(b *sessiontest.Builder, model string) *sessiontest.Builder {
 	b.Model = model
-	return b.Say("Yes").Bill(10_000, 0, 0, 0).Price(map[string]float64{cheap: cheapBill, dear: dearBill}[model], 0, 0, 0)
+	dollars := map[string]float64{cheap: cheapBill, dear: dearBill}[model]
+	return b.Say("Yes").Bill(10_000, 0, 0, 0).Price(dollars, 0, 0, 0)
 }
 
 func fail(b *sessiontest.Builder, model, why string) *sessiontest.Builder {
