@@ -84,7 +84,7 @@ func requestEvent(s *session.Session, kind Kind, request int) Event {
 func (r *run) events() []Event {
 	s := r.session
 	events := slices.Concat(
-		r.overflows, failures(s), r.compactions(), resets(s), requestEvents(s), storedCuts(s), r.incidents(),
+		r.overflows, r.failures(), r.compactions(), resets(s), requestEvents(s), storedCuts(s), r.incidents(),
 	)
 	if r.unloading != nil {
 		events = append(events, *r.unloading)
@@ -94,11 +94,15 @@ func (r *run) events() []Event {
 }
 
 // failures finds the runs of requests that failed for one reason, other than overflows.
-func failures(s *session.Session) (events []Event) {
-	requests := s.Conversation.Requests
+func (r *run) failures() (events []Event) {
+	s, requests := r.session, r.session.Conversation.Requests
+	kindByLine := make(map[int]prune.FailureKind, len(r.account.Failures))
+	for _, failure := range r.account.Failures {
+		kindByLine[failure.Line] = failure.Kind
+	}
 	var previous prune.FailureKind
 	for i := range requests {
-		kind := requests[i].Reply.Reply.Failure().Kind
+		kind := kindByLine[requests[i].Reply.Line]
 		if kind != "" && kind != prune.FailureOverflow {
 			if kind != previous {
 				events = append(events, requestEvent(s, Failure, i))
