@@ -81,7 +81,7 @@ func runCost(ctx context.Context, a *app, o *costOptions, args []string) error {
 	}
 	if a.format == formatCSV {
 		if o.by != "" || report.Comparison != nil {
-			a.explain("note", "--by and --compare have no effect on csv, which has a row for each request; "+
+			a.note("--by and --compare have no effect on csv, which has a row for each request; " +
 				"--format json has every view")
 		}
 		err = a.write(report.Warnings, func(w io.Writer) error { return render.CostCSV(w, report) })

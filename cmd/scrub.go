@@ -70,7 +70,7 @@ func scrubOne(ctx context.Context, a *app, args []string) error {
 	})
 	a.notify("warning", warnings...)
 	if err == nil && (found.Current || found.Installation != "" || found.Place == store.InDatabase) {
-		a.explain("note", "this is the transcript alone; --out FOLDER also keeps its record, release and settings")
+		a.note("this is the transcript alone; --out FOLDER also keeps its record, release and settings")
 	}
 	return err
 }

@@ -129,7 +129,7 @@ func runSimulate(ctx context.Context, a *app, o *simulateOptions, s *session.Ses
 		return a.write(r.Warnings, func(w io.Writer) error { return render.Context(w, r) })
 	case formatDiff:
 		if len(r.Changes) == 0 {
-			a.explain("note", render.SimulateAnswer(r))
+			a.note(render.SimulateAnswer(r))
 		}
 		return a.write(r.Warnings, func(w io.Writer) error {
 			screen := a.screen(w)

@@ -109,8 +109,9 @@ func (s *Streams) notify(label string, messages ...string) {
 	})
 }
 
-// explain is notify for sentences, which it wraps for a terminal.
-func (s *Streams) explain(label string, sentences ...string) {
+// note is notify for sentences, which it wraps for a terminal.
+func (s *Streams) note(sentences ...string) {
+	const label = "note"
 	if !isTerminal(s.Err) {
 		s.notify(label, sentences...)
 		return

@@ -91,7 +91,7 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 		return err
 	}
 	if a.format == formatConfig {
-		a.explain("note", render.PatchSummary(report))
+		a.note(render.PatchSummary(report))
 		return cmp.Or(a.printPatch(report.Patch, report.Warnings), report.Problem)
 	}
 	return cmp.Or(show(a, report, report.Warnings, render.Tune, render.TuneJSON), report.Problem)
@@ -101,7 +101,7 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 func (a *app) printPatch(patch config.Patch, warnings []string) error {
 	err := a.print(warnings, func(p *render.Page) error { return render.Fragment(p, patch) })
 	a.notify("also run", patch.Commands...)
-	a.explain("note", patch.Notes...)
+	a.note(patch.Notes...)
 	return err
 }
 
