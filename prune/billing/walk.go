@@ -195,18 +195,12 @@ func (w *walk) addAbandoned() {
 }
 
 func (w *walk) addFailures() {
-	// An error takes long to classify, and most are the same as the one before.
-	var last *prune.Reply
-	var kind prune.FailureKind
 	for _, e := range w.session.Entries {
 		m := e.Message
 		if m == nil || m.Reply == nil || !m.Reply.Stop.Failed() || !history.IsRequest(m) {
 			continue
 		}
-		if last == nil || last.Error != m.Reply.Error || last.Stop != m.Reply.Stop {
-			last, kind = m.Reply, m.Reply.Failure().Kind
-		}
-		if kind != "" {
+		if kind := m.Reply.Failure().Kind; kind != "" {
 			w.Failures = append(w.Failures, Failure{kind, m.Line, cmp.Or(m.Time, e.Time), w.termsIndex(*m.Reply.Model)})
 		}
 	}
