@@ -69,8 +69,8 @@ func (a *app) locate() error {
 // prepare checks the shared flags against the arguments and reads the settings that do not depend on a session.
 func (a *app) prepare(args []string) (*config.Loader, error) {
 	switch {
-	case a.demo && (len(args) > 0 || a.finder.Selector != ""):
-		return nil, errors.New("--demo is a session of its own; leave out either it or the other session")
+	case a.demo && len(args) > 0:
+		return nil, errors.New("--demo has sessions of its own; leave out either it or the other session")
 	case slices.Contains(args, ""):
 		return nil, errors.New("an argument is empty; give a transcript, or leave it out to use the installation")
 	case slices.Contains(args, "-") && isTerminal(a.In):
@@ -96,7 +96,11 @@ func (a *app) prepare(args []string) (*config.Loader, error) {
 // findOne finds the session that the arguments mean.
 func (a *app) findOne(args []string) (*store.Session, error) {
 	if a.demo {
-		return store.Demo(), nil
+		listing, err := a.finder.Demo()
+		if err != nil {
+			return nil, err
+		}
+		return listing.Sessions[0], nil
 	}
 	listing, err := a.finder.Glance(args)
 	if err != nil {
@@ -109,7 +113,10 @@ func (a *app) findOne(args []string) (*store.Session, error) {
 // findAll lists the sessions that the arguments mean, less those that the filter rules out unread.
 func (a *app) findAll(args []string) (*store.Listing, error) {
 	if a.demo {
-		listing := &store.Listing{Sessions: []*store.Session{store.Demo()}}
+		listing, err := a.finder.Demo()
+		if err != nil {
+			return nil, err
+		}
 		a.filter.Exclude.Apply(listing, nil)
 		return listing, a.filter.Apply(listing)
 	}

@@ -119,7 +119,7 @@ func (a *app) sessionFlags(c *cobra.Command) {
 	inGroup(c, sessionGroup, func() {
 		flags.Var(nonEmpty(&a.finder.Selector), "session",
 			"pick a session in a folder or database by `id`, id prefix or key")
-		flags.BoolVar(&a.demo, "demo", false, "use the built-in sample session")
+		flags.BoolVar(&a.demo, "demo", false, "use the built-in sample")
 	})
 	a.completeFlag(c, "session", a.completeSessions)
 	c.ValidArgsFunction = func(c *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -9,13 +9,41 @@ import (
 	"time"
 )
 
-// Demo returns the sample session. On its first day the agent overflows and forgets a rule; on the second
+const demoID = "7f3c9a52-demo"
+
+// DemoSessions returns the whole sample by id: the main session, and a session for each run of a cron job.
+func DemoSessions() map[string][]byte {
+	const firstRun, every = 5*time.Hour + 10*time.Minute, 8 * time.Hour
+	sessions := map[string][]byte{demoID: Demo()}
+	for i, id := range []string{"2b86e1d4-demo", "59d07c3e-demo", "a41f6b90-demo", "e7c2385a-demo"} {
+		b := newDemo(id).Wait(firstRun + time.Duration(i)*every)
+		sessions[id] = reportOnOrders(b, newOutput(uint64(2+i))).Bytes()
+	}
+	return sessions
+}
+
+func newDemo(id string) *Builder {
+	b := NewOfVersion(id, 4)
+	b.Model = "claude-sonnet-4-5"
+	b.BytesPerToken = 3.8
+	return b
+}
+
+func reportOnOrders(b *Builder, out output) *Builder {
+	b.User("[cron:5b1e6f0a-3c2d-4e8f-9a47-d2c81b7e6f35 Order report] List the orders that are stuck, and say why.")
+	for _, region := range []string{"eu", "uk", "us"} {
+		b.Call("exec", "command", "./stuck-orders.sh "+region, []Block{Text(out.orders(9000))})
+		b.Call("exec", "command", "kubectl logs deploy/orders-"+region+" --since=8h",
+			[]Block{Text(out.log(9000, "warn  order held for review"))})
+	}
+	return b.Say("The list of stuck orders is in the team's channel. Most are waiting for a payment.")
+}
+
+// Demo returns the sample's main session. On its first day the agent overflows and forgets a rule; on the second
 // it helps to track down failing checkouts. Heartbeats fill the nights. At a window of 64,000
 // tokens its next request has a trim, a clear, a protected result and both substitutions.
 func Demo() []byte {
-	b, out := NewOfVersion("7f3c9a52-demo", 4), newOutput(1)
-	b.Model = "claude-sonnet-4-5"
-	b.BytesPerToken = 3.8
+	b, out := newDemo(demoID), newOutput(1)
 	forgetARule(b.Wait(7*time.Hour), out)
 	beat(b, 32)
 	fixCheckout(b.Wait(20*time.Minute), out)

@@ -372,9 +372,18 @@ func TestDamagedRowKeepsItsLine(t *testing.T) {
 }
 
 func TestDemoIsUpToDate(t *testing.T) {
-	reader, err := gzip.NewReader(strings.NewReader(demo))
+	files, err := demoFiles.ReadDir(DemoPath)
 	must(t, err)
-	if text, _ := io.ReadAll(reader); !bytes.Equal(text, sessiontest.Demo()) {
+	embedded := map[string][]byte{}
+	for _, file := range files {
+		packed, err := demoFiles.ReadFile(DemoPath + "/" + file.Name())
+		must(t, err)
+		reader, err := gzip.NewReader(bytes.NewReader(packed))
+		must(t, err)
+		embedded[strings.TrimSuffix(file.Name(), demoFileSuffix)], err = io.ReadAll(reader)
+		must(t, err)
+	}
+	if !maps.EqualFunc(embedded, sessiontest.DemoSessions(), bytes.Equal) {
 		t.Error("run go generate ./prune/store")
 	}
 }

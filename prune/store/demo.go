@@ -1,7 +1,8 @@
 package store
 
 import (
-	_ "embed" // for the sample
+	"bytes"
+	"embed"
 	"strings"
 
 	"prunectl/prune/transcript"
@@ -10,19 +11,52 @@ import (
 // DemoPath stands for the sample in reports.
 const DemoPath = "demo"
 
-//go:generate sh -c "go run ../../cmd/tools/demo > demo.jsonl.gz"
-//go:embed demo.jsonl.gz
-var demo string
+const (
+	demoChatID     = "7f3c9a52-demo"
+	demoFileSuffix = ".jsonl.gz"
+)
 
-// Demo returns the embedded sample, which is sessiontest.Demo.
-func Demo() *Session {
+// demoFiles are the transcripts of sessiontest.DemoSessions, each named after its id.
+//
+//go:generate go run ../../cmd/tools/demo demo
+//go:embed demo
+var demoFiles embed.FS
+
+// Demo returns the sample's main session, which is sessiontest.Demo.
+func Demo() *Session { return demoSession(demoChatID) }
+
+// Demo lists the sample: its main session and then the runs of its cron job, or else the one that is selected.
+func (f *Finder) Demo() (*Listing, error) {
+	listing := &Listing{Sessions: []*Session{Demo()}}
+	files, err := demoFiles.ReadDir(DemoPath)
+	for _, file := range files {
+		if id := strings.TrimSuffix(file.Name(), demoFileSuffix); id != demoChatID {
+			run := demoSession(id)
+			run.RelativePath, run.Label = DemoPath+"/"+ShortID(id), "Cron: Order report"
+			listing.Sessions = append(listing.Sessions, run)
+		}
+	}
+	if err != nil || f.Selector == "" {
+		return listing, err
+	}
+	chosen, err := f.choose(listing, f.Selector)
+	return &Listing{Sessions: []*Session{chosen}}, err
+}
+
+func demoSession(id string) *Session {
 	return &Session{
-		Path: DemoPath, RelativePath: DemoPath, Place: InStream, ContextTokens: 64_000,
+		ID: id, Path: DemoPath, RelativePath: DemoPath, Place: InStream, ContextTokens: 64_000,
 		SystemPrompt: &SystemPromptReport{
 			Chars: 14_900, SkillsChars: 2100, ToolSchemaChars: 7900,
 			Files: []PromptPart{{"AGENTS.md", 5200}, {"MEMORY.md", 3900}},
 			Tools: []PromptPart{{"browser", 3100}, {"exec", 1200}},
 		},
-		read: readFrom(func() (transcript.Source, error) { return transcript.FromReader(strings.NewReader(demo)) }),
+		read: readFrom(func() (transcript.Source, error) {
+			packed, err := demoFiles.ReadFile(DemoPath + "/" + id + demoFileSuffix)
+			if err != nil {
+				return nil, err
+			}
+			return transcript.FromReader(bytes.NewReader(packed))
+		}),
 	}
 }

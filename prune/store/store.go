@@ -142,6 +142,8 @@ func (s *Session) PrivatePath() string { return withoutKey(s.Path) }
 func (s *Session) Arguments() []string {
 	path := s.Path
 	switch {
+	case path == DemoPath && s.Place == InStream && s.RelativePath != DemoPath:
+		return []string{"--demo", "--session=" + s.ShortID()}
 	case path == DemoPath && s.Place == InStream:
 		return []string{"--demo"}
 	case len(path) > 1 && path[0] == '-':
