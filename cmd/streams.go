@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,8 +43,8 @@ func isTerminal(stream any) bool {
 	return ok
 }
 
-func (s *Streams) terminal(w io.Writer) render.Terminal {
-	t := render.Terminal{Width: 80, Color: s.color == "always"}
+func (s *Streams) terminal(w io.Writer) doc.Terminal {
+	t := doc.Terminal{Width: 80, Color: s.color == "always", Verbose: s.verbose}
 	if columns, err := strconv.Atoi(s.Getenv("COLUMNS")); err == nil && columns > 0 {
 		t.Width = min(columns, 1000)
 	}
@@ -61,19 +60,7 @@ func (s *Streams) terminal(w io.Writer) render.Terminal {
 	return t
 }
 
-func (s *Streams) screen(w io.Writer) *doc.Screen {
-	t := s.terminal(w)
-	return doc.NewScreen(w, doc.Terminal{Width: t.Width, Color: t.Color, Verbose: s.verbose})
-}
-
-// print is write for a view that is drawn by hand.
-func (s *Streams) print(warnings []string, view func(*render.Page) error) error {
-	return s.write(warnings, func(w io.Writer) error {
-		page := render.NewPage(w, s.terminal(w))
-		err := view(page)
-		return cmp.Or(page.Close(), err)
-	})
-}
+func (s *Streams) screen(w io.Writer) *doc.Screen { return doc.NewScreen(w, s.terminal(w)) }
 
 // write sends a result to standard output, then the warnings to standard error,
 // where they stay in sight. A reader that has left, such as head, is no error.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,7 +12,6 @@ import (
 	"prunectl/prune/config"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report/tune"
-	"prunectl/prune/session"
 	"prunectl/prune/settings"
 	"prunectl/render"
 	"prunectl/render/tui"
@@ -99,7 +99,7 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 
 // printPatch keeps standard output to the fragment, so that it can go into a file.
 func (a *app) printPatch(patch config.Patch, warnings []string) error {
-	err := a.print(warnings, func(p *render.Page) error { return render.Fragment(p, patch) })
+	err := a.write(warnings, func(w io.Writer) error { return render.Fragment(w, patch) })
 	a.notify("also run", patch.Commands...)
 	a.note(patch.Notes...)
 	return err
@@ -124,15 +124,14 @@ func runInteractive(ctx context.Context, a *app, o tune.Options, args []string) 
 	if err != nil {
 		return err
 	}
-	s, err := session.Load(study.Examples()[0], study.Configs())
+	model, err := tui.New(study, o, a.terminal(screen).Color)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
-	model := tui.New(study, s, o, a.terminal(screen).Color)
+	defer model.Close()
 	patch, err := model.Run(ctx, a.In, screen)
 	if err != nil || patch == nil {
 		return cmp.Or(err, study.Problem())
 	}
-	return cmp.Or(a.printPatch(*patch, s.Warnings), study.Problem())
+	return cmp.Or(a.printPatch(*patch, study.Warnings()), study.Problem())
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"prunectl/render/doc"
 )
 
 func writeCSV[Row any](out io.Writer, header string, rows []Row, cells func(*Row) []string) error {
@@ -21,7 +23,7 @@ func number(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
 // cell keeps a spreadsheet from taking text for a formula.
 func cell(text string) string {
-	text = Inert(text)
+	text = doc.Inert(text)
 	if start := strings.TrimSpace(text); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
 		return "'" + text
 	}

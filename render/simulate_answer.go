@@ -150,7 +150,7 @@ func promptSentence(r *simulate.Report) string {
 
 // requestNotes are what else a reader should know. The default view has those that could change a decision.
 func requestNotes(r *simulate.Report) doc.Block {
-	notes := []doc.Block{doc.Say(WhatWouldPrune(r))}
+	notes := []doc.Block{doc.Say(whatWouldPrune(r))}
 	if r.Verdict == prune.NothingToPrune {
 		notes = append(notes, doc.Say(protectedSentences(r)))
 	} else if r.Verdict.Pruned() {

@@ -185,8 +185,8 @@ func clearDetail(r *simulate.Report, status simulate.GateStatus) string {
 	return "once trimmed, " + level
 }
 
-// WhatWouldPrune says what would get a request past the gate that stopped it, or is "".
-func WhatWouldPrune(r *simulate.Report) string {
+// whatWouldPrune says what would get a request past the gate that stopped it, or is "".
+func whatWouldPrune(r *simulate.Report) string {
 	s := &r.Settings
 	switch {
 	case r.Verdict == prune.Off && s.TTL == 0:

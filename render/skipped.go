@@ -23,12 +23,3 @@ func skipCounts(skipped []store.Skip) (counts []string) {
 	}
 	return counts
 }
-
-func (p *Page) skipped(skipped []store.Skip) {
-	if len(skipped) > 0 {
-		p.Line()
-	}
-	for _, count := range skipCounts(skipped) {
-		p.Paragraph(dim(count))
-	}
-}

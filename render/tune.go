@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"prunectl/prune/billing"
 	"prunectl/prune/config"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
@@ -35,6 +36,11 @@ func Tune(r *tune.Report) *doc.Document {
 	return d
 }
 
+// StudyFacts say what is being tuned by hand.
+func StudyFacts(study *tune.Study) []string {
+	return []string{phrase.Count(study.Sessions(), "session"), releaseFact(study.Settings().ReleaseInfo())}
+}
+
 func tunePeriod(r *tune.Report) string {
 	first, last := r.First.Format(time.DateOnly), r.Last.Format(time.DateOnly)
 	switch {
@@ -47,13 +53,22 @@ func tunePeriod(r *tune.Report) string {
 }
 
 func tuneAnswer(r *tune.Report) string {
-	plan, money := &r.Plan, MoneyOf(&r.Bill)
 	switch {
 	case r.Bill.Requests == 0:
-		return "There is no usage on record, so no saving can be estimated."
-	case len(plan.Steps) == 0:
-		return "None of the gentler changes would have cut this bill of " + money.Bill() + " by 2% or more." + drastic(r)
+		return PlanTotal(&r.Plan, &r.Bill)
+	case len(r.Plan.Steps) == 0:
+		return "None of the gentler changes would have cut this bill of " + MoneyOf(&r.Bill).Bill() +
+			" by 2% or more." + drastic(r)
 	}
+	return sentences(PlanTotal(&r.Plan, &r.Bill), monthlySaving(r), targetReached(&r.Plan))
+}
+
+// PlanTotal says in one sentence what a plan does to a bill.
+func PlanTotal(plan *tune.Plan, totals *billing.Totals) string {
+	if totals.Requests == 0 {
+		return "There is no usage on record, so no saving can be estimated."
+	}
+	money := MoneyOf(totals)
 	changes := phrase.Count(len(plan.Steps), "change")
 	if len(plan.Steps) == 1 {
 		changes = "One change"
@@ -75,7 +90,7 @@ func tuneAnswer(r *tune.Report) string {
 	if money.InDollars() {
 		answer += ", to " + Dollars(plan.Cost)
 	}
-	return sentences(answer+".", monthlySaving(r), targetReached(plan))
+	return answer + "."
 }
 
 // drastic names the largest saving among the options that are never a step unasked.

@@ -5,10 +5,23 @@ import (
 	"strings"
 
 	"prunectl/prune"
+	"prunectl/prune/billing"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report/tune"
 	"prunectl/prune/store"
 )
+
+// StepSummary says what a step saves on top of the gentler ones, and what it gives up.
+func StepSummary(step *tune.Step, totals *billing.Totals) string {
+	switch money := MoneyOf(totals); {
+	case !step.ChangesAnything():
+		return "This would have changed nothing here."
+	case step.Saving < 0:
+		return "This step costs about " + money.Part(-step.Saving) + " more, and gives up " + GivesUp(step) + "."
+	default:
+		return "This step saves about " + money.Part(step.Saving) + ", and gives up " + GivesUp(step) + "."
+	}
+}
 
 // GivesUp says what a step costs the agent, side effects included, in the user's own figures.
 // It completes "gives up".

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"prunectl/prune"
+	"prunectl/prune/config"
 	"prunectl/prune/report"
 	"prunectl/prune/report/tune"
 	"prunectl/prune/session"
@@ -24,20 +25,26 @@ const pruningGroup, optionGroup = "Pruning", "Other options"
 type knob struct {
 	// group is the heading that it stands under.
 	group, name, help string
-	show              func(chosen) string
+	// tool is set for a switch that spares one.
+	tool string
+	show func(chosen) string
 	// turn moves it one step down or up.
 	turn func(c chosen, direction int) chosen
+	// makes reports whether a step of the plan is the one that this knob has a part in.
+	makes func(tune.Choice) bool
 }
 
-// knobsFor returns the settings that the release can vary, a switch for each of the largest tools, and the options.
-func knobsFor(s *session.Session, dials []tune.Dial) (knobs []knob) {
+func isPruning(c tune.Choice) bool { return c.Name == tune.Pruning }
+
+// knobsFor returns the settings that the release can vary, a switch for each of some tools, and the options.
+func knobsFor(current *config.Resolved, tools []string, dials []tune.Dial) (knobs []knob) {
 	for _, setting := range settings.All {
-		if setting.Steps != nil && setting.IsIn(s.Conversation.Release) {
-			knobs = append(knobs, settingKnob(setting.Through(s.Config.Settings)))
+		if setting.Steps != nil && setting.IsIn(current.Release.Value) {
+			knobs = append(knobs, settingKnob(setting.Through(current.Settings)))
 		}
 	}
-	for _, tool := range largestTools(s) {
-		knobs = append(knobs, denyKnob(tool.Tool))
+	for _, tool := range tools {
+		knobs = append(knobs, denyKnob(tool))
 	}
 	for _, dial := range dials {
 		knobs = append(knobs, optionKnob(dial))
@@ -47,13 +54,13 @@ func knobsFor(s *session.Session, dials []tune.Dial) (knobs []knob) {
 
 func settingKnob(setting settings.Setting) knob {
 	return knob{
-		group: pruningGroup, name: setting.Key, help: setting.Help,
+		group: pruningGroup, name: setting.Key, help: setting.Help, makes: isPruning,
 		show: func(c chosen) string { return setting.In(&c.pruning).String() },
 		turn: func(c chosen, direction int) chosen { return chosen{setting.Step(c.pruning, direction), c.options} },
 	}
 }
 
-func largestTools(s *session.Session) []report.ToolCount {
+func largestTools(s *session.Session) (tools []string) {
 	const mostTools = 3
 	chars := map[string]int{}
 	for _, m := range s.Conversation.Messages {
@@ -61,16 +68,21 @@ func largestTools(s *session.Session) []report.ToolCount {
 			chars[m.Tool] += s.Conversation.Release.Size(m).Chars
 		}
 	}
-	return report.Rank(chars)[:min(mostTools, len(chars))]
+	for _, ranked := range report.Rank(chars)[:min(mostTools, len(chars))] {
+		tools = append(tools, ranked.Tool)
+	}
+	return tools
 }
 
 // denyKnob cannot lift a pattern, which may stand for other tools too, and says so.
 func denyKnob(tool string) knob {
 	isNamed := func(denied string) bool { return strings.EqualFold(strings.TrimSpace(denied), tool) }
 	return knob{
-		group: pruningGroup, name: "deny " + tool, help: "never prune the results of " + tool,
+		group: pruningGroup, name: "deny " + tool, tool: tool, makes: isPruning,
+		help: "never prune the results of " + tool + ", by listing it in tools.deny",
 		show: func(c chosen) string {
-			if others := (settings.Pruning{Deny: slices.DeleteFunc(slices.Clone(c.pruning.Deny), isNamed)}); !others.Tools().Allows(tool) {
+			others := settings.Pruning{Deny: slices.DeleteFunc(slices.Clone(c.pruning.Deny), isNamed)}
+			if !others.Tools().Allows(tool) {
 				return "pattern"
 			}
 			return new(settings.Switch(slices.ContainsFunc(c.pruning.Deny, isNamed))).String()
@@ -95,7 +107,7 @@ func dialPosition(c tune.Choice) string {
 // optionKnob starts at "as is", left of the dial's choices.
 func optionKnob(dial tune.Dial) knob {
 	return knob{
-		group: optionGroup, name: string(dial.Name), help: "prunectl tune --option " + dial.Choices[0].String(),
+		group: optionGroup, name: string(dial.Name), help: optionHelp(dial.Name), makes: dial.Sets,
 		show: func(c chosen) string {
 			if i := slices.IndexFunc(c.options, dial.Sets); i >= 0 {
 				return dialPosition(c.options[i])
@@ -103,12 +115,28 @@ func optionKnob(dial tune.Dial) knob {
 			return "as is"
 		},
 		turn: func(c chosen, direction int) chosen {
-			at := slices.IndexFunc(dial.Choices, func(choice tune.Choice) bool { return slices.Contains(c.options, choice) })
+			isChosen := func(choice tune.Choice) bool { return slices.Contains(c.options, choice) }
+			at := min(slices.IndexFunc(dial.Choices, isChosen)+direction, len(dial.Choices)-1)
 			c.options = slices.DeleteFunc(slices.Clone(c.options), dial.Sets)
-			if at = min(at+direction, len(dial.Choices)-1); at >= 0 {
+			if at >= 0 {
 				c.options = append(c.options, dial.Choices[at])
 			}
 			return c
 		},
 	}
+}
+
+func optionHelp(name tune.Name) string {
+	return map[tune.Name]string{
+		tune.Retention:         "how long the prompt cache lives: five minutes, or an hour at a higher price to write",
+		tune.HeartbeatIsolated: "run each heartbeat in a fresh session, without the conversation",
+		tune.HeartbeatLight:    "leave the workspace files out of a heartbeat's prompt",
+		tune.HeartbeatModel:    "run heartbeats on a cheaper model",
+		tune.CronModel:         "run cron jobs on a cheaper model",
+		tune.HeartbeatEvery:    "the time between heartbeats; the last step switches them off",
+		tune.SubagentModel:     "run sub-agents on a cheaper model",
+		tune.Window:            "the context window, in tokens; a smaller one is compacted sooner",
+		tune.IdleReset:         "start a new conversation after this long without a message from you",
+		tune.MainModel:         "run everything on another model",
+	}[name]
 }

@@ -1,12 +1,12 @@
-// Package tui is the screen for tuning by hand. It shows simulate's views beside the settings.
-// After each key it replays the open session at once, and all the sessions in the background.
+// Package tui is the screen for tuning by hand. After each key it shows at once what the open session's next request
+// loses, and prices all that is chosen in the background, as one plan on all the sessions.
 package tui
 
 import (
 	"context"
-	"errors"
 	"io"
 	"reflect"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -14,38 +14,51 @@ import (
 	"prunectl/prune/report/simulate"
 	"prunectl/prune/report/tune"
 	"prunectl/prune/session"
-	"prunectl/prune/whatif"
+	"prunectl/prune/settings"
+	"prunectl/prune/store"
 	"prunectl/render"
+	"prunectl/render/doc"
 )
 
 // Model is the state of the screen.
 type Model struct {
 	study   *tune.Study
-	session *session.Session
-	player  *whatif.Pruner
-	options tune.Options
+	maxLoss *float64
+	dials   []tune.Dial
 
 	start, chosen chosen
 	knobs         []knob
 	selected      int
 
-	// report and tally are of the open session.
-	report *simulate.Report
-	tally  whatif.Tally
-	// priced is the plan of all that is chosen, on all the sessions. It is nil while that is worked out.
-	priced *priceDone
-	// found is the search's result once it has come; wanted says that the user is waiting for it.
-	found  *searchDone
-	wanted bool
-	status string
+	// examples are the sessions to show. asked is the one that the user wants to see, which may not be open yet.
+	examples []*store.Session
+	asked    int
+	open     example
 
+	// plan is that of all that is chosen. It is nil while that is worked out.
+	plan *tune.Plan
+	// advice is the search's result once it has come. wantsAdvice says that the user is waiting for it.
+	advice      *searchDone
+	wantsAdvice bool
+	status      string
+
+	// Each kind of work runs once at a time, and then goes straight to what is wanted by then.
+	isPricing, isLoading, isSearching bool
 	// background ends with the screen.
 	background context.Context
 
-	terminal render.Terminal
+	terminal doc.Terminal
 	height   int
 	scroll   position
 	ending   ending
+}
+
+// An example is a loaded session, with its next request under some settings.
+type example struct {
+	index   int
+	session *session.Session
+	pruning settings.Pruning
+	request *simulate.Report
 }
 
 type ending int
@@ -56,76 +69,49 @@ const (
 	interrupted
 )
 
-type searchDone struct {
-	report *tune.Report
-	err    error
-}
-
-type priceDone struct {
-	chosen chosen
-	plan   tune.Plan
-}
-
-// New returns the screen for some sessions, with one of them open.
-func New(study *tune.Study, open *session.Session, options tune.Options, color bool) *Model {
-	m := &Model{
-		study: study, session: open, player: study.Unprune(open).NewPruner(), options: options, knobs: knobsFor(open, study.Dials(options.Asked)),
-		start: chosen{pruning: open.Config.Settings}, background: context.Background(),
-		terminal: render.Terminal{Color: color},
+// New returns the screen for some sessions, with the one open where pruning matters most. The caller closes it.
+func New(study *tune.Study, options tune.Options, color bool) (*Model, error) {
+	if err := study.CheckPriced(options.Asked); err != nil {
+		return nil, err
 	}
-	m.show(chosen{m.start.pruning, options.Asked})
-	m.priced = new(m.price(m.chosen))
-	return m
+	m := &Model{
+		study: study, maxLoss: options.MaxLoss, dials: study.Dials(options.Asked), examples: study.Examples(),
+		start: chosen{pruning: study.Settings().Settings}, background: context.Background(),
+		terminal: doc.Terminal{Color: color},
+	}
+	m.chosen.pruning, m.chosen.options = study.SplitPruning(options.Asked)
+	first := m.load(0, m.chosen.pruning)
+	if first.err != nil {
+		return nil, first.err
+	}
+	m.show(first.example)
+	return m, nil
 }
+
+// Close releases the open session.
+func (m *Model) Close() { m.open.session.Close() }
 
 // Run shows the screen until the user leaves. It returns nil if they chose nothing.
 func (m *Model) Run(ctx context.Context, in io.Reader, out io.Writer) (*config.Patch, error) {
-	if m.report == nil {
-		return nil, errors.New(m.status)
-	}
 	const fastest = 120
 	background, stop := context.WithCancel(ctx)
-	defer stop()
 	m.background = background
-	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out), tea.WithFPS(fastest), tea.WithoutSignalHandler()).Run()
+	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out),
+		tea.WithFPS(fastest), tea.WithoutSignalHandler()).Run()
+	stop()
 	switch {
 	case err != nil || m.ending == abandoned:
 		return nil, err
 	case m.ending == interrupted:
 		return nil, context.Canceled
+	case m.plan == nil:
+		m.plan = new(m.study.Price(m.chosen.pruning, m.chosen.options))
 	}
-	return new(m.price(m.chosen).plan.Patch), nil
+	return &m.plan.Patch, nil
 }
 
-// show works out what is quick: the open session.
-func (m *Model) show(c chosen) {
-	m.chosen, m.scroll = c, position{}
-	report, err := simulate.Run(m.session, simulate.Options{Settings: c.pruning, Texts: simulate.LargestTexts})
-	if err != nil {
-		m.status = err.Error()
-	}
-	if report != nil {
-		m.report = report
-	}
-	m.tally = m.player.Play(m.session.Contexts(), c.pruning, nil)
-}
-
-// choose shows a choice, and starts to price it on all the sessions.
-func (m *Model) choose(c chosen) tea.Cmd {
-	m.show(c)
-	m.priced = nil
-	return func() tea.Msg { return m.price(c) }
-}
-
-func (m *Model) price(c chosen) priceDone { return priceDone{c, m.study.Price(c.pruning, c.options)} }
-
-// Init starts the search.
-func (m *Model) Init() tea.Cmd {
-	return func() tea.Msg {
-		report, err := m.study.Report(m.background, m.options)
-		return searchDone{report, err}
-	}
-}
+// Init prices what was asked for on the command line.
+func (m *Model) Init() tea.Cmd { return m.startPricing() }
 
 // Update takes a key, a new size or a result from the background.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -133,13 +119,13 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.terminal.Width, m.height, m.scroll.line = msg.Width, msg.Height, 0
 	case priceDone:
-		if reflect.DeepEqual(msg.chosen, m.chosen) {
-			m.priced = &msg
-		}
+		return m, m.takePrice(msg)
+	case loadDone:
+		return m, m.takeSession(msg)
 	case searchDone:
-		m.found = &msg
-		if m.wanted {
-			return m, m.takeRecommendation()
+		m.advice = &msg
+		if m.wantsAdvice {
+			return m, m.takeAdvice()
 		}
 	case tea.KeyPressMsg:
 		return m, m.press(msg.String())
@@ -148,9 +134,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *Model) press(key string) tea.Cmd {
-	m.status, m.wanted = "", false
+	m.status, m.wantsAdvice = "", false
 	switch key {
-	case "up":
+	case "up", "shift+tab":
 		m.selected = (m.selected + len(m.knobs) - 1) % len(m.knobs)
 	case "down", "tab":
 		m.selected = (m.selected + 1) % len(m.knobs)
@@ -166,10 +152,14 @@ func (m *Model) press(key string) tea.Cmd {
 		m.scrollBy(m.height / 3)
 	case "pgup":
 		m.scrollBy(-m.height / 3)
+	case "n":
+		return m.moveBy(+1)
+	case "p":
+		return m.moveBy(-1)
 	case "r":
-		return m.takeRecommendation()
+		return m.takeAdvice()
 	case "0":
-		m.status = "Reset to the current settings."
+		m.status = "Back to the current settings."
 		return m.choose(m.start)
 	case "q", "enter":
 		m.ending = accepted
@@ -183,15 +173,59 @@ func (m *Model) press(key string) tea.Cmd {
 	return nil
 }
 
-func (m *Model) takeRecommendation() tea.Cmd {
-	switch {
-	case m.found == nil:
-		m.wanted, m.status = true, "Searching…"
-	case m.found.err != nil:
-		m.status = m.found.err.Error()
-	default:
-		m.status = render.PruningAdvice(m.found.report)
-		return m.choose(chosen{m.found.report.Pruning.Settings, m.chosen.options})
+// choose shows a choice on the open session, and starts to price it on all of them.
+func (m *Model) choose(c chosen) tea.Cmd {
+	if reflect.DeepEqual(c, m.chosen) {
+		return nil
 	}
-	return nil
+	m.chosen, m.plan = c, nil
+	m.simulateAgain()
+	return m.startPricing()
+}
+
+// simulateAgain brings the open session up to date with the pruning settings, which are all that it depends on.
+func (m *Model) simulateAgain() {
+	if reflect.DeepEqual(m.open.pruning, m.chosen.pruning) {
+		return
+	}
+	request, err := nextRequest(m.open.session, m.chosen.pruning)
+	if err != nil {
+		m.status = err.Error()
+		return
+	}
+	m.open.pruning, m.open.request, m.scroll = m.chosen.pruning, request, position{}
+}
+
+func nextRequest(s *session.Session, pruning settings.Pruning) (*simulate.Report, error) {
+	return simulate.Run(s, simulate.Options{Settings: pruning, Texts: simulate.LargestTexts})
+}
+
+// show opens a session. The tools in the panel become its own, beside those that the user has switched.
+func (m *Model) show(e example) {
+	selected := ""
+	if m.knobs != nil {
+		selected = m.knobs[m.selected].name
+	}
+	tools := largestTools(e.session)
+	for _, k := range m.knobs {
+		if k.tool != "" && k.show(m.chosen) != k.show(m.start) && !slices.Contains(tools, k.tool) {
+			tools = append(tools, k.tool)
+		}
+	}
+	m.open, m.scroll, m.knobs = e, position{}, knobsFor(m.study.Settings(), tools, m.dials)
+	m.selected = max(0, slices.IndexFunc(m.knobs, func(k knob) bool { return k.name == selected }))
+	m.simulateAgain()
+}
+
+func (m *Model) takeAdvice() tea.Cmd {
+	switch {
+	case m.advice == nil:
+		m.wantsAdvice, m.status = true, "Searching for the best pruning settings…"
+		return m.startSearch()
+	case m.advice.err != nil:
+		m.status = m.advice.err.Error()
+		return nil
+	}
+	m.status = render.PruningAdvice(m.advice.report)
+	return m.choose(chosen{m.advice.report.Pruning.Settings, m.chosen.options})
 }

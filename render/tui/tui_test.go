@@ -23,9 +23,10 @@ import (
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/settings"
 	"prunectl/prune/store"
+	"prunectl/render"
 )
 
-func open(t testing.TB, sessions ...*store.Session) *Model {
+func studyOf(t testing.TB, sessions ...*store.Session) *tune.Study {
 	t.Helper()
 	configs, err := config.NewLoader(config.Options{Flags: config.NewLayer()})
 	if err != nil {
@@ -35,14 +36,34 @@ func open(t testing.TB, sessions ...*store.Session) *Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.Load(study.Examples()[0], configs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(s.Close)
-	m := New(study, s, tune.Options{}, false)
+	return study
+}
+
+func open(t testing.TB, sessions ...*store.Session) *Model {
+	t.Helper()
+	m, err := New(studyOf(t, sessions...), tune.Options{}, false)
+	check.Must(t, err)
+	t.Cleanup(m.Close)
 	m.Update(tea.WindowSizeMsg{Width: 140, Height: 30})
+	send(m, m.Init()())
 	return m
+}
+
+func demo(t testing.TB) []*store.Session {
+	t.Helper()
+	listing, err := new(store.Finder).Demo()
+	check.Must(t, err)
+	return listing.Sessions
+}
+
+func asking(t *testing.T, options ...string) (asked tune.Options) {
+	t.Helper()
+	for _, option := range options {
+		choice, err := tune.ParseChoice(option)
+		check.Must(t, err)
+		asked.Asked = append(asked.Asked, choice)
+	}
+	return asked
 }
 
 // press sends keys, and waits for what each starts in the background.
@@ -55,7 +76,7 @@ func press(m *Model, codes ...rune) string {
 
 func send(m *Model, msg tea.Msg) {
 	if _, started := m.Update(msg); started != nil {
-		m.Update(started())
+		send(m, started())
 	}
 }
 
@@ -108,46 +129,89 @@ func TestKeysChangeTheWholeScreen(t *testing.T) {
 	if !strings.Contains(start, "cleared  line 102") {
 		t.Fatalf("the first change is missing:\n%s", start)
 	}
-	if off := press(m, tea.KeyLeft); !strings.Contains(off, "pruning is off") || !strings.Contains(off, "the same as off") || strings.Contains(off, "cleared  line") {
-		t.Errorf("with mode off:\n%s", off)
-	}
+	off := press(m, tea.KeyLeft)
+	mustShow(t, off, "pruning is off")
+	check.Hides(t, off, "cleared  line")
 	if back := press(m, tea.KeyRight); back != start {
 		t.Errorf("with mode on again:\n%s", back)
 	}
 	if scrolled := press(m, tea.KeyPgDown); strings.Contains(scrolled, "cleared  line 102") || press(m, tea.KeyPgUp) != start {
 		t.Errorf("scrolled:\n%s", scrolled)
 	}
-
-	if waiting := press(m, 'r'); !strings.Contains(waiting, "Searching") {
-		t.Errorf("before the search is done:\n%s", waiting)
-	}
-	done := m.Init()().(searchDone)
-	if send(m, done); m.tally.Cost != *done.report.Pruning.Recommended.Cost {
-		t.Errorf("the recommendation was not taken:\n%s", m.screen())
-	}
-	if press(m, '0'); press(m, tea.KeyDown, tea.KeyUp) != start {
+	press(m, tea.KeyDown, tea.KeyLeft, '0')
+	if press(m, tea.KeyUp) != start {
 		t.Errorf("after a reset:\n%s", m.screen())
 	}
 }
 
-func TestInstallationIsPricedBesideTheSession(t *testing.T) {
-	m := open(t, installation(t, 3)...)
-	mustShow(t, m.screen(), "All 3 sessions", "cost the same as now", "This session", "direct:#")
-	if strings.Contains(m.screen(), "5551234") {
-		t.Errorf("a peer in:\n%s", m.screen())
+func TestItOpensWherePruningMattersMostAndMovesOn(t *testing.T) {
+	sessions := demo(t)
+	slices.Reverse(sessions)
+	m := open(t, sessions...)
+	mustShow(t, m.screen(), "5 sessions", "Session 7f3c9a52 1 of 5")
+	turn(t, m, "deny read", tea.KeyRight)
+	// A cron run reads no file, but what was switched stays in sight.
+	mustShow(t, press(m, 'n'), "Order report 2 of 5", "›deny read true*")
+	mustShow(t, press(m, 'p', 'p'), "5 of 5")
+	mustShow(t, press(m, 'n'), "Session 7f3c9a52 1 of 5")
+}
+
+func TestAPeerIsNotShown(t *testing.T) {
+	screen := open(t, installation(t, 3)...).screen()
+	check.Shows(t, screen, "direct:#")
+	check.Hides(t, screen, "5551234")
+}
+
+func TestAllThatIsOnIsPricedAsThePlanOfTune(t *testing.T) {
+	m := open(t, demo(t)...)
+	turn(t, m, "heartbeat-isolated", tea.KeyRight)
+	screen := turn(t, m, "cron-model", tea.KeyRight)
+	want, err := m.study.Report(t.Context(), asking(t, "heartbeat-isolated", "cron-model=anthropic/claude-haiku-4-5"))
+	check.Must(t, err)
+	mustShow(t, screen, "2 changes would have cut", "to "+render.Dollars(want.Plan.Cost), "4 cron runs on")
+	mustShow(t, turn(t, m, "heartbeat-isolated"), "gives up the conversation")
+	mustShow(t, turn(t, m, "ttl", tea.KeyLeft), "3 changes", "This step")
+}
+
+func TestKeysPressedDuringWorkStartOnlyTheLatest(t *testing.T) {
+	m := open(t, demo(t)...)
+	turn(t, m, "idle-reset")
+	for _, code := range []rune{tea.KeyRight, 'n'} {
+		_, first := m.Update(tea.KeyPressMsg{Code: code})
+		for range 2 {
+			if _, another := m.Update(tea.KeyPressMsg{Code: code}); another != nil {
+				t.Fatal("work was started beside that under way")
+			}
+		}
+		_, latest := m.Update(first())
+		if screen := m.screen(); !strings.Contains(screen, "Working out") && !strings.Contains(screen, "opening 4") {
+			t.Errorf("a stale result is shown:\n%s", screen)
+		}
+		if _, more := m.Update(latest()); more != nil {
+			t.Error("there is more to do after the latest")
+		}
 	}
+	mustShow(t, m.screen(), "after 2h without a message", "4 of 5")
+}
 
-	// The bills show no prune, so switching it off cannot lower them.
-	_, pricing := m.Update(tea.KeyPressMsg{Code: tea.KeyLeft})
-	mustShow(t, m.screen(), "working it out")
-	priced := pricing()
-	m.Update(priced)
-	mustShow(t, m.screen(), "cost the same as now")
+func TestAskedOptionsAreOnOrRefused(t *testing.T) {
+	study := studyOf(t, store.Demo())
+	_, err := New(study, asking(t, "heartbeat-model=acme/unheard-of"), false)
+	check.Shows(t, fmt.Sprint(err), "no price is known")
 
-	// A price that comes after the next key is for other settings.
-	m.Update(tea.KeyPressMsg{Code: tea.KeyRight})
-	m.Update(priced)
-	mustShow(t, m.screen(), "working it out")
+	m, err := New(study, asking(t, "pruning=5m", "heartbeat-light"), false)
+	check.Must(t, err)
+	defer m.Close()
+	m.Update(tea.WindowSizeMsg{Width: 140, Height: 30})
+	mustShow(t, m.screen(), "ttl 5m*", "heartbeat-light on*")
+}
+
+func TestEveryOptionHasHelp(t *testing.T) {
+	for _, choice := range asking(t, tune.Examples()...).Asked {
+		if choice.Name != tune.Pruning && choice.Name != tune.HeartbeatOff && optionHelp(choice.Name) == "" {
+			t.Errorf("%s has none", choice.Name)
+		}
+	}
 }
 
 func TestRTakesTheRecommendationOfTune(t *testing.T) {
@@ -156,12 +220,12 @@ func TestRTakesTheRecommendationOfTune(t *testing.T) {
 	if err != nil || want.Pruning.Advice != tune.SwitchOff {
 		t.Fatalf("tune gives %+v, %v", want, err)
 	}
-	send(m, m.Init()())
-	if strings.Contains(m.screen(), "off*") {
-		t.Errorf("the recommendation was taken unasked:\n%s", m.screen())
-	}
-	mustShow(t, press(m, 'r'), "mode off*", "Pruning")
-	if patch, err := m.Run(t.Context(), strings.NewReader("q"), io.Discard); err != nil || !bytes.Equal(patch.Config, want.Patch.Config) {
+	_, search := m.Update(tea.KeyPressMsg{Code: 'r'})
+	mustShow(t, m.screen(), "Searching")
+	send(m, search())
+	mustShow(t, m.screen(), "mode off*", "switch it off")
+	patch, err := m.Run(t.Context(), strings.NewReader("q"), io.Discard)
+	if err != nil || !bytes.Equal(patch.Config, want.Patch.Config) {
 		t.Errorf("got %+v, want %s: %v", patch, want.Patch.Config, err)
 	}
 }
@@ -226,14 +290,17 @@ func TestProgramReadsArrowKeys(t *testing.T) {
 	}
 }
 
-// BenchmarkKeyPress changes a setting and redraws, on a session of 10 MB.
 func BenchmarkKeyPress(b *testing.B) {
-	found, err := (&store.Finder{Stdin: bytes.NewReader(sessiontest.Shapes[0].Generate(10_000_000, 0))}).One([]string{"-"})
-	if err != nil {
-		b.Fatal(err)
-	}
-	m := open(b, found)
-	turn(b, m, "softTrim.tailChars")
+	large := &store.Finder{Stdin: bytes.NewReader(sessiontest.Shapes[0].Generate(10_000_000, 0))}
+	found, err := large.One([]string{"-"})
+	check.Must(b, err)
+	b.Run("demo", func(b *testing.B) { redraw(b, open(b, demo(b)...)) })
+	b.Run("10MB", func(b *testing.B) { redraw(b, open(b, found)) })
+}
+
+// redraw changes a pruning setting and draws the screen, which is all that a key waits for.
+func redraw(b *testing.B, m *Model) {
+	turn(b, m, "hardClear.enabled")
 	for i := 0; b.Loop(); i++ {
 		m.Update(tea.KeyPressMsg{Code: []rune{tea.KeyLeft, tea.KeyRight}[i%2]})
 		m.screen()
@@ -262,12 +329,21 @@ func TestADenySwitchShowsWhatIsInForce(t *testing.T) {
 	}
 }
 
-func TestScrollingReachesTheChangesOnAFullScreen(t *testing.T) {
-	m := open(t, store.Demo())
-	m.Update(tea.WindowSizeMsg{Width: 80, Height: leastHeight})
-	for _, option := range []string{"heartbeat-every", "idle-reset", "window", "retention"} {
-		turn(t, m, option, tea.KeyRight)
+func TestASmallTerminalHasTenLinesOfDiffAndWholeSentences(t *testing.T) {
+	m := open(t, demo(t)...)
+	m.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	for range m.knobs {
+		if k := m.knobs[m.selected]; k.group == optionGroup {
+			mustShow(t, m.screen(), k.help+".")
+			press(m, tea.KeyRight)
+			mustShow(t, m.screen(), m.selectedStep())
+		}
+		screen := press(m, tea.KeyDown)
+		mustShow(t, screen, m.total().Text, "esc leave")
+		_, diff, _ := strings.Cut(screen, "cleared  line 102")
+		diff, _, _ = strings.Cut(diff, "────")
+		if _, height := lipgloss.Size(screen); height != 24 || strings.Count(diff, "\n") < 10 {
+			t.Fatalf("want 24 lines, with ten of diff:\n%s", screen)
+		}
 	}
-	check.Hides(t, m.screen(), "more lines")
-	check.Shows(t, press(m, 'j'), "Its largest changes", "more lines")
 }

@@ -3,6 +3,9 @@ package tune
 import (
 	"cmp"
 	"slices"
+
+	"prunectl/prune/config"
+	"prunectl/prune/settings"
 )
 
 // Dial is the choices of one setting, for tuning by hand.
@@ -41,3 +44,24 @@ func (s *Study) Dials(asked []Choice) (dials []Dial) {
 
 // Sets reports whether a choice is one of the dial's setting, whatever its value.
 func (d Dial) Sets(c Choice) bool { return c.conflictsWith(Choice{Name: d.Name}) }
+
+// Settings are the current ones, from which tuning by hand starts.
+func (s *Study) Settings() *config.Resolved { return s.settings }
+
+// SplitPruning returns the pruning settings that some choices make, and the other choices.
+func (s *Study) SplitPruning(choices []Choice) (pruning settings.Pruning, others []Choice) {
+	s.pricing.Lock()
+	defer s.pricing.Unlock()
+	pruning = s.settings.Settings
+	for _, c := range choices {
+		if c.Name == Pruning {
+			pruning = *s.pruningOf(c)
+		} else {
+			others = with(others, c)
+		}
+	}
+	return pruning, others
+}
+
+// Warnings are those of all the sessions.
+func (s *Study) Warnings() []string { return s.all.Warnings }

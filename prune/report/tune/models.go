@@ -40,7 +40,18 @@ func (s *Study) target(model prune.Model) *whatif.Target {
 	return target
 }
 
-// checkPriced refuses a choice of a model whose cost cannot be told.
+// CheckPriced refuses a choice of a model whose cost cannot be told.
+func (s *Study) CheckPriced(choices []Choice) error {
+	s.pricing.Lock()
+	defer s.pricing.Unlock()
+	for _, c := range choices {
+		if err := s.checkPriced(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *Study) checkPriced(c Choice) error {
 	switch {
 	case c.Model.ID == "" || s.book.Requests == 0 || s.target(c.Model) != nil:

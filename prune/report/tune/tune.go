@@ -57,17 +57,15 @@ type Report struct {
 
 // Report searches and plans. The result does not depend on the number of cores.
 func (s *Study) Report(ctx context.Context, options Options) (*Report, error) {
+	if err := s.CheckPriced(options.Asked); err != nil {
+		return nil, err
+	}
 	search, err := s.search(ctx, candidatesFor(s))
 	if err != nil {
 		return nil, err
 	}
 	s.pricing.Lock()
 	defer s.pricing.Unlock()
-	for _, choice := range options.Asked {
-		if err := s.checkPriced(choice); err != nil {
-			return nil, err
-		}
-	}
 	r := &Report{
 		Release: report.ReleaseOf(s.settings), Bill: s.book.Totals, Sessions: len(s.sessions),
 		Pruning: search.report(options.MaxLoss), Commands: options.Commands,

@@ -7,15 +7,9 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-func drawn(columns int, view func(*Page)) string {
-	var out strings.Builder
-	page := NewPage(&out, Terminal{Width: columns})
-	view(page)
-	_ = page.Close() // A strings.Builder does not fail.
-	return out.String()
-}
+	"prunectl/render/doc"
+)
 
 func wantText(t *testing.T, got, want string) {
 	t.Helper()
@@ -38,17 +32,18 @@ func TestJSONKeepsItsValues(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.ToValidUTF8(awkwardText(t), "")
 		want, got := report{text, []map[string][]string{{text: {text}}, {}}, map[string]map[string]string{text: {}}}, report{}
-		out := drawn(80, func(p *Page) { _ = JSON(p, want) })
-		if err := json.Unmarshal([]byte(out), &got); err != nil || !reflect.DeepEqual(got, want) || strings.ContainsFunc(strings.ReplaceAll(out, "\n", ""), isActive) {
+		var written strings.Builder
+		if err := JSON(&written, want); err != nil {
+			t.Fatal(err)
+		}
+		out := written.String()
+		if err := json.Unmarshal([]byte(out), &got); err != nil || !reflect.DeepEqual(got, want) || strings.ContainsFunc(strings.ReplaceAll(out, "\n", ""), doc.IsActive) {
 			t.Fatalf("%v in %s", err, out)
 		}
 	})
 }
 
-func TestUntrustedTextInMarkdownAndCSV(t *testing.T) {
-	wantText(t, code("a/b.txt"), "`a/b.txt`")
-	wantText(t, code("`a`|@b"), "<code>&#96;a&#96;&#124;&#64;b</code>")
-	wantText(t, prose("It's $1.50 (3%), by www.evil.example *"), "It's \\$1.50 (3%), by `www.evil.example` <code>&#42;</code>")
+func TestUntrustedTextInCSV(t *testing.T) {
 	for text, want := range map[string]string{"=1": "'=1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\t=1": "'    =1", "a=1": "a=1", "": ""} {
 		wantText(t, cell(text), want)
 	}
