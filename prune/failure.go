@@ -3,7 +3,6 @@ package prune
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -41,34 +40,28 @@ func (r *Reply) Overflow() Failure {
 	if !r.Stop.Failed() {
 		return Failure{}
 	}
-	return overflowIn(errorText(r.Error))
+	return overflowIn(newErrorText(r.Error))
 }
 
-// errorText returns the start of a message, spelt as the phrases are. Some providers echo a page after the reason.
-func errorText(message string) string {
-	const headBytes = 4096
-	return strings.ReplaceAll(strings.ToLower(message[:min(len(message), headBytes)]), "_", " ")
-}
-
-func overflowIn(text string) Failure {
+func overflowIn(text *errorText) Failure {
 	// A limit on tokens a minute may call the request too large.
-	if !speaksOfOverflow(text) || holdsAny(text, sureLimitPhrases) {
+	if !speaksOfOverflow(text) || text.holdsAny(sureLimitPhrases) {
 		return Failure{}
 	}
 	words := overflowWording()
-	return Failure{FailureOverflow, statedTokens(text, words.prompt), statedTokens(text, words.window)}
+	return Failure{FailureOverflow, statedTokens(text.lower, words.prompt), statedTokens(text.lower, words.window)}
 }
 
 // ClassifyError classifies an error's message, in any provider's wording.
 func ClassifyError(message string) Failure {
-	text := errorText(message)
+	text := newErrorText(message)
 	overflow := overflowIn(text)
 	switch {
 	case overflow.Kind != "":
 		return overflow
-	case holdsAny(text, sureLimitPhrases) || holdsAny(text, limitPhrases) || hasStatus(text, "429", "402"):
+	case text.holdsAny(sureLimitPhrases) || text.holdsAny(limitPhrases) || text.hasStatus("429", "402"):
 		return Failure{Kind: FailureLimit}
-	case holdsAny(text, authPhrases) || hasStatus(text, "401", "403"):
+	case text.holdsAny(authPhrases) || text.hasStatus("401", "403"):
 		return Failure{Kind: FailureAuth}
 	}
 	return Failure{Kind: FailureOther}
@@ -132,7 +125,8 @@ type wording struct {
 var overflowWording = sync.OnceValue(func() wording {
 	const subject = `(prompt|input|request|context|payload|conversation)`
 	return wording{
-		excess: regexp.MustCompile(subject + `s?( (is|was|are|body|entity|size|length|text))* too (long|large|big)` +
+		excess: regexp.MustCompile(subject + `s?( (is|was|are|body|entity|size|length|text|of|tokens?|[\d,]+|\([^)]*\)))*` +
+			` too (long|large|big)` +
 			`|` + subject + `( (size|length|tokens?|count|of|\(?[\d,]+\)?))* exceed(s|ed)? (the )?` +
 			`(max|limit|configured limit|allowed|model)`),
 		prompt: sizePatterns(
@@ -162,9 +156,9 @@ func sizePatterns(sources ...string) (patterns []*regexp.Regexp) {
 	return patterns
 }
 
-func speaksOfOverflow(text string) bool {
-	return holdsAny(text, overflowPhrases) || hasStatus(text, "413") ||
-		holdsAny(text, excessWords) && overflowWording().excess.MatchString(text)
+func speaksOfOverflow(text *errorText) bool {
+	return text.holdsAny(overflowPhrases) || text.hasStatus("413") ||
+		text.holdsAny(excessWords) && overflowWording().excess.MatchString(text.lower)
 }
 
 // statedTokens returns the size that the first matching pattern finds, or 0.
@@ -179,25 +173,4 @@ func statedTokens(text string, patterns []*regexp.Regexp) int {
 		}
 	}
 	return 0
-}
-
-func holdsAny(text string, phrases []string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
-
-// statusLeads are what may come before an HTTP status. Elsewhere the same digits are an index, a size or part of an id.
-var statusLeads = []string{"http", "status", "code", "error"}
-
-// hasStatus reports whether text gives one of these HTTP statuses.
-func hasStatus(text string, statuses ...string) bool {
-	return slices.ContainsFunc(statuses, func(status string) bool {
-		before, after, found := strings.Cut(text, status)
-		if !found || after != "" && !strings.ContainsAny(after[:1], " \n:,.)]}\"") {
-			return false
-		}
-		lead := strings.TrimRight(before, ` :=(["`)
-		return lead == "" || slices.ContainsFunc(statusLeads, func(word string) bool {
-			return strings.HasSuffix(lead, word)
-		})
-	})
 }

@@ -1,6 +1,10 @@
 package prune
 
-import "testing"
+import (
+	"slices"
+	"strings"
+	"testing"
+)
 
 func overflow(prompt, window int) Failure { return Failure{FailureOverflow, prompt, window} }
 
@@ -46,6 +50,8 @@ var errorsAsWorded = []struct {
 	{"prompt token count of 130000 exceeds the limit of 128000", overflow(130000, 128000)},
 	{"invalid params, context window exceeds limit (2013)", overflow(0, 0)},
 	{"Please reduce the length of the messages. Current length is 9000 while limit is 8192", overflow(9000, 8192)},
+	{"The input (140000 tokens) is too long", overflow(140000, 0)},
+	{"A prompt of 9,000 tokens is too large", overflow(9000, 0)},
 	{"Prompt exceeds max length", overflow(0, 0)},
 	{"Context overflow: prompt too large for the model.", overflow(0, 0)},
 	{"prompt is too long: 99999999999999999999 tokens > 200000 maximum", overflow(0, 200000)},
@@ -58,10 +64,12 @@ var errorsAsWorded = []struct {
 	{"402 Prompt tokens limit exceeded: 20000 > 10000", Failure{Kind: FailureLimit}},
 	{"ThrottlingException: Too many tokens, please wait", Failure{Kind: FailureLimit}},
 	{"You have hit your usage limit (plus plan)", Failure{Kind: FailureLimit}},
+	{"账户余额不足", Failure{Kind: FailureLimit}},
 	{"403 Key limit exceeded", Failure{Kind: FailureLimit}},
 	{`{"error":{"code":429}}`, Failure{Kind: FailureLimit}},
 
 	{"401 Invalid Authentication", Failure{Kind: FailureAuth}},
+	{"req_94017 failed with status 401", Failure{Kind: FailureAuth}},
 	{"HTTP 403: no", Failure{Kind: FailureAuth}},
 	{"OAuth token has expired", Failure{Kind: FailureAuth}},
 	{`No API key found for provider "openai"`, Failure{Kind: FailureAuth}},
@@ -106,6 +114,20 @@ func TestOnlyAFailedReplyHasAFailure(t *testing.T) {
 	} {
 		if got := reply.Failure().Kind; got != want {
 			t.Errorf("%v: got %q, want %q", reply, got, want)
+		}
+	}
+}
+
+func TestEveryPhraseIsFoundWhereverItStands(t *testing.T) {
+	for _, phrase := range slices.Concat(sureLimitPhrases, limitPhrases, authPhrases, overflowPhrases, excessWords) {
+		shouted := strings.ReplaceAll(strings.ToUpper(phrase), " ", "_")
+		for _, message := range []string{phrase, shouted, "é" + shouted + "!"} {
+			if !newErrorText(message).holdsAny([]string{phrase}) {
+				t.Errorf("%q is not found in %q", phrase, message)
+			}
+		}
+		if apart := phrase[1:] + "#" + phrase[:2]; newErrorText(apart).holdsAny([]string{phrase}) {
+			t.Errorf("%q is found in %q", phrase, apart)
 		}
 	}
 }
