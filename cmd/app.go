@@ -25,6 +25,7 @@ type app struct {
 	*Streams
 	format  string
 	demo    bool
+	noIndex bool
 	finder  *store.Finder
 	filter  store.Filter
 	options config.Options
@@ -167,13 +168,15 @@ func (a *app) prepareMany(args []string, doing string) (*many, error) {
 }
 
 func (a *app) findMany(args []string, configs *config.Loader, doing string) (*many, error) {
+	index := a.openIndex()
 	listing, err := a.findAll(args)
 	if err != nil {
 		return nil, err
 	}
 	a.listing = listing
 	progress, erase := a.progress(doing)
-	return &many{session.Many{Listing: listing, Configs: configs, Progress: progress}, a.commands(), erase}, nil
+	sessions := session.Many{Listing: listing, Configs: configs, Index: index.Outside(a.foldersRead()), Progress: progress}
+	return &many{sessions, a.commands(), erase}, nil
 }
 
 // commands writes the commands that a report suggests, once its sessions have been found.

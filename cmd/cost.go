@@ -49,6 +49,7 @@ func newCost(a *app) *cobra.Command {
 	}}, "compare", "hold the days from this one on against those before")
 	a.optionFlags(c, config.MaxDailyOption)
 	a.filterFlags(c)
+	a.indexFlag(c)
 	a.priceFlags(c)
 	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatCSV)

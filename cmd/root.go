@@ -40,7 +40,7 @@ func Main() int {
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
+	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv, CacheFolder: os.UserCacheDir})
 	app.beforeOneSession = collectLate
 	app.beforeScrub = collectSoon
 	signals := make(chan os.Signal, 1)
@@ -118,7 +118,7 @@ func newRoot(app *app) *cobra.Command {
 		Short: "See what an OpenClaw agent loses from its context, and where its money goes",
 		Long: "Before each model request, OpenClaw trims, clears and caps old tool results and\n" +
 			"replaces old images. prunectl runs the same rules over your sessions and shows\n" +
-			"the result. It only reads, and uses no network.",
+			"the result. It changes nothing there, and uses no network.",
 		Example: "  prunectl simulate --demo\n  prunectl cost --since 7d\n" +
 			"  prunectl find \"some words\"\n  prunectl stats --max-ratio 50% transcripts/",
 		Version: versionOfBuild(), SilenceErrors: true, SilenceUsage: true,

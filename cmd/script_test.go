@@ -16,7 +16,17 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"prunectl": func() { os.Exit(cmd.Main()) }})
+	testscript.Main(m, map[string]func(){"prunectl": mainWithoutRealCache})
+}
+
+// mainWithoutRealCache leaves a home folder only to a script, which has one of its own.
+func mainWithoutRealCache() {
+	if os.Getenv("SAMPLES") == "" {
+		for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData"} {
+			_ = os.Unsetenv(name)
+		}
+	}
+	os.Exit(cmd.Main())
 }
 
 func TestScripts(t *testing.T) {

@@ -54,6 +54,7 @@ func newStats(a *app) *cobra.Command {
 		string(stats.ByRatio), string(stats.ByPeak), string(stats.ByUpdated), string(stats.ByBytes))
 	inGroup(c, budgetGroup, func() { a.optionFlags(c, config.BudgetOptions...) })
 	a.filterFlags(c)
+	a.indexFlag(c)
 	a.sharedFlags(c, formatJUnit)
 	return c
 }

@@ -24,6 +24,8 @@ type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
 	Getenv   func(string) string
+	// CacheFolder finds the folder that the index lies in. Without it, there is no index.
+	CacheFolder func() (string, error)
 
 	color   string
 	verbose bool

@@ -58,6 +58,7 @@ func newTune(a *app) *cobra.Command {
 	}}, "max-loss", "most tool output that the recommended pruning may withhold")
 	c.Flags().BoolVarP(&interactive, "interactive", "i", false, "change settings and options with the arrow keys")
 	a.filterFlags(c)
+	a.indexFlag(c)
 	a.priceFlags(c)
 	a.cacheLifeFlag(c)
 	a.sharedFlags(c, formatConfig)

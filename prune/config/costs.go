@@ -101,8 +101,9 @@ type agentCosts struct {
 	installation string
 	env          *environment
 
-	mutex   sync.Mutex
-	byAgent map[string]costs
+	// [Config.State] takes in only its own agent's.
+	mutex   sync.Mutex       `digest:"-"`
+	byAgent map[string]costs `digest:"-"`
 }
 
 func (a *agentCosts) of(agent string) (costs, error) {

@@ -46,13 +46,15 @@ type Turn struct {
 	SetsClock bool
 }
 
-// agentID prefers the key to the folder, which agents share when session.store says so.
-func (s *Session) agentID() string {
-	if rest, found := strings.CutPrefix(s.Key, "agent:"); found {
+func (s *Session) agentID() string { return AgentOf(s.Key, s.Agent) }
+
+// AgentOf prefers a session's key to its folder, which agents share when session.store says so.
+func AgentOf(key, folderAgent string) string {
+	if rest, found := strings.CutPrefix(key, "agent:"); found {
 		id, _, _ := strings.Cut(rest, ":")
 		return id
 	}
-	return s.Agent
+	return folderAgent
 }
 
 // runtime names the runtime that ran the session, or is "" for OpenClaw's own.

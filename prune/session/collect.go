@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"prunectl/prune/config"
+	"prunectl/prune/index"
 	"prunectl/prune/internal/parallel"
 	"prunectl/prune/store"
 	"prunectl/prune/transcript"
@@ -19,6 +20,8 @@ import (
 type Many struct {
 	Listing *store.Listing
 	Configs *config.Loader
+	// Index, if set, keeps what was worked out of each session for later runs.
+	Index *index.Index
 	// Progress, if set, is called as each session is done, by one goroutine at a time.
 	Progress func(done, total int)
 }
@@ -33,11 +36,16 @@ type Selection struct {
 	StatedWindows bool
 	// RoughResults is that of [transcript.Options].
 	RoughResults bool
+	// IndexAs, if set, names the results in the index. They must then be plain data, hold no text of a message, and
+	// follow from the session and its settings alone.
+	IndexAs string
 }
 
 // Collected is what some sessions gave, in the order of the listing.
 type Collected[T any] struct {
 	Results []T
+	// Found has the session of each result.
+	Found []*store.Session
 	// Read counts the sessions that were read, whether or not they were then left out.
 	Read int
 	// Filtered are the sessions that the filter left out.
@@ -48,11 +56,20 @@ type Collected[T any] struct {
 	Warnings []string
 }
 
-type outcome[T any] struct {
+// A summary is all that is kept of a session that was read.
+type summary[T any] struct {
+	updated       int64
+	isUpdatedSure bool
+	// The rest is set unless the session was left out by its last update.
+	isVisited bool
 	result    T
+	warnings  []string
+}
+
+type outcome[T any] struct {
+	summary[T]
 	isLeftOut bool
 	err       error
-	warnings  []string
 }
 
 // Collect loads the sessions on all cores and has visit sum each one up. One that cannot be read is
@@ -62,13 +79,15 @@ func Collect[T any](ctx context.Context, many Many, selection Selection, visit f
 	outcomes := make([]outcome[T], len(found))
 	var large, progress sync.Mutex
 	done := 0
+	c := &collector[T]{&many, &selection, visit, openIndexed[T](&many, &selection)}
+	defer c.indexed.close()
 	parallel.Each(len(found), func(i int) {
 		if ctx.Err() != nil {
 			return
 		}
 		// Cores fall idle as the list runs out, so the last sessions may use them.
 		options := transcript.Options{Workers: max(1, cores+1-(len(found)-i)), Large: &large, RoughResults: selection.RoughResults}
-		outcomes[i] = visitOne(found[i], &many, &selection, options, visit)
+		outcomes[i] = c.outcomeOf(found[i], options)
 		progress.Lock()
 		defer progress.Unlock()
 		done++
@@ -82,23 +101,43 @@ func Collect[T any](ctx context.Context, many Many, selection Selection, visit f
 	return gather(many.Listing, outcomes)
 }
 
-func visitOne[T any](found *store.Session, many *Many, selection *Selection, options transcript.Options, visit func(*Session) T) outcome[T] {
-	if selection.Holding != nil {
-		if holds, err := skim(found, options, selection.Holding); !holds {
+// A collector is one call of Collect.
+type collector[T any] struct {
+	*Many
+	*Selection
+	visit   func(*Session) T
+	indexed *indexed[T]
+}
+
+func (c *collector[T]) outcomeOf(found *store.Session, options transcript.Options) outcome[T] {
+	if c.Holding != nil {
+		if holds, err := skim(found, options, c.Holding); !holds {
 			return outcome[T]{isLeftOut: true, err: err}
 		}
 	}
-	s, err := load(found, many.Configs, options, selection.StatedWindows)
+	s, err := c.indexed.summaryOf(found, func() (summary[T], error) { return c.read(found, options) })
+	return outcome[T]{summary: s, isLeftOut: c.leavesOut(&s), err: err}
+}
+
+func (c *collector[T]) read(found *store.Session, options transcript.Options) (summary[T], error) {
+	s, err := load(found, c.Configs, options, c.StatedWindows)
 	if err != nil {
-		return outcome[T]{err: err}
+		return summary[T]{}, err
 	}
 	defer s.Close()
 	// A damaged session may lack its latest entries, and so its true last update.
-	if selection.ByLastUpdate && !many.Listing.Filter.Holds(s.Updated()) && (len(s.Transcript.Flaws) == 0 || found.Updated != 0) {
-		return outcome[T]{isLeftOut: true}
+	read := summary[T]{updated: s.Updated(), isUpdatedSure: len(s.Transcript.Flaws) == 0 || found.Updated != 0}
+	if c.leavesOut(&read) {
+		return read, nil
 	}
-	result := visit(s)
-	return outcome[T]{result: result, err: s.Err(), warnings: s.Warnings}
+	read.result = c.visit(s)
+	read.isVisited = true
+	read.warnings = s.Warnings
+	return read, s.Err()
+}
+
+func (c *collector[T]) leavesOut(s *summary[T]) bool {
+	return c.ByLastUpdate && s.isUpdatedSure && !c.Listing.Filter.Holds(s.updated)
 }
 
 func skim(found *store.Session, options transcript.Options, holding func(string) bool) (bool, error) {
@@ -135,6 +174,7 @@ func gather[T any](listing *store.Listing, outcomes []outcome[T]) (*Collected[T]
 			c.Filtered = append(c.Filtered, listing.Sessions[i])
 		default:
 			c.Results = append(c.Results, o.result)
+			c.Found = append(c.Found, listing.Sessions[i])
 			warnings = append(warnings, o.warnings...)
 		}
 		c.Read++

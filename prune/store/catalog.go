@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"prunectl/prune/internal/lenient"
 	"prunectl/prune/transcript"
@@ -50,7 +51,9 @@ func (d *database) catalog(path string) (found *catalog, err error) {
 	if err != nil {
 		return nil, err
 	}
+	states := sync.OnceValue(d.readRowStates)
 	for _, s := range found.byID {
+		s.rowsState = func() (any, bool) { return states().of(s.ID) }
 		s.read = func(options transcript.Options) (*transcript.Transcript, error) { return d.readSession(s, options) }
 	}
 	return found, nil

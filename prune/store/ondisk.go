@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"time"
 
+	"prunectl/prune/internal/filestate"
 	"prunectl/prune/transcript"
 )
 
@@ -32,6 +32,7 @@ type onDisk struct {
 	settled      bool
 	wal, journal sidecar
 	hasSHM       bool
+	files        databaseFiles
 }
 
 // A sidecar's head changes when its log starts over, or its transaction ends.
@@ -46,7 +47,8 @@ func inspect(path string) (state onDisk, err error) {
 	if state.info, err = os.Stat(path); err != nil {
 		return state, err
 	}
-	state.settled = isSettled(state.info.ModTime())
+	state.settled = filestate.IsSettled(state.info.ModTime())
+	state.files = filesOf(path)
 	if state.head, err = readHead(path); err != nil {
 		return state, err
 	}
@@ -79,15 +81,6 @@ func readHead(path string) (string, error) {
 		return err
 	})
 	return string(head), err
-}
-
-// isSettled allows for the file system's clock, under which two writes in one tick have the same time.
-func isSettled(modified time.Time) bool {
-	tick := 20 * time.Millisecond
-	if modified.Nanosecond() == 0 {
-		tick = 2 * time.Second
-	}
-	return time.Since(modified).Abs() > tick
 }
 
 // isUntouched reports whether the main file has kept its size and time.

@@ -12,14 +12,15 @@ import (
 
 // The only tables that are queried.
 const (
-	eventsTable    = "transcript_events"
-	nodesTable     = "session_nodes"
-	windowsTable   = "session_windows"
-	snapshotsTable = "session_entry_snapshots"
-	coldTable      = "session_transcript_cold_archives"
-	chunksTable    = "session_transcript_cold_archive_chunks"
-	metaTable      = "schema_meta"
-	anchorTable    = "openclaw_engine_anchor"
+	eventsTable     = "transcript_events"
+	nodesTable      = "session_nodes"
+	windowsTable    = "session_windows"
+	snapshotsTable  = "session_entry_snapshots"
+	coldTable       = "session_transcript_cold_archives"
+	chunksTable     = "session_transcript_cold_archive_chunks"
+	metaTable       = "schema_meta"
+	watermarksTable = "transcript_rewrite_watermarks"
+	anchorTable     = "openclaw_engine_anchor"
 )
 
 // newestSchema is the highest user_version that has been seen.
@@ -54,6 +55,7 @@ func readSchema(db *sql.DB) (*schema, error) {
 	var table, column string
 	tables := []any{
 		eventsTable, nodesTable, windowsTable, snapshotsTable, coldTable, chunksTable, metaTable, anchorTable,
+		watermarksTable,
 	}
 	query := "SELECT t.column1, lower(c.name) FROM (VALUES (?)" + strings.Repeat(", (?)", len(tables)-1) + ") t, " +
 		"pragma_table_xinfo(t.column1) c"

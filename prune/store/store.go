@@ -63,9 +63,11 @@ type Session struct {
 	// unindexed: it is from a database that does not say which sessions are current.
 	unindexed        bool
 	hasDamagedRecord bool
-	bytes            atomic.Int64
-	home             *folder
+	bytes            atomic.Int64 `digest:"-"`
+	home             *folder      `digest:"-"`
 	read             readFunc
+	// rowsState is set for a session in a database.
+	rowsState func() (state any, isSure bool)
 }
 
 // Place is where a session is kept. Of two copies, the lower place counts.
@@ -91,7 +93,7 @@ func (s *Session) Read(options transcript.Options) (*transcript.Transcript, erro
 }
 
 // Bytes is the size on disk, and 0 for a pipe. In a database it is that of the stored rows or the cold archive,
-// which is known only after Read.
+// which is known only after Read, and so not where the index stood in for that.
 func (s *Session) Bytes() int64 { return s.bytes.Load() }
 
 // ShortID is the start of the id, which commands accept in its place.

@@ -97,12 +97,16 @@ type Options struct {
 
 // Run adds up every billed reply once.
 func Run(ctx context.Context, options Options) (*Report, error) {
-	all, err := session.Collect(ctx, options.Many, session.Selection{RoughResults: true}, factsOf)
+	if options.MaxDaily.IsSet() {
+		options.Index = nil // A verdict rests on the sessions alone.
+	}
+	all, err := session.Collect(ctx, options.Many, session.Selection{RoughResults: true, IndexAs: "cost"}, factsOf)
 	if err != nil {
 		return nil, err
 	}
 	statements := make([]*billing.Statement, len(all.Results))
 	for i, facts := range all.Results {
+		facts.Found = all.Found[i]
 		statements[i] = facts.Statement
 	}
 	filter := options.Listing.Filter

@@ -8,9 +8,9 @@ import (
 	"prunectl/prune/store"
 )
 
-// Facts are what the report needs of one session. Apart from Found they are plain data, which can be stored.
+// Facts are what the report needs of one session. Apart from Found they are plain data, which the index keeps.
 type Facts struct {
-	Found        *store.Session
+	Found        *store.Session `index:"-"`
 	ID           string
 	Release      report.Release
 	SystemPrompt report.SystemPrompt
@@ -25,7 +25,7 @@ func factsOf(s *session.Session) *Facts {
 	statement := s.Statement()
 	primary, _ := s.Config.PrimaryModel()
 	return &Facts{
-		Found: s.Found, ID: s.ID(), Release: report.ReleaseOf(s.Config), SystemPrompt: report.SystemPromptOf(s),
+		ID: s.ID(), Release: report.ReleaseOf(s.Config), SystemPrompt: report.SystemPromptOf(s),
 		Primary: primary, Flaws: s.Flaws, Statement: statement, Outline: s.Outline(statement),
 	}
 }

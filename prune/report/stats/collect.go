@@ -9,6 +9,7 @@ import (
 	"prunectl/prune"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
+	"prunectl/prune/store"
 )
 
 // Order is how sessions are listed, largest or latest first.
@@ -37,10 +38,16 @@ type Options struct {
 
 // Run measures every session. One that cannot be read is listed as skipped; a mistake in the settings ends the run.
 func Run(ctx context.Context, options Options) (*Report, error) {
-	selection := session.Selection{ByLastUpdate: true, StatedWindows: options.Gate.budgets.IsSet()}
+	if options.Gate.budgets.IsSet() {
+		options.Index = nil // A verdict rests on the sessions alone.
+	}
+	selection := session.Selection{ByLastUpdate: true, StatedWindows: options.Gate.budgets.IsSet(), IndexAs: "stats"}
 	all, err := session.Collect(ctx, options.Many, selection, measure)
 	if err != nil {
 		return nil, err
+	}
+	for i, row := range all.Results {
+		row.link(all.Found[i])
 	}
 	r := &Report{
 		Sessions: append([]*Session{}, all.Results...), Skipped: all.Skipped, Warnings: all.Warnings,
@@ -53,6 +60,14 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	r.total()
 	r.pointFurther(options.Commands)
 	return r, nil
+}
+
+// link sets the pointers that a row from the index lacks.
+func (row *Session) link(found *store.Session) {
+	row.found = found
+	for i := range row.largest {
+		row.largest[i].Session = row
+	}
 }
 
 // nameJobs gives each cron run the label of its job, which only the latest run's record may have.

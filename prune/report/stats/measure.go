@@ -30,7 +30,7 @@ func measure(s *session.Session) *Session {
 		ProviderEligible: header.ProviderEligible, Verdict: made.Verdict, Unfinished: endingOf(s),
 		SoftTrimRatio: made.Settings.SoftTrimRatio, HardClearRatio: made.Settings.HardClearRatio,
 		ShrunkBy: shrunkBy(items), composition: report.CompositionOf(s.Conversation.Release, items),
-		found: s.Found, flaws: s.Flaws, tornBytes: s.Transcript.TornBytes, windowlessModel: windowlessModel(s),
+		flaws: s.Flaws, tornBytes: s.Transcript.TornBytes, windowlessModel: windowlessModel(s),
 	}
 	if row.Window.Tokens != s.Config.Window(made.Model).Value {
 		row.pinnedFlags = []string{"--window=" + strconv.Itoa(row.Window.Tokens)}
@@ -92,7 +92,7 @@ func (row *Session) addItems(items []request.Item) {
 	}
 	for _, item := range report.Largest(items, largestKept, func(item *request.Item) int { return item.BeforeChars }) {
 		m := item.Message
-		row.largest = append(row.largest, Message{row.Path, row.ID, m.Line, m.Role, m.Tool, item.BeforeChars, row})
+		row.largest = append(row.largest, Message{row.Path, row.ID, m.Line, m.Role, m.Tool, item.BeforeChars, nil})
 	}
 }
 

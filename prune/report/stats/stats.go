@@ -63,7 +63,7 @@ type Totals struct {
 	Hypothetical int `json:"hypothetical"`
 }
 
-// Session is one session's figures.
+// Session is one session's figures. The index keeps them as [measure] gives them.
 type Session struct {
 	ID  string `json:"id"`
 	Key string `json:"key"`
@@ -102,7 +102,7 @@ type Session struct {
 	SoftTrimRatio  float64   `json:"-"`
 	HardClearRatio float64   `json:"-"`
 
-	found *store.Session
+	found *store.Session `index:"-"`
 	// pinnedFlags make a command on the session use the same window.
 	pinnedFlags []string
 	// storedResult is the largest tool result on any branch, and sentResult the largest that the next request sends.
@@ -118,7 +118,7 @@ type Session struct {
 	flaws           []prune.Flaw
 	tornBytes       int
 	// earlier is what the baseline holds the session to, or nil.
-	earlier *baselineSession
+	earlier *baselineSession `index:"-"`
 
 	composition report.Composition
 	tools       []Tool
@@ -195,7 +195,7 @@ type Message struct {
 	Tool  string     `json:"tool,omitempty"`
 	Chars int        `json:"chars"`
 	// Session tells apart those that share an id.
-	Session *Session `json:"-"`
+	Session *Session `json:"-" index:"-"`
 }
 
 // VerdictCount is how many sessions got a verdict.

@@ -49,7 +49,7 @@ type Study struct {
 // Open surveys the sessions.
 func Open(ctx context.Context, many session.Many) (*Study, error) {
 	many.Configs = many.Configs.AsOfToday(releasesOf(many.Listing))
-	all, err := session.Collect(ctx, many, session.Selection{}, survey)
+	all, err := session.Collect(ctx, many, session.Selection{IndexAs: "tune"}, survey)
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +86,7 @@ func (s *Study) openBook() {
 	isInPeriod := s.many.Listing.Filter.Holds
 	s.book = billing.NewBook(statements, isInPeriod)
 	for i, one := range s.all.Results {
+		one.found = s.all.Found[i]
 		one.account = s.book.Accounts[i]
 		s.accounts[one.found] = one.account
 		startsInPeriod := func(r billing.Request) bool { return isInPeriod(r.Start) }

@@ -35,8 +35,8 @@ type facts struct {
 // surveyed is a session of a study.
 type surveyed struct {
 	facts
-	found   *store.Session
-	account *billing.Account
+	found   *store.Session   `index:"-"`
+	account *billing.Account `index:"-"`
 }
 
 func survey(s *session.Session) *surveyed {
@@ -60,7 +60,7 @@ func survey(s *session.Session) *surveyed {
 		return true
 	})
 	f.IsRough, f.Refetched = gauge.IsRough(), player.Refetched()
-	return &surveyed{facts: f, found: s.Found}
+	return &surveyed{facts: f}
 }
 
 func modelInUse(resolved *config.Resolved) prune.Model {
