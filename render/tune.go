@@ -174,13 +174,13 @@ func planRange(r *tune.Report) string {
 }
 
 func patchBlocks(patch config.Patch) []doc.Block {
-	blocks := []doc.Block{doc.Heading{Title: "How to apply it"}}
+	blocks := []doc.Block{doc.Heading{Title: "How to apply it", Aside: "prunectl changes nothing itself"}}
 	var fragment bytes.Buffer
 	if json.Indent(&fragment, patch.Config, "", "  ") == nil && fragment.String() != "{}" {
 		blocks = append(blocks, doc.Say("Merge this into openclaw.json:"), doc.Code{Language: "json", Text: fragment.String()})
 	}
 	if len(patch.Commands) > 0 {
-		blocks = append(blocks, doc.Say("Run:"), doc.Code{Language: "sh", Text: strings.Join(patch.Commands, "\n")})
+		blocks = append(blocks, doc.Say("Run this in a shell:"), doc.Code{Language: "sh", Text: strings.Join(patch.Commands, "\n")})
 	}
 	for _, note := range patch.Notes {
 		blocks = append(blocks, doc.Note(note))

@@ -162,10 +162,25 @@ func (c Command) onPage(p *page) {
 	}
 }
 
+// onPage picks out the values of indented JSON, which are what a reader checks before copying it.
 func (c Code) onPage(p *page) {
-	if c.Text != "" {
-		p.execute("code", strings.Join(inertLines(p.redact(c.Text, false)), "\n"))
+	if c.Text == "" {
+		return
 	}
+	type codeLine struct{ Lead, Value, End string }
+	var lines []codeLine
+	for _, text := range inertLines(p.redact(c.Text, false)) {
+		line := codeLine{Lead: text, End: "\n"}
+		key, rest, hasKey := strings.Cut(text, `": `)
+		if value := strings.TrimSuffix(rest, ","); c.Language == "json" && hasKey && value != "{" && value != "[" {
+			line = codeLine{key + `": `, value, rest[len(value):] + "\n"}
+		}
+		lines = append(lines, line)
+	}
+	// A pasted command then waits for Enter.
+	last := &lines[len(lines)-1]
+	last.End = strings.TrimSuffix(last.End, "\n")
+	p.execute("code", lines)
 }
 
 // pageRows returns the rows that a page shows, and a note that counts the rest.

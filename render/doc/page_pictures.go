@@ -159,14 +159,51 @@ func (d *drawing) timeAxis(columns int, name func(int) string) {
 	put(columns-1, 1, "end")
 }
 
-func (w Waterfall) onPage(p *page) { w.bars().onPage(p) }
+type drawnBar struct {
+	Bar
+	Drawing drawing
+}
+
+// drawnBars is what the template of that name takes.
+type drawnBars struct {
+	Class  string
+	Rows   []drawnBar
+	Limits drawing
+	Legend []legendEntry
+}
+
+// onPage draws what is left beside each step, so that the bars go down like stairs.
+func (w Waterfall) onPage(p *page) {
+	const height, leftClass = 24, "fill-left"
+	bars := w.bars()
+	scale := bars.scale()
+	drawn := drawnBars{Class: "waterfall", Legend: []legendEntry{{"left to pay", leftClass}}}
+	for i, row := range bars.Rows {
+		d := drawing{Height: height, Name: row.Label}
+		add := func(from, value float64, class, title string) {
+			if value > 0 {
+				d.Boxes = append(d.Boxes, box{from / scale, max(value/scale, 0.002), 0, height, class, "", hover(title)})
+			}
+		}
+		add(0, row.Offset, leftClass, "left to pay")
+		add(row.Offset, row.Value, fillOf(row.Style), row.Label)
+		if i == 0 || i == len(bars.Rows)-1 {
+			// A total stands in the column of the running totals.
+			row.Figures = []string{"", row.Figures[0]}
+		}
+		drawn.Rows = append(drawn.Rows, drawnBar{row, d})
+	}
+	if slices.ContainsFunc(w.Steps, func(s Step) bool { return s.Change < 0 }) {
+		drawn.Legend = append(drawn.Legend, legendEntry{"saved by the step", fillOf(Good)})
+	}
+	if slices.ContainsFunc(w.Steps, func(s Step) bool { return s.Change > 0 }) {
+		drawn.Legend = append(drawn.Legend, legendEntry{"added by the step", fillOf(Bad)})
+	}
+	p.execute("bars", drawn)
+}
 
 func (b Bars) onPage(p *page) {
 	const height = 18
-	type drawnBar struct {
-		Bar
-		Drawing drawing
-	}
 	rows, more := pageRows(b.Rows)
 	if len(rows) == 0 {
 		return
@@ -194,11 +231,7 @@ func (b Bars) onPage(p *page) {
 	}
 	limits := drawing{Name: "Limits"}
 	limits.thresholdsAcross(b.Limits, scale, 0, 0)
-	p.execute("bars", struct {
-		Rows   []drawnBar
-		Limits drawing
-		Legend []legendEntry
-	}{drawn, limits, legendOf(b.Keys)})
+	p.execute("bars", drawnBars{Rows: drawn, Limits: limits, Legend: legendOf(b.Keys)})
 	p.write(more)
 }
 
