@@ -205,6 +205,24 @@ func (e *evidence) nearestLender(moment int64) *Bill {
 	return later
 }
 
+// inOrderOfStart is a stable sort. It sorts the times apart from the bills, which lie scattered in memory.
+func inOrderOfStart(bills []*Bill) []*Bill {
+	type place struct {
+		start int64
+		index int
+	}
+	places := make([]place, len(bills))
+	for i, b := range bills {
+		places[i] = place{b.Start, i}
+	}
+	slices.SortFunc(places, func(a, b place) int { return cmp.Or(cmp.Compare(a.start, b.start), a.index-b.index) })
+	sorted := make([]*Bill, len(bills))
+	for i, p := range places {
+		sorted[i] = bills[p.index]
+	}
+	return sorted
+}
+
 // settlePrices prices every bill of one model.
 func (e *evidence) settlePrices() {
 	var model *Model
@@ -217,7 +235,7 @@ func (e *evidence) settlePrices() {
 			e.lenders = append(e.lenders, b)
 		}
 	}
-	slices.SortStableFunc(e.lenders, func(a, b *Bill) int { return cmp.Compare(a.Start, b.Start) })
+	e.lenders = inOrderOfStart(e.lenders)
 	e.tiers = tiersShownBy(e.lenders)
 	for _, b := range e.bills {
 		if b.Source != Recorded {
