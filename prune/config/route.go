@@ -54,7 +54,7 @@ func isAnthropicHost(host string) bool { return host == "" || host == "api.anthr
 
 // anthropicKey returns the kind of key that requests to Anthropic carry.
 func (r *Resolved) anthropicKey(p provider) credential {
-	env := r.config.env
+	env := r.config.env // A variable that is looked up in this file must be in [Config.State] too.
 	switch {
 	case r.Auth.Source == apiKeyName:
 		return credential{kind: kindOfKey(env.installed[apiKeyName])}

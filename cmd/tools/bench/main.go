@@ -10,6 +10,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -68,6 +69,8 @@ type measured struct{ Ms, PeakMiB float64 }
 func (b bench) measure(runs int, program string, args ...string) (m measured) {
 	var times []float64
 	for range runs + 1 {
+		// Each is a first run, which finds no index.
+		check(errors.Join(os.RemoveAll(b.path(".cache")), os.RemoveAll(b.path("Library/Caches"))))
 		c := exec.Command(program, args...)
 		c.Dir, c.Env = b.folder, []string{"HOME=" + b.folder}
 		if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "<") }); i >= 0 {
