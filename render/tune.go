@@ -151,7 +151,9 @@ func alreadySet(r *tune.Report) string {
 }
 
 func waterfall(r *tune.Report) doc.Block {
-	w := doc.Waterfall{StartLabel: "now", EndLabel: "with the plan", Start: r.Plan.StartCost, Format: MoneyOf(&r.Bill).Amount}
+	w := doc.Waterfall{
+		StartLabel: "now", EndLabel: "with the plan", Start: r.Plan.StartCost, Format: MoneyOf(&r.Bill).Amount,
+	}
 	for i := range r.Plan.Steps {
 		step := &r.Plan.Steps[i]
 		label, note := step.Choice.String(), "Gives up "+GivesUp(step)+"."
@@ -177,10 +179,12 @@ func patchBlocks(patch config.Patch) []doc.Block {
 	blocks := []doc.Block{doc.Heading{Title: "How to apply it", Aside: "prunectl changes nothing itself"}}
 	var fragment bytes.Buffer
 	if json.Indent(&fragment, patch.Config, "", "  ") == nil && fragment.String() != "{}" {
-		blocks = append(blocks, doc.Say("Merge this into openclaw.json:"), doc.Code{Language: "json", Text: fragment.String()})
+		blocks = append(blocks, doc.Say("Merge this into openclaw.json:"),
+			doc.Code{Language: "json", Text: fragment.String()})
 	}
 	if len(patch.Commands) > 0 {
-		blocks = append(blocks, doc.Say("Run this in a shell:"), doc.Code{Language: "sh", Text: strings.Join(patch.Commands, "\n")})
+		blocks = append(blocks, doc.Say("Run this in a shell:"),
+			doc.Code{Language: "sh", Text: strings.Join(patch.Commands, "\n")})
 	}
 	for _, note := range patch.Notes {
 		blocks = append(blocks, doc.Note(note))
@@ -210,7 +214,8 @@ func optionsAlone(r *tune.Report) doc.Block {
 	if len(bars.Rows) == 0 {
 		return nil
 	}
-	return doc.Verbose(doc.Heading{Title: "What each option saves alone", Aside: "these overlap, so do not add them"}, bars)
+	heading := doc.Heading{Title: "What each option saves alone", Aside: "these overlap, so do not add them"}
+	return doc.Verbose(heading, bars)
 }
 
 func nextAfterTune(r *tune.Report) []doc.Block {
@@ -231,7 +236,8 @@ func nextAfterTune(r *tune.Report) []doc.Block {
 	return []doc.Block{
 		doc.Gap{},
 		doc.ScreenOnly(doc.Command{
-			Why: "To get its config", Line: r.Commands.OnAll("tune", slices.Concat(flags, []string{"--format=config"})...),
+			Why:  "To get its config",
+			Line: r.Commands.OnAll("tune", slices.Concat(flags, []string{"--format=config"})...),
 		}),
 		doc.Note("Some days after you apply it, prunectl cost --compare DATE shows what it really saved."),
 	}

@@ -49,7 +49,8 @@ func ownEffect(step *tune.Step) string {
 	case tune.HeartbeatLight:
 		return "the workspace files, for " + phrase.Count(after.Lightened, "heartbeat")
 	case tune.HeartbeatEvery:
-		return fmt.Sprintf("promptness: %s fewer (%s)", phrase.Count(dropped, "heartbeat"), foundWork(droppedWithWork, dropped))
+		return fmt.Sprintf("promptness: %s fewer (%s)",
+			phrase.Count(dropped, "heartbeat"), foundWork(droppedWithWork, dropped))
 	case tune.HeartbeatOff:
 		return "all heartbeats (" + foundWork(droppedWithWork, dropped) + ")"
 	case tune.Pruning:

@@ -19,7 +19,10 @@ func wantText(t *testing.T, got, want string) {
 }
 
 func awkwardText(t *rapid.T) string {
-	pieces := rapid.SampledFrom([]string{"a", " ", "word ", "漢", "😀", "\x1b[2J", "\u009b", "\u202e", "\u2028", "\t", "\n", "\r", "\xff", `"`, `\`, "{", "]", ",", ":"})
+	pieces := rapid.SampledFrom([]string{
+		"a", " ", "word ", "漢", "😀", "\x1b[2J", "\u009b", "\u202e", "\u2028",
+		"\t", "\n", "\r", "\xff", `"`, `\`, "{", "]", ",", ":",
+	})
 	return strings.Join(rapid.SliceOfN(pieces, 0, 80).Draw(t, "text"), "")
 }
 
@@ -31,20 +34,25 @@ func TestJSONKeepsItsValues(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.ToValidUTF8(awkwardText(t), "")
-		want, got := report{text, []map[string][]string{{text: {text}}, {}}, map[string]map[string]string{text: {}}}, report{}
+		want := report{text, []map[string][]string{{text: {text}}, {}}, map[string]map[string]string{text: {}}}
 		var written strings.Builder
 		if err := JSON(&written, want); err != nil {
 			t.Fatal(err)
 		}
 		out := written.String()
-		if err := json.Unmarshal([]byte(out), &got); err != nil || !reflect.DeepEqual(got, want) || strings.ContainsFunc(strings.ReplaceAll(out, "\n", ""), doc.IsActive) {
+		var got report
+		err := json.Unmarshal([]byte(out), &got)
+		isActive := strings.ContainsFunc(strings.ReplaceAll(out, "\n", ""), doc.IsActive)
+		if err != nil || !reflect.DeepEqual(got, want) || isActive {
 			t.Fatalf("%v in %s", err, out)
 		}
 	})
 }
 
 func TestUntrustedTextInCSV(t *testing.T) {
-	for text, want := range map[string]string{"=1": "'=1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\t=1": "'    =1", "a=1": "a=1", "": ""} {
+	for text, want := range map[string]string{
+		"=1": "'=1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\t=1": "'    =1", "a=1": "a=1", "": "",
+	} {
 		wantText(t, cell(text), want)
 	}
 }

@@ -13,6 +13,7 @@ const DemoPath = "demo"
 
 const (
 	demoChatID     = "7f3c9a52-demo"
+	demoJobID      = "5b1e6f0a-3c2d-4e8f-9a47-d2c81b7e6f35"
 	demoFileSuffix = ".jsonl.gz"
 )
 
@@ -33,6 +34,7 @@ func (f *Finder) Demo() (*Listing, error) {
 		if id := strings.TrimSuffix(file.Name(), demoFileSuffix); id != demoChatID {
 			run := demoSession(id)
 			run.RelativePath, run.Label = DemoPath+"/"+ShortID(id), "Cron: Order report"
+			run.Key = "agent:main:cron:" + demoJobID + ":run:" + id
 			listing.Sessions = append(listing.Sessions, run)
 		}
 	}

@@ -182,7 +182,8 @@ func (w Waterfall) onPage(p *page) {
 		d := drawing{Height: height, Name: row.Label}
 		add := func(from, value float64, class, title string) {
 			if value > 0 {
-				d.Boxes = append(d.Boxes, box{from / scale, max(value/scale, 0.002), 0, height, class, "", hover(title)})
+				width := max(value/scale, 0.002)
+				d.Boxes = append(d.Boxes, box{from / scale, width, 0, height, class, "", hover(title)})
 			}
 		}
 		add(0, row.Offset, leftClass, "left to pay")

@@ -32,7 +32,8 @@ func studyOf(t testing.TB, sessions ...*store.Session) *tune.Study {
 	if err != nil {
 		t.Fatal(err)
 	}
-	study, err := tune.Open(t.Context(), session.Many{Listing: &store.Listing{Sessions: sessions}, Configs: configs, Progress: func(int, int) {}})
+	many := session.Many{Listing: &store.Listing{Sessions: sessions}, Configs: configs, Progress: func(int, int) {}}
+	study, err := tune.Open(t.Context(), many)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,10 +107,12 @@ func mustShow(t *testing.T, screen string, wanted ...string) {
 func installation(t *testing.T, sessions int) []*store.Session {
 	t.Helper()
 	folder := filepath.Join(t.TempDir(), "agents", "main", "sessions")
-	files := map[string][]byte{"sessions.json": fmt.Appendf(nil, `{"agent:main:signal:direct:+15551234567":{"sessionId":"s%d"}}`, sessions-1)}
+	index := fmt.Appendf(nil, `{"agent:main:signal:direct:+15551234567":{"sessionId":"s%d"}}`, sessions-1)
+	files := map[string][]byte{"sessions.json": index}
 	for i := range sessions {
 		b := sessiontest.New(fmt.Sprint("s", i)).Wait(time.Duration(i) * 24 * time.Hour)
-		b.User(strings.Repeat("talk", 80_000)).Read("big", strings.Repeat("x", 60_000)).Read("a", "a").Read("b", "b").Say("done")
+		b.User(strings.Repeat("talk", 80_000)).Read("big", strings.Repeat("x", 60_000))
+		b.Read("a", "a").Read("b", "b").Say("done")
 		files[fmt.Sprintf("s%d.jsonl", i)] = b.Wait(2*time.Hour).User("hi").Read("c", "c").Say("yo").Bytes()
 	}
 	err := os.MkdirAll(folder, 0o755)
@@ -135,7 +138,8 @@ func TestKeysChangeTheWholeScreen(t *testing.T) {
 	if back := press(m, tea.KeyRight); back != start {
 		t.Errorf("with mode on again:\n%s", back)
 	}
-	if scrolled := press(m, tea.KeyPgDown); strings.Contains(scrolled, "cleared  line 102") || press(m, tea.KeyPgUp) != start {
+	scrolled := press(m, tea.KeyPgDown)
+	if strings.Contains(scrolled, "cleared  line 102") || press(m, tea.KeyPgUp) != start {
 		t.Errorf("scrolled:\n%s", scrolled)
 	}
 	press(m, tea.KeyDown, tea.KeyLeft, '0')
@@ -252,7 +256,8 @@ func TestOnlyQPrints(t *testing.T) {
 		turn(t, m, "heartbeat-isolated", tea.KeyRight)
 		return m.Run(t.Context(), strings.NewReader(key), io.Discard)
 	}
-	if patch, err := leave("q"); err != nil || string(patch.Config) != `{"agents":{"defaults":{"heartbeat":{"isolatedSession":true}}}}` {
+	const want = `{"agents":{"defaults":{"heartbeat":{"isolatedSession":true}}}}`
+	if patch, err := leave("q"); err != nil || string(patch.Config) != want {
 		t.Errorf("q gives %+v, %v", patch, err)
 	}
 	if patch, err := leave(escape); patch != nil || err != nil {
@@ -285,7 +290,8 @@ func TestScreenFitsAnySize(t *testing.T) {
 func TestProgramReadsArrowKeys(t *testing.T) {
 	const down, left = "\x1b[B", "\x1b[D"
 	m := open(t, store.Demo())
-	if patch, err := m.Run(t.Context(), strings.NewReader(down+left+"q"), io.Discard); err != nil || !strings.Contains(string(patch.Config), `"ttl":"30m"`) {
+	patch, err := m.Run(t.Context(), strings.NewReader(down+left+"q"), io.Discard)
+	if err != nil || !strings.Contains(string(patch.Config), `"ttl":"30m"`) {
 		t.Errorf("got %s, want a ttl one step below 1h: %v", patch.Config, err)
 	}
 }
@@ -319,11 +325,14 @@ func TestAKnobComesBackToAValueThatIsNoStep(t *testing.T) {
 	from := chosen{options: []tune.Choice{asked}}
 	dials := open(t, store.Demo()).study.Dials(from.options)
 	window := optionKnob(dials[slices.IndexFunc(dials, func(d tune.Dial) bool { return d.Sets(asked) })])
-	check.Same(t, "down and up", [2]string{window.show(window.turn(from, -1)), window.show(window.turn(from, +1))}, [2]string{"100000", "150000"})
+	down, up := window.turn(from, -1), window.turn(from, +1)
+	check.Same(t, "down and up", [2]string{window.show(down), window.show(up)}, [2]string{"100000", "150000"})
 }
 
 func TestADenySwitchShowsWhatIsInForce(t *testing.T) {
-	for denied, want := range map[string][2]string{"exec": {"false", "false"}, "READ": {"true", "false"}, "re*": {"pattern", "pattern"}} {
+	for denied, want := range map[string][2]string{
+		"exec": {"false", "false"}, "READ": {"true", "false"}, "re*": {"pattern", "pattern"},
+	} {
 		k, c := denyKnob("read"), chosen{pruning: settings.Pruning{Deny: []string{denied}}}
 		check.Same(t, denied+", and switched off", [2]string{k.show(c), k.show(k.turn(c, -1))}, want)
 	}
