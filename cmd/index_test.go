@@ -181,7 +181,7 @@ func TestTheIndexChangesNoOutput(t *testing.T) {
 	setFlagForTest(t, "rapid.steps", "12")
 	flags := []string{
 		"--format=json", "--format=markdown", "--verbose", "--engine=2026.9", "--window=9000", "--ttl=1m",
-		"--auth=oauth", "--agent=work", "--exclude=b", "--until=2026-07-05", "--since=2026-07-05",
+		"--auth=oauth", "--agent=work", "--exclude=b", "--until=2026-07-18T11:30Z", "--since=2026-07-18T11:30Z",
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		t.Chdir(t.TempDir())
@@ -246,6 +246,14 @@ func TestASecondRunFindsEverySessionInTheIndex(t *testing.T) {
 			!first[0].ModTime().Equal(second[0].ModTime()) {
 			t.Errorf("%s: the index was %v, and is %v", command, first, second)
 		}
+	}
+}
+
+func TestTheIndexHoldsNoSessionThatAPeriodLeftOut(t *testing.T) {
+	m := newMachine(t)
+	m.settle()
+	for _, until := range []string{"2026-07-05", "2026-12-31", "2026-07-05"} {
+		m.mustAgree(t, "stats", "--format=json", "--until="+until)
 	}
 }
 

@@ -46,6 +46,10 @@ func New(folder string, scope []string) *Index {
 	if err != nil {
 		return nil
 	}
+	return newFor(program, folder, scope)
+}
+
+func newFor(program, folder string, scope []string) *Index {
 	// A version does not tell two development builds apart, and the program's file does.
 	file, err := filestate.Of(program)
 	if err != nil {

@@ -77,13 +77,22 @@ func same[T comparable](t *testing.T, got, want T) {
 	}
 }
 
-func TestAnEntryIsForOneStateAndOneBuild(t *testing.T) {
+func TestAnEntryIsForOneState(t *testing.T) {
 	x := newIndex(t)
 	store(x, "a", "b")
 	same(t, found(t, x, state, "a", "b", "c"), "ab")
 	same(t, found(t, x, digest.Of("another"), "a", "b"), "")
-	x.build = digest.Of("another")
-	same(t, found(t, x, state, "a", "b"), "")
+}
+
+func TestTwoProgramsShareNoEntry(t *testing.T) {
+	folder := t.TempDir()
+	indexOf := func(name string) *Index { return newFor(filepath.Join(folder, name), folder, nil) }
+	for _, name := range []string{"one", "two"} {
+		_ = os.WriteFile(filepath.Join(folder, name), []byte(name), 0o600)
+	}
+	store(indexOf("one"), "a")
+	same(t, found(t, indexOf("one"), state, "a"), "a")
+	same(t, found(t, indexOf("two"), state, "a"), "")
 }
 
 func TestATableKeepsWhatWasNotPutAgainAndForgetsWhatIsGone(t *testing.T) {
