@@ -93,6 +93,11 @@ func (p *patcher) leaveOut(format string, args ...any) {
 	p.obstacles = withOnce(p.obstacles, fmt.Sprintf(format, args...))
 }
 
+// leaveLooserOut is for an edit that would loosen a limit. The bills cannot tell what that would cost.
+func (p *patcher) leaveLooserOut(reason string) {
+	p.leaveOut("%s already, so that is left out: no bill shows what a looser setting would cost.", reason)
+}
+
 func withOnce(texts []string, text string) []string {
 	if slices.Contains(texts, text) {
 		return texts

@@ -20,7 +20,7 @@ func (p *patcher) editHeartbeats() {
 	}
 	blocks := p.beatingBlocks()
 	if edits.HeartbeatEvery != nil {
-		p.editHeartbeatEvery(slices.Clone(blocks), *edits.HeartbeatEvery)
+		p.editHeartbeatEvery(blocks, *edits.HeartbeatEvery)
 	}
 	for _, block := range blocks {
 		if edits.HeartbeatIsolated {
@@ -37,7 +37,7 @@ func (p *patcher) editHeartbeats() {
 
 // editHeartbeatJob gives a command and writes no key, since one would stop the gateway from starting.
 func (p *patcher) editHeartbeatJob() {
-	p.note("This release keeps an agent's heartbeat as a job named Proactive check. " +
+	p.note("This release keeps each agent's heartbeat as a job named Proactive check. " +
 		"For JOB, put the id that openclaw automations list --all shows for it.")
 	every := p.edits.HeartbeatEvery
 	if every != nil && *every == 0 {
@@ -98,10 +98,11 @@ func (p *patcher) editHeartbeatEvery(blocks []beatingBlock, every time.Duration)
 		text = prune.FormatDuration(every)
 	}
 	// Making some heartbeats rarer must not make others more frequent.
-	if slices.ContainsFunc(blocks, func(b beatingBlock) bool { return b.every <= every }) {
-		blocks = slices.DeleteFunc(blocks, func(b beatingBlock) bool { return b.every > every })
+	rarer := slices.DeleteFunc(slices.Clone(blocks), func(b beatingBlock) bool { return every > 0 && b.every > every })
+	if len(rarer) == 0 && len(blocks) > 0 {
+		p.leaveLooserOut("Heartbeats are rarer than every " + text)
 	}
-	for _, block := range blocks {
+	for _, block := range rarer {
 		p.write(block.place.then("every"), text)
 	}
 }

@@ -106,7 +106,7 @@ func (p *patcher) editCronModel() {
 	// An id comes from a transcript, and must not be taken for a flag.
 	jobs := slices.DeleteFunc(slices.Clone(p.edits.CronJobs), func(id string) bool { return id == "" || id[0] == '-' })
 	if len(jobs) == 0 {
-		p.leaveOut("The model of a cron job is set by the job's id, and the sessions show none. "+
+		p.leaveOut("The model of a cron job is set by the job's id, and the sessions show none to move. "+
 			"openclaw %s list gives the ids.", p.Release.Value.JobsCommand)
 	}
 	for _, id := range jobs {

@@ -176,3 +176,16 @@ func TestAMistypedResetGetsAWarning(t *testing.T) {
 func TestACodeFenceIsNamed(t *testing.T) {
 	shows(t, setup{files: texts{"home/openclaw.json": "```json\n{}\n```"}}.failure(t), "code fences")
 }
+
+func TestAPatchLoosensNoLimit(t *testing.T) {
+	for name, c := range map[string]patchCase{
+		"heartbeats": {config: defaults(`heartbeat: {every: "4h"}`), edits: Edits{HeartbeatEvery: new(time.Hour)}},
+		"a reset":    {config: `session: {reset: {idleMinutes: 30}}`, edits: Edits{IdleReset: time.Hour}},
+		"a cap":      {config: defaults(`contextTokens: 60000`), edits: Edits{WindowTokens: 100_000}},
+		"a window":   {config: september, edits: Edits{WindowTokens: 5_000_000}},
+	} {
+		patch := setup{config: c.config}.resolve(t).Patch(c.edits)
+		same(t, name, string(patch.Config), "{}")
+		same(t, name+", obstacles", len(patch.Obstacles), 1)
+	}
+}

@@ -3,14 +3,25 @@ package config
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"prunectl/prune"
 	"prunectl/prune/catalog"
+	"prunectl/prune/phrase"
 )
 
 func (p *patcher) editWindow() {
 	tokens := p.edits.WindowTokens
 	if tokens == 0 {
+		return
+	}
+	// A window that is only assumed may well be larger, and so may one that is taken from the bills.
+	models := slices.DeleteFunc(distinct(p.orMainModel(p.edits.WindowFor)), func(model prune.Model) bool {
+		window := p.Window(model)
+		return window.Value < tokens && window.Source != SourceAssumed && window.Source != SourceBills
+	})
+	if len(models) == 0 {
+		p.leaveLooserOut("The window is smaller than " + phrase.Int(tokens) + " tokens")
 		return
 	}
 	if p.Release.Value.CapsWindow {
@@ -19,7 +30,7 @@ func (p *patcher) editWindow() {
 		return
 	}
 	var lacking []prune.Model
-	for _, model := range distinct(p.orMainModel(p.edits.WindowFor)) {
+	for _, model := range models {
 		if _, row := p.installed.route(model); row.place != nil {
 			p.write(row.place.then("contextTokens"), tokens)
 		} else {

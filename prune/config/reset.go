@@ -70,6 +70,10 @@ func (p *patcher) editIdleReset() {
 	if p.edits.IdleReset == 0 {
 		return
 	}
+	if limit := p.installed.sessions.resets.idleLimit(); limit > 0 && limit < p.edits.IdleReset {
+		p.leaveLooserOut("An idle session is reset sooner than after " + prune.FormatDuration(p.edits.IdleReset))
+		return
+	}
 	mode := resetIdle
 	if p.installed.sessions.resets.modeIn(p.Release.Value).Value == resetDaily {
 		mode = resetDaily

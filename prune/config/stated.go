@@ -22,7 +22,7 @@ func (r *Resolved) Stated(model prune.Model) Edits {
 	if r.config.pruning[settings.KeyMode].IsSet() || r.config.pruning[settings.KeyTTL].IsSet() {
 		stated.Pruning = new(r.RealSettings())
 	}
-	if r.Heartbeat.IsWritten {
+	if r.Heartbeat.IsWritten || r.Heartbeat.Every.Source == sourceOthersBeat && len(g.agents.all) > 1 {
 		stated.HeartbeatEvery = new(r.Heartbeat.Every.Value)
 	}
 	if r.Heartbeat.Model.IsSet() {
