@@ -7,7 +7,7 @@ import (
 	"prunectl/prune"
 )
 
-// This file gives a what-if the bill of a request on other terms.
+// This file gives the bill of a request on other terms.
 
 // OtherModel returns a model that requests might move to, or nil if the book can put no dollars on it.
 // It is for one goroutine at a time.
@@ -51,11 +51,27 @@ func (b Bill) OnModel(m *Model) Bill {
 
 // WithRetention returns the bill with another life for its cache, where that can be asked for.
 func (b Bill) WithRetention(life time.Duration) Bill {
-	if b.Life != life && b.Model.Cache.TakesRetention && b.Model.HasBreakpoints() {
+	if !b.IsPricedFor(life) {
 		b.Life = life
 		b.Prices.CacheWrite = b.Prices.Input * b.Model.Cache.writeFactor(life)
 	}
 	return b
+}
+
+// IsPricedFor reports whether asking for some life would leave the bill as it is. A bill's price goes by the bills
+// alone, so one whose hour is known only from the config is still at the five-minute price.
+func (b *Bill) IsPricedFor(life time.Duration) bool {
+	isOnlyConfigured := life == LongLife && b.LifeSource == LifeFromConfig
+	return b.Life == life && !isOnlyConfigured || !b.Model.Cache.TakesRetention || !b.Model.HasBreakpoints()
+}
+
+// CostOn is what a bill's tokens would have cost on another model of its book, with the same luck in the cache.
+// It is false where either model has no known price in dollars.
+func (b *Bill) CostOn(model *Model) (float64, bool) {
+	moved := *b
+	moved.Model = model
+	moved.priceFromList()
+	return moved.Cost(), !model.isInUnits && b.Source != NoPrice && moved.Source != NoPrice
 }
 
 // ListPrices returns what a small prompt to the model costs today.

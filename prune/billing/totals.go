@@ -8,6 +8,15 @@ import (
 	"prunectl/prune"
 )
 
+// Unit is what costs are counted in.
+type Unit string
+
+// The units. They are never added together.
+const (
+	Dollars     Unit = "usd"
+	InputTokens Unit = "input-tokens"
+)
+
 // Totals add up some bills, and say what their cost rests on.
 type Totals struct {
 	Unit     Unit

@@ -88,12 +88,23 @@ func (s *subject) difference() difference {
 		}
 	}
 	d.cost -= s.UnrecordedCost()
+	d.cost += s.abandonedDifference()
+	return d
+}
+
+// abandonedDifference is for the replies off the active branch. Their contexts are not known, so they keep their size.
+func (s *subject) abandonedDifference() (cost float64) {
+	t := &s.trial
 	for i := range s.AbandonedBills {
-		if b := &s.AbandonedBills[i]; b.Counts {
-			d.cost += new(t.reprice(b, s.targetOf(b, nil))).Cost() - b.Cost()
+		switch b, turn := &s.AbandonedBills[i], &s.AbandonedTurns[i]; {
+		case !b.Counts:
+		case turn.Trigger == marker.Heartbeat && t.HeartbeatsOff:
+			cost -= b.Cost()
+		default:
+			cost += new(t.reprice(b, s.targetOf(b, t.jobTarget(turn)))).Cost() - b.Cost()
 		}
 	}
-	return d
+	return cost
 }
 
 // addRequest bills a request that still runs.
@@ -109,7 +120,8 @@ func (s *subject) addRequest(d *difference, i int, found read) {
 	s.addEffects(&d.Effects, i, prompt, system < a.systemTokens)
 
 	isAsRecorded := *now == s.recorded.shapes[i] && found == a.expected && system == a.systemTokens
-	if isAsRecorded && to.target == nil && to.life == b.Life && (s.surprise(i) <= 0 || s.keepsLuck(i)) {
+	isPricedAlike := to.target == nil && (t.Retention == 0 || b.IsPricedFor(t.Retention))
+	if isAsRecorded && isPricedAlike && (s.surprise(i) <= 0 || s.keepsLuck(i)) {
 		return
 	}
 	bill := t.reprice(b, to.target)
@@ -169,16 +181,22 @@ func ratio(part, whole float32) float64 {
 
 // keepsLuck reports whether a hit that the replay does not expect survives the changes. It does if the request
 // before it is still there, in the same conversation and on the same model, and the cache still lives that long.
+// Where that was a heartbeat which is now left out, an earlier one may stand in for it.
 func (s *subject) keepsLuck(i int) bool {
 	t, b := &s.trial, &s.Bills[i]
 	to := &t.routed[i]
 	if i == 0 {
 		return to.life >= b.Life
 	}
-	before := &s.Bills[i-1]
+	last := i - 1
+	for last > 0 && t.fates[s.Bills[last].TurnIndex] == dropped && s.Bills[last-1].Turn.Trigger == marker.Heartbeat {
+		last--
+	}
+	before := &s.Bills[last]
 	staysTogether := before.Turn == b.Turn || t.fates[before.TurnIndex] == stays && t.fates[b.TurnIndex] == stays
-	movesTogether := (t.routed[i-1].model.Name == to.model.Name) == (before.Model == b.Model)
-	return staysTogether && movesTogether && (to.life >= b.Life || b.Since(before.Request) <= to.life)
+	movesTogether := (t.routed[last].model.Name == to.model.Name) == (before.Model == b.Model)
+	isAlive := last == i-1 && to.life >= b.Life || b.Since(before.Request) <= to.life
+	return staysTogether && movesTogether && isAlive
 }
 
 func (s *subject) addEffects(e *Effects, i int, prompt float64, isLightened bool) {
@@ -195,7 +213,8 @@ func (s *subject) addEffects(e *Effects, i int, prompt float64, isLightened bool
 	}
 	e.MovedTurns += count(to.target != nil)
 	if b.Turn.Trigger == marker.Heartbeat {
-		isIsolated := s.trial.fates[b.TurnIndex] == apart && s.trial.course.shapes[i].pieces < s.recorded.shapes[i].pieces
+		hasLessHistory := s.trial.course.shapes[i].pieces < s.recorded.shapes[i].pieces
+		isIsolated := s.trial.fates[b.TurnIndex] == apart && hasLessHistory
 		e.Heartbeats++
 		e.HeartbeatsWithWork += count(b.Turn.FoundWork)
 		e.Isolated += count(isIsolated)

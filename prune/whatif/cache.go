@@ -85,8 +85,8 @@ func (s *subject) targetOf(b *billing.Bill, jobs *Target) *Target {
 	if target == nil && s.trial.MainModel != nil && (len(s.run.ownersModels) == 0 || s.run.ownersModels[b.Model.Name]) {
 		target = s.trial.MainModel
 	}
-	// Without dollars on both sides there is nothing to compare.
-	if target == nil || !b.Source.HasDollars() || target.Is(b.Model.Model) {
+	// Without a price on both sides there is nothing to compare.
+	if target == nil || b.Source == billing.NoPrice || target.Is(b.Model.Model) {
 		return nil
 	}
 	return target
@@ -159,7 +159,7 @@ type entry struct {
 	aliveUntil int64
 }
 
-// readAll returns what each request of the trial finds.
+// readAll visits what each request of the trial finds.
 func (s *subject) readAll(visit func(i int, found read)) {
 	var conversation, apartTurn cache
 	for i := range s.Bills {

@@ -15,8 +15,9 @@ var long, short = Changes{Retention: billing.LongLife}, Changes{Retention: billi
 func TestLongRetention(t *testing.T) {
 	const firstTwo = (11_000*2 + 500) + (11_000*0.1 + 2100*2 + 500)
 	got := try(t, long, fixture.ThreeRequests())
-	// With no other evidence, the third reads 90% of the 13,100 before it.
-	isAbout(t, "estimate", got.Cost, firstTwo+11_790*0.1+1510*2+500)
+	// One hit within a turn is all the evidence, so the third reads (1 + 2 × 0.9) ÷ (1 + 2) of the 13,100 before it.
+	const read = 13_100 * 2.8 / 3
+	isAbout(t, "estimate", got.Cost, firstTwo+read*0.1+(13_300-read)*2+500)
 	isAbout(t, "low", got.Low, firstTwo+13_100*0.1+200*2+500)
 	// Two standard errors are 2 × √(0.9 × 0.1 ÷ 3), which leaves 55.359%, or 7,252.
 	check.Within(t, "high", got.High, firstTwo+7252*0.1+6048*2+500, 1)
@@ -26,8 +27,9 @@ func TestTurnsThatMissALiveCacheLowerTheChanceOfAHit(t *testing.T) {
 	missing := unpriced().Wait(24*time.Hour).User(fixture.Tokens(1000)).Say(".").Bill(0, 0, 11_000, 0)
 	missing.User("A").Say(".").Bill(0, 0, 11_000, 0).User("B").Say(".").Bill(0, 0, 11_000, 0)
 	run := runOf(t, fixture.Installed("", fixture.ThreeRequests(), missing))
-	// That is (0 + 2 × 0.9) ÷ (2 + 2) = 45%, or 5,895.
-	const changed = (11_000*2 + 500) + (11_000*0.1 + 2100*2 + 500) + 5895*0.1 + 7405*2 + 500
+	// Two misses halve the chance that the test above has.
+	const read = 13_100 * 2.8 / 3 / 2
+	const changed = (11_000*2 + 500) + (11_000*0.1 + 2100*2 + 500) + read*0.1 + (13_300-read)*2 + 500
 	isAbout(t, "cost", run.Try(long).Cost, changed+3*11_000*2)
 }
 
@@ -43,7 +45,7 @@ func TestWhatTheOneHourCacheHolds(t *testing.T) {
 		"nothing after the hour":          {again(opened().Wait(time.Hour).User(".")), 0},
 		"nothing after a workspace edit":  {again(edited.Wait(pause).User(".")), 0},
 		"nothing for another side":        {again(opened().Wait(pause).User(sessiontest.HeartbeatPoll)), 0},
-		"the system prompt after a reset": {opened().Reset().Wait(pause).User(fixture.Tokens(1000)).Say(".").Bill(0, 0, 11_000, 0), stable},
+		"the system prompt after a reset": {again(opened().Reset().Wait(pause).User(fixture.Tokens(1000))), stable},
 	} {
 		check.Within(t, name, try(t, long, c.b).Low, 11_000*2+c.read*0.1+(11_000-c.read)*2, 10)
 	}
@@ -88,4 +90,17 @@ func TestACacheWithoutBreakpointsOutlivesHeartbeatsThatAreDropped(t *testing.T) 
 	b.Wait(time.Hour).Heartbeat().Bill(6, 11_000, 0, 0)
 	b.Wait(time.Hour).User(fixture.Tokens(100)).Say(".").Bill(100, 11_000, 0, 0)
 	isAbout(t, "cost", try(t, Changes{HeartbeatsOff: true}, b).Cost, 11_000+11_000*0.1+100)
+}
+
+func TestAnEarlierHeartbeatKeepsWarmWhatADroppedOneDid(t *testing.T) {
+	// This cache lives six hours, and the owner is back after nine. Only the heartbeats explain that hit.
+	b := sessiontest.New("s")
+	b.Provider, b.Model = "house", "deepseek-unlisted"
+	b.User(fixture.Tokens(1000)).Say(".").Bill(11_000, 0, 0, 0)
+	for range 8 {
+		b.Wait(time.Hour).Heartbeat().Bill(0, 11_000, 0, 0)
+	}
+	b.Wait(time.Hour).User(".").Say(".").Bill(0, 11_000, 0, 0)
+	check.Within(t, "every second one", try(t, Changes{HeartbeatEvery: 2 * time.Hour}, b).Cost, 11_000+5*1100, 200)
+	check.Within(t, "only the first", try(t, Changes{HeartbeatEvery: 9 * time.Hour}, b).Cost, 2*11_000+1100, 200)
 }

@@ -31,6 +31,8 @@ type Changes struct {
 type Target struct {
 	*billing.Model
 	WindowTokens int
+	// SparedCronJobs has the ids of the jobs that it does not take as the CronModel.
+	SparedCronJobs map[string]bool
 }
 
 // jobTarget returns the model that is set for a turn's kind of job, or nil.
@@ -38,7 +40,8 @@ func (c *Changes) jobTarget(turn *billing.Turn) *Target {
 	switch {
 	case turn.Trigger == marker.Heartbeat:
 		return c.HeartbeatModel
-	case turn.Trigger == marker.Cron && turn.CronID != "":
+	case turn.Trigger == marker.Cron && turn.CronID != "" && c.CronModel != nil &&
+		!c.CronModel.SparedCronJobs[turn.CronID]:
 		return c.CronModel
 	case turn.Trigger == marker.Subagent:
 		return c.SubagentModel

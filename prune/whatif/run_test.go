@@ -178,3 +178,21 @@ func TestPruningOffGivesBackWhatTheBillsShowWasPruned(t *testing.T) {
 	check.Same(t, "rounds", off.Rounds, 0)
 	check.Within(t, "beside the close-up", off.Cost, closeUp, 0.05*closeUp)
 }
+
+func TestAFreeModelIsPaidForOnceItsTurnsMove(t *testing.T) {
+	local := sessiontest.New("local")
+	local.Provider, local.Model = "ollama", "qwen3"
+	local.Heartbeat().Bill(1000, 0, 0, 0)
+	run := runOf(t, fixture.Installed("", local, fixture.Chat(sessiontest.New("paid"), 1, time.Hour)))
+	// Haiku writes a million tokens for $1.25.
+	check.Near(t, "added", run.Try(Changes{HeartbeatModel: haiku(t, run)}).Cost-run.book.Cost, 0.00125)
+}
+
+func TestARetriedReplyGoesWithItsJob(t *testing.T) {
+	b := sessiontest.New("s").User(sessiontest.HeartbeatPoll)
+	poll := b.Line()
+	run := runOf(t, fixture.Installed("", b.Say("First try").Wait(time.Hour).Say("HEARTBEAT_OK").From(poll)))
+	check.Same(t, "abandoned", len(run.book.Accounts[0].Abandoned), 1)
+	check.Within(t, "off", run.Try(Changes{HeartbeatsOff: true}).Cost, 0, 1e-12)
+	check.Near(t, "at a third of the price", run.Try(Changes{HeartbeatModel: haiku(t, run)}).Cost, run.book.Cost/3)
+}

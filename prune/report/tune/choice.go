@@ -121,7 +121,9 @@ func pruningAs(pruning *settings.Pruning) Choice {
 // rank is the place of an option among the kinds, or -1.
 func (n Name) rank() int { return slices.IndexFunc(kinds, func(k *kind) bool { return k.name == n }) }
 
-func (c Choice) kind() *kind { return kinds[c.Name.rank()] }
+func (n Name) kind() *kind { return kinds[n.rank()] }
+
+func (c Choice) kind() *kind { return c.Name.kind() }
 
 // ParseChoice reads NAME or NAME=VALUE.
 func ParseChoice(text string) (Choice, error) {

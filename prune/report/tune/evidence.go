@@ -69,6 +69,7 @@ func (s *Study) chooseSessions() (err error) {
 	if s.settings, err = session.Settings(s.reference.found, s.many.Configs); err != nil {
 		return err
 	}
+	s.stateStoredHeartbeats()
 	if flaw := s.flawOf(s.reference); flaw != NoFlaw {
 		s.obstacle = s.obstacleWith(flaw)
 	}

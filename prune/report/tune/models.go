@@ -34,7 +34,7 @@ func (s *Study) target(model prune.Model) *whatif.Target {
 		if entry, isListed := catalog.Lookup(routed); window.Source == config.SourceAssumed && isListed {
 			window.Value = cmp.Or(entry.WindowTokens, window.Value)
 		}
-		target = &whatif.Target{Model: priced, WindowTokens: window.Value}
+		target = &whatif.Target{Model: priced, WindowTokens: window.Value, SparedCronJobs: s.jobsSparedBy(priced)}
 	}
 	s.targets[model] = target
 	return target
@@ -66,12 +66,13 @@ func (s *Study) checkPriced(c Choice) error {
 // A use is what the bills show of one model.
 type use struct {
 	model *billing.Model
-	// largestPrompt is in tokens. latest has, for each trigger, the start of its latest turn on the model.
+	// largestPrompt is in tokens.
 	largestPrompt float64
 	requests      int
-	latest        map[marker.Trigger]int64
 	// first is the start of its first request.
 	first int64
+	// isOwners: some of the owner's turns ran on it.
+	isOwners bool
 }
 
 // usesOf lists the models of the bills that count, most requests first.
@@ -80,42 +81,66 @@ func usesOf(book *billing.Book) (uses []*use) {
 	for b := range book.Counted {
 		u := byName[b.Model.Name]
 		if u == nil {
-			u = &use{model: b.Model, latest: map[marker.Trigger]int64{}, first: b.Start}
+			u = &use{model: b.Model, first: b.Start}
 			byName[b.Model.Name] = u
 			uses = append(uses, u)
 		}
 		u.requests++
-		u.first, u.largestPrompt = min(u.first, b.Start), max(u.largestPrompt, b.Usage.Prompt())
-		if b.Turn != nil && b.OpensTurn && b.Source.HasDollars() {
-			u.latest[b.Turn.Trigger] = max(u.latest[b.Turn.Trigger], b.Start, 1)
-		}
+		u.first = min(u.first, b.Start)
+		u.largestPrompt = max(u.largestPrompt, b.Usage.Prompt())
+		u.isOwners = u.isOwners || b.OpensTurn && b.Turn.Trigger == marker.User
 	}
 	slices.SortStableFunc(uses, func(a, b *use) int { return b.requests - a.requests })
 	return uses
 }
 
-// cheaperFor returns a model for the turns of some trigger that costs at most half of what their latest does.
-// It is of the same provider, so that no new key is needed: one that has worked here, else the catalogue's small one.
-func (s *Study) cheaperFor(trigger marker.Trigger) (prune.Model, bool) {
-	var now *use
-	for _, u := range s.uses {
-		if u.latest[trigger] > 0 && (now == nil || u.latest[trigger] > now.latest[trigger]) {
-			now = u
+func (s *Study) isOwners(model prune.Model) bool {
+	return slices.ContainsFunc(s.uses, func(u *use) bool { return u.isOwners && u.model.Is(model) })
+}
+
+// cheaperFor returns a cheaper model for the dearest job of an option that has one.
+func (s *Study) cheaperFor(k *kind) (prune.Model, bool) {
+	for _, j := range s.jobsOf(k.job) {
+		if cheaper, exists := s.cheaperThan(s.modelToday(k, j)); exists {
+			return cheaper, true
 		}
 	}
-	if now == nil {
+	return prune.Model{}, false
+}
+
+// modelToday is the model of a job's next turn, or nil if that has no known price. The config outranks the bills.
+func (s *Study) modelToday(k *kind, j *job) *billing.Model {
+	model := j.latest.Model
+	today, isStated := k.statedIn(&j.session.Stated)
+	if !isStated && s.isOwners(model.Model) {
+		today, isStated = MainModel.kind().statedIn(&j.session.Stated)
+		isStated = isStated && s.predatesPrimary(j.session, today)
+	}
+	if !isStated || model.Is(today.Model) {
+		return model
+	}
+	if target := s.target(today.Model); target != nil {
+		return target.Model
+	}
+	return nil
+}
+
+// cheaperThan returns a model that costs at most half as much. It is of the same provider, so that no new key is
+// needed: one that has worked here, else the catalogue's small one.
+func (s *Study) cheaperThan(model *billing.Model) (prune.Model, bool) {
+	if model == nil {
 		return prune.Model{}, false
 	}
 	var candidates []prune.Model
 	for _, u := range s.uses {
-		if strings.EqualFold(u.model.Provider, now.model.Provider) {
+		if strings.EqualFold(u.model.Provider, model.Provider) {
 			candidates = append(candidates, prune.Model{Provider: u.model.Provider, ID: u.model.ID})
 		}
 	}
-	if small, isListed := catalog.Small(now.model.Model); isListed {
+	if small, isListed := catalog.Small(model.Model); isListed {
 		candidates = append(candidates, prune.Model{Provider: small.Provider, ID: small.ID})
 	}
-	dear := now.model.ListPrices()
+	dear := model.ListPrices()
 	for _, candidate := range candidates {
 		if target := s.target(candidate); target != nil {
 			cheap := target.ListPrices()
@@ -129,14 +154,3 @@ func (s *Study) cheaperFor(trigger marker.Trigger) (prune.Model, bool) {
 
 // isAtMostHalf allows for the rounding in a price that was worked out from a bill.
 func isAtMostHalf(price, of float64) bool { return price <= of/2*(1+1e-6) }
-
-// cronJobs lists the ids of the cron jobs that have run on another model than some.
-func (s *Study) cronJobs(model prune.Model) (ids []string) {
-	for b := range s.book.Counted {
-		if b.Turn != nil && b.Turn.CronID != "" && b.OpensTurn && !b.Model.Is(model) && b.Source.HasDollars() {
-			ids = append(ids, b.Turn.CronID)
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
-}

@@ -59,7 +59,7 @@ func (s *Study) usualChoices(pruning *Choice) (choices []Choice) {
 		if k.job == "" {
 			continue
 		}
-		if cheaper, exists := s.cheaperFor(k.job); exists {
+		if cheaper, exists := s.cheaperFor(k); exists {
 			choices = append(choices, Choice{Name: k.name, Model: cheaper})
 		}
 	}

@@ -117,7 +117,7 @@ func TestTheCheaperModelIsOneThatHasWorkedHere(t *testing.T) {
 	}
 	for dollars, want := range map[float64]string{0.005: "claude-own", 0.0051: "claude-haiku-4-5"} {
 		study := open(t, fixture.Installed("", on("claude-own", 0, dollars), on("claude-dear", time.Hour, 0.01)))
-		cheaper, _ := study.cheaperFor("heartbeat")
+		cheaper, _ := study.cheaperFor(HeartbeatModel.kind())
 		check.Same(t, fmt.Sprint(dollars), cheaper.ID, want)
 	}
 }
@@ -159,4 +159,27 @@ func TestAStepThatALaterOneLeavesIdleIsDropped(t *testing.T) {
 	both := choices(t, "pruning=1h", "idle-reset=1h")
 	check.Same(t, "pruning pays", study.pays(nil, both[0]), true)
 	check.Same(t, "but never fires after a reset", study.choose(both, 0), both[1:])
+}
+
+func TestASwitchAwayFromThePrimaryPredatesNothing(t *testing.T) {
+	b := turnOn(haiku, 0, "Hello")
+	b.Model = sonnet
+	files := fixture.Installed(`agents: {defaults: {model: "anthropic/claude-haiku-4-5"}}`, fixture.Chat(b, 3, 0))
+	check.Same(t, "already set", reportOf(t, open(t, files)).Plan.AlreadySet, nil)
+}
+
+func TestAnAgentThatNoLongerBeatsHasNoHeartbeatsToSave(t *testing.T) {
+	const other = `agents: {list: [{id: "main"}, {id: "other", heartbeat: {every: "30m"}}]}`
+	plan := planOf(t, other, busyDay(), Options{})
+	check.Same(t, "already set", fmt.Sprint(plan.AlreadySet), "[heartbeat-off]")
+	check.Hides(t, fmt.Sprint(labels(plan.Steps)), "heartbeat")
+}
+
+func TestAnHourThatOnlyTheConfigShowsIsPaidFor(t *testing.T) {
+	// With no pause, no bill shows the cache's life, and 2026.7 records each write at the five-minute price.
+	b := sessiontest.New("s").User("Hello").Say("Yes").Bill(0, 0, 10_000, 0).Price(0, 0, 0.0375, 0)
+	plan := planOf(t, `agents: {defaults: {params: {cacheRetention: "long"}}}`, b, Options{})
+	check.Near(t, "start", plan.StartCost, 0.06)
+	check.Same(t, "steps", labels(plan.Steps), []string{"retention=short"})
+	check.Near(t, "cost", plan.Cost, 0.0375)
 }

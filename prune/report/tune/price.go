@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"prunectl/prune/marker"
 	"prunectl/prune/settings"
 	"prunectl/prune/whatif"
 )
@@ -73,17 +72,15 @@ func (s *Study) mayPredate(one *surveyed, stated Choice) bool {
 	return true
 }
 
-// predatesPrimary tells a session from before a change of the primary model from one that was put on another by hand.
+// predatesPrimary reports whether a session began before the primary model was first used. One that is on another
+// model later was put there by hand, or fell back to it.
 func (s *Study) predatesPrimary(one *surveyed, primary Choice) bool {
-	for _, b := range slices.Backward(one.account.Bills) {
-		if b.Turn.Trigger == marker.User && b.Model.Is(primary.Model) {
-			return true
-		}
+	for first := range one.account.CountedOnBranch {
+		return !slices.ContainsFunc(s.uses, func(u *use) bool {
+			return u.model.Is(primary.Model) && u.first <= first.Start
+		})
 	}
-	bills := one.account.Bills
-	return len(bills) > 0 && !slices.ContainsFunc(s.uses, func(u *use) bool {
-		return u.model.Is(primary.Model) && u.first <= bills[len(bills)-1].Start
-	})
+	return false
 }
 
 // price returns the bill with some choices made on top of the start.

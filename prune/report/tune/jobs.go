@@ -1,0 +1,139 @@
+package tune
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"prunectl/prune"
+	"prunectl/prune/billing"
+	"prunectl/prune/config"
+	"prunectl/prune/marker"
+)
+
+// This file reads from the bills what no config tells: how the jobs that OpenClaw stores are set today.
+
+// A job is the turns that one setting gives a model to: those of one cron job, or of one agent with one trigger.
+type job struct {
+	cronID string
+	cost   float64
+	// latest is the bill that opens its latest turn, which is in session.
+	latest  *billing.Bill
+	session *surveyed
+}
+
+// jobsOf lists the jobs of a trigger, the dearest first.
+func (s *Study) jobsOf(trigger marker.Trigger) (jobs []*job) {
+	byName := map[string]*job{}
+	for _, one := range s.sessions {
+		for b := range one.account.CountedOnBranch {
+			// A reminder has no id, and so no model of its own.
+			if b.Turn.Trigger != trigger || trigger == marker.Cron && b.Turn.CronID == "" {
+				continue
+			}
+			name := cmp.Or(b.Turn.CronID, one.Setup.Owner)
+			j := byName[name]
+			if j == nil {
+				j = &job{cronID: b.Turn.CronID, latest: b, session: one}
+				byName[name] = j
+				jobs = append(jobs, j)
+			}
+			j.cost += b.Cost()
+			if b.OpensTurn && b.Start >= j.latest.Start {
+				j.latest, j.session = b, one
+			}
+		}
+	}
+	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(b.cost, a.cost) })
+	return jobs
+}
+
+// jobsSparedBy returns the cron jobs that a move to some model leaves alone: those that are on it already, those
+// with no known price and, if it would make any job cheaper, those that it would not.
+func (s *Study) jobsSparedBy(model *billing.Model) map[string]bool {
+	gains := func(j *job) bool {
+		now, moved := j.latest.Model.ListPrices(), model.ListPrices()
+		return moved.Input+moved.Output < now.Input+now.Output && !j.latest.Model.Is(model.Model)
+	}
+	jobs, spared := s.jobsOf(marker.Cron), map[string]bool{}
+	anyGains := slices.ContainsFunc(jobs, gains)
+	for _, j := range jobs {
+		spared[j.cronID] = j.latest.Model.Is(model.Model) || j.latest.Source == billing.NoPrice || anyGains && !gains(j)
+	}
+	return spared
+}
+
+// cronJobs lists the ids of the cron jobs that move to a model.
+func (s *Study) cronJobs(model prune.Model) (ids []string) {
+	target := s.target(model)
+	for _, j := range s.jobsOf(marker.Cron) {
+		if target != nil && !target.SparedCronJobs[j.cronID] {
+			ids = append(ids, j.cronID)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// A beat is the bill that opens a heartbeat.
+type beat struct {
+	*billing.Bill
+	// isAlone: no conversation came before it.
+	isAlone bool
+}
+
+// stateStoredHeartbeats adds what an agent's latest heartbeats show to what its config states, where the release
+// keeps them as a job. Otherwise a step that the user has taken would be advised again.
+func (s *Study) stateStoredHeartbeats() {
+	if !s.settings.Release.Value.StoresHeartbeats {
+		return
+	}
+	beats := map[string][]beat{}
+	for _, one := range s.sessions {
+		bills := one.account.Bills
+		for i := range bills {
+			if b := &bills[i]; b.Counts && b.OpensTurn && b.Turn.Trigger == marker.Heartbeat {
+				beats[one.Setup.Owner] = append(beats[one.Setup.Owner], beat{b, i == 0 || bills[i-1].Epoch != b.Epoch})
+			}
+		}
+	}
+	shown := map[string]config.Edits{}
+	for owner, own := range beats {
+		slices.SortStableFunc(own, func(a, b beat) int { return cmp.Compare(a.Start, b.Start) })
+		shown[owner] = s.shownBy(own)
+	}
+	for _, one := range s.all.Results {
+		job := shown[one.Setup.Owner]
+		one.Stated.HeartbeatIsolated = job.HeartbeatIsolated
+		one.Stated.HeartbeatModel = job.HeartbeatModel
+		one.Stated.HeartbeatEvery = job.HeartbeatEvery
+	}
+}
+
+// shownBy returns what the last of some heartbeats, oldest first, all have in common.
+func (s *Study) shownBy(beats []beat) (shown config.Edits) {
+	// Fewer than these may be alike by chance. A cadence is new if it is clearly rarer than the first heartbeats'.
+	const fewestBeats, clearlyRarer = 3, 1.5
+	if len(beats) < fewestBeats {
+		return shown
+	}
+	latest := beats[len(beats)-fewestBeats:]
+	shown.HeartbeatIsolated = !slices.ContainsFunc(latest, func(b beat) bool { return !b.isAlone })
+	model := latest[0].Model.Model
+	if !s.isOwners(model) && !slices.ContainsFunc(latest, func(b beat) bool { return !b.Model.Is(model) }) {
+		shown.HeartbeatModel = prune.Model{Provider: model.Provider, ID: model.ID}
+	}
+	if every := shortestGap(latest); float64(every) > clearlyRarer*float64(shortestGap(beats[:fewestBeats])) {
+		shown.HeartbeatEvery = &every
+	}
+	return shown
+}
+
+// shortestGap passes over the longer ones, as a heartbeat may be skipped.
+func shortestGap(beats []beat) time.Duration {
+	gap := beats[1].Since(beats[0].Request)
+	for i := 2; i < len(beats); i++ {
+		gap = min(gap, beats[i].Since(beats[i-1].Request))
+	}
+	return gap.Round(time.Minute)
+}
