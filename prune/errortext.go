@@ -7,7 +7,7 @@ import (
 
 // errorText is the start of an error's message, made ready to be searched for many phrases.
 type errorText struct {
-	// lower is in lower case, with spaces for underscores, as the phrases are.
+	// lower is in lower case, with spaces for underscores and hyphens, as the phrases are.
 	lower string
 	// followers has a bit for each pair of neighbouring bytes, by their low five bits, which tell the letters apart.
 	// It rules out nearly every phrase without a search. Searching for all of them took 6% of cost on a large fleet.
@@ -24,7 +24,7 @@ func newErrorText(message string) *errorText {
 		switch {
 		case 'A' <= c && c <= 'Z':
 			c += 'a' - 'A'
-		case c == '_':
+		case c == '_', c == '-':
 			c = ' '
 		}
 		lower[i] = c
@@ -71,5 +71,6 @@ func isStatusBetween(before, after string) bool {
 		return false
 	}
 	lead := strings.TrimRight(before, ` :=(["`)
-	return lead == "" || slices.ContainsFunc(statusLeads, func(word string) bool { return strings.HasSuffix(lead, word) })
+	endsLead := func(word string) bool { return strings.HasSuffix(lead, word) }
+	return lead == "" || slices.ContainsFunc(statusLeads, endsLead)
 }

@@ -89,10 +89,10 @@ func (f Failure) Message(maxBytes int) string {
 	return short
 }
 
-// The phrases are in lower case, with spaces for underscores.
+// The phrases are in lower case, with spaces for underscores and hyphens.
 var (
 	sureLimitPhrases = []string{
-		"rate limit", "ratelimit", "rate-limit", "per min", "per hour", "per day", "(tpm)", "quota", "credit",
+		"rate limit", "ratelimit", "per min", "per hour", "per day", "(tpm)", "quota", "credit",
 		"usage limit", "prompt tokens limit exceeded",
 	}
 	limitPhrases = []string{
@@ -103,7 +103,7 @@ var (
 	}
 	authPhrases = []string{
 		"authenticat", "unauthorized", "unauthorised", "not authorized", "forbidden", "permission denied",
-		"permission error", "access denied", "accessdenied", "api key", "api-key", "apikey", "invalid key", "oauth",
+		"permission error", "access denied", "accessdenied", "api key", "apikey", "invalid key", "oauth",
 		"credential", "invalid token", "bearer token", "access token", "security token", "refresh token",
 		"token expired", "token has expired", "token is expired", "invalid grant",
 	}
@@ -123,10 +123,13 @@ type wording struct {
 }
 
 var overflowWording = sync.OnceValue(func() wording {
-	const subject = `(prompt|input|request|context|payload|conversation)`
+	const (
+		subject = `(prompt|input|request|context|payload|conversation)`
+		// Any other word may name a part, such as an image or a tool's name, which is no overflow.
+		between = `is|was|are|body|entity|size|length|text|you|sent|provided|submitted|of|tokens?|[\d,]+|\([^)]*\)`
+	)
 	return wording{
-		excess: regexp.MustCompile(subject + `s?( (is|was|are|body|entity|size|length|text|of|tokens?|[\d,]+|\([^)]*\)))*` +
-			` too (long|large|big)` +
+		excess: regexp.MustCompile(subject + `s?( (` + between + `))* too (long|large|big)` +
 			`|` + subject + `( (size|length|tokens?|count|of|\(?[\d,]+\)?))* exceed(s|ed)? (the )?` +
 			`(max|limit|configured limit|allowed|model)`),
 		prompt: sizePatterns(
