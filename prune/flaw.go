@@ -18,4 +18,14 @@ const (
 	BrokenHistory
 	// LostSettings means that the transcript is whole, but its key, model, window or caps may be wrong.
 	LostSettings
+	// LostCap means that only the cap on a tool result may be wrong, and so only what is sent.
+	LostCap
 )
+
+// FlawsOf returns a flaw of one kind for each warning.
+func FlawsOf(kind FlawKind, warnings []string) (flaws []Flaw) {
+	for _, warning := range warnings {
+		flaws = append(flaws, Flaw{kind, warning})
+	}
+	return flaws
+}

@@ -94,7 +94,7 @@ func (r *gatewayReader) agent(t *tree, id string, place keyPath) *agent {
 		if chars, err := parseResultMaxChars(r.text(limit)); err == nil {
 			a.resultMaxChars = Sourced[int]{chars, limit.file}
 		} else {
-			r.flaw(limit, keyResultMaxChars, err.Error())
+			r.flaw(&r.lostCaps, limit, keyResultMaxChars, err.Error())
 		}
 	}
 	if listed := t.at("models"); listed != nil {

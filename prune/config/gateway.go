@@ -21,8 +21,14 @@ type gateway struct {
 	lastTouched   Sourced[prune.Version]
 	// isPolicyMigrated: OpenClaw has noted that agents.defaults.models is no allowlist in this config.
 	isPolicyMigrated bool
-	// flaws are those of the warnings that are about a limit on sizes, without which a session is measured wrongly.
-	warnings, flaws []string
+	mistakes
+}
+
+// mistakes are the values that are taken as unset.
+type mistakes struct {
+	warnings []string
+	// These are those of the warnings that are about a limit on sizes, without which a session is measured wrongly.
+	lostWindows, lostCaps []string
 }
 
 // sessions is the section session.
@@ -33,8 +39,8 @@ type sessions struct {
 
 // A gatewayReader reads leniently: OpenClaw has many keys there that prunectl does not know.
 type gatewayReader struct {
-	env             *environment
-	warnings, flaws []string
+	env *environment
+	mistakes
 }
 
 func readGateway(layers []*Layer, env *environment) *gateway {
@@ -52,7 +58,7 @@ func readGateway(layers []*Layer, env *environment) *gateway {
 	if version, ok := prune.ParseVersion(touched.String()); ok {
 		g.lastTouched = Sourced[prune.Version]{version, touched.file}
 	}
-	g.warnings, g.flaws = r.warnings, r.flaws
+	g.mistakes = r.mistakes
 	return g
 }
 
@@ -74,17 +80,18 @@ func (r *gatewayReader) warn(t *tree, key, problem string) {
 	r.warnings = withMistake(r.warnings, t, key, problem)
 }
 
-func (r *gatewayReader) flaw(t *tree, key, problem string) {
+// flaw warns, and adds the warning to one of the lists of lost limits.
+func (r *gatewayReader) flaw(lost *[]string, t *tree, key, problem string) {
 	r.warn(t, key, problem)
-	r.flaws = withMistake(r.flaws, t, key, problem)
+	*lost = withMistake(*lost, t, key, problem)
 }
 
-func withMistake(mistakes []string, t *tree, key, problem string) []string {
+func withMistake(known []string, t *tree, key, problem string) []string {
 	mistake := fmt.Sprintf("%s: %s %s; it is taken as unset", t.file, key, problem)
-	if len(mistakes) >= mostMistakes || slices.Contains(mistakes, mistake) {
-		return mistakes
+	if len(known) >= mostMistakes || slices.Contains(known, mistake) {
+		return known
 	}
-	return append(mistakes, mistake)
+	return append(known, mistake)
 }
 
 func (r *gatewayReader) text(t *tree) string { return strings.TrimSpace(r.env.expand(t.String())) }
@@ -103,7 +110,7 @@ func (r *gatewayReader) count(t *tree) Sourced[int] {
 func (r *gatewayReader) tokens(t *tree) Sourced[int] {
 	tokens := r.count(t)
 	if t != nil && !tokens.IsSet() {
-		r.flaw(t, "a contextTokens or contextWindow", "must be a whole number, such as 200000")
+		r.flaw(&r.lostWindows, t, "a contextTokens or contextWindow", "must be a whole number, such as 200000")
 	}
 	if tokens.Value == 0 {
 		return Sourced[int]{}

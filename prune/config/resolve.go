@@ -36,8 +36,9 @@ type Resolved struct {
 	CacheLife    time.Duration // 0 leaves it to the bills
 	// RecordedOnly: a request has no price but the one that it records.
 	RecordedOnly bool
+	Warnings     []string
 	// Flaws are those of the Warnings which mean that some of the settings could not be read.
-	Warnings, Flaws []string
+	Flaws []prune.Flaw
 
 	config          *Config
 	agent           *agent
@@ -77,9 +78,10 @@ func (c *Config) Resolve(release Sourced[*prune.Release], s Session) (*Resolved,
 		return nil, err
 	}
 	r.Warnings = slices.Concat(c.warnings, retired, r.refusedHeartbeats())
-	r.Flaws = slices.Concat(c.env.warnings, c.gateway.flaws)
+	r.Flaws = prune.FlawsOf(prune.LostSettings, slices.Concat(c.env.warnings, c.gateway.lostWindows))
 	if release.Value.CapsWindow {
 		r.ResultMaxChars = r.givenResultMaxChars()
+		r.Flaws = append(r.Flaws, prune.FlawsOf(prune.LostCap, c.gateway.lostCaps)...)
 	}
 	r.chooseModels(&s)
 	r.applyPruning(&s)

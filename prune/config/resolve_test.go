@@ -252,5 +252,5 @@ func TestAKnownInstallationIsPreviewedOnlyWhenAsked(t *testing.T) {
 func TestOnlyAMistakeInALimitOnSizesIsAFlaw(t *testing.T) {
 	r := setup{config: defaults(`contextTokens: "many", heartbeat: {every: "often"}`)}.resolve(t)
 	same(t, "warnings and flaws", [2]int{len(r.Warnings), len(r.Flaws)}, [2]int{2, 1})
-	shows(t, r.Flaws[0], "contextTokens")
+	shows(t, r.Flaws[0].Warning, "contextTokens")
 }

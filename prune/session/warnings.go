@@ -14,12 +14,10 @@ func (s *Session) Warning(format string, args ...any) string {
 	return s.Found.Location() + ": " + fmt.Sprintf(format, args...)
 }
 
-func (s *Session) flaws() (flaws []prune.Flaw) {
+func (s *Session) flaws() []prune.Flaw {
+	flaws := slices.Concat(s.Config.Flaws, prune.FlawsOf(prune.LostSettings, s.Found.Flaws))
 	add := func(kind prune.FlawKind, warning string) {
 		flaws = append(flaws, prune.Flaw{Kind: kind, Warning: warning})
-	}
-	for _, warning := range slices.Concat(s.Config.Flaws, s.Found.Flaws) {
-		add(prune.LostSettings, warning)
 	}
 	for _, flaw := range s.Transcript.Flaws {
 		add(flaw.Kind, s.Warning("%s", flaw.Warning))

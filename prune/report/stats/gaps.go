@@ -107,19 +107,27 @@ func (g *Gate) checkFlaws(r *Report) {
 
 func (g *Gate) couldHide(kind prune.FlawKind, s *Session) bool {
 	b := &g.budgets
-	// What is sent depends on the history and on every setting. Growth needs the key too, to find the baseline.
-	if b.MaxGrowth.IsSet() || b.MeasureAfter.Value && (b.MaxRatio.IsSet() || b.MaxResultChars.IsSet()) {
+	// What is sent depends on the history and on every setting.
+	if g.limitsWhatIsSent() {
 		return true
 	}
 	switch kind {
+	case prune.LostCap:
+		return false
 	case prune.BrokenHistory:
 		// Stored results are measured on every branch.
-		return b.MaxRatio.IsSet() || b.MaxPromptTokens.IsSet()
+		return b.MaxRatio.IsSet() || b.MaxPromptTokens.IsSet() || b.MaxGrowth.IsSet()
 	case prune.LostSettings:
-		// Stored results and bills are what they are, and only the window matters to a ratio.
-		return b.MaxRatio.IsSet() && s.Window.Source != config.SourceFlag
+		// Stored results and bills are what they are. A ratio needs the window, and growth the key.
+		return b.MaxRatio.IsSet() && s.Window.Source != config.SourceFlag || b.MaxGrowth.IsSet()
 	}
 	return true
+}
+
+// limitsWhatIsSent reports whether any budget is measured after pruning.
+func (g *Gate) limitsWhatIsSent() bool {
+	b := &g.budgets
+	return b.MeasureAfter.Value && (b.MaxRatio.IsSet() || b.MaxResultChars.IsSet() || b.MaxGrowth.IsSet())
 }
 
 // checkEndings finds the runs that stopped early, and so stayed smaller than they would have become.
@@ -210,8 +218,7 @@ func (g *Gate) hidesGrowth(r *Report, s *Session) bool {
 
 // checkPreviews finds the prunes that never happen, which would pass a budget that the real request fails.
 func (g *Gate) checkPreviews(r *Report) {
-	b := &g.budgets
-	if !b.MeasureAfter.Value || !b.MaxRatio.IsSet() && !b.MaxResultChars.IsSet() && !b.MaxGrowth.IsSet() {
+	if !g.limitsWhatIsSent() {
 		return
 	}
 	r.addProblem(ImpossiblePrune, r.places(func(s *Session) *Place {

@@ -55,7 +55,6 @@ func TestWhatIsNotMeasuredWholeFailsTheGate(t *testing.T) {
 		"an emptied transcript": {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`, path: ""}, "missing or empty"},
 		"a broken config":       {fixture.Files{"openclaw.json": "{a:"}, "openclaw.json"},
 		"an unreadable window":  {fixture.Files{"openclaw.json": `{agents: {defaults: {contextTokens: "32k?"}}}`}, "contextTokens"},
-		"an unreadable cap":     {fixture.Files{"openclaw.json": `{agents: {defaults: {contextLimits: {toolResultMaxChars: -1}}}}`}, "toolResultMaxChars"},
 		"an unreadable .env":    {fixture.Files{".env/folder": ""}, ".env"},
 	} {
 		files := fixture.Files{"openclaw.json": "{}", fixture.Sessions + "z.jsonl": sound}
@@ -76,6 +75,21 @@ func TestWhatTakesNothingFromTheFiguresPasses(t *testing.T) {
 		"other files":             {"a.jsonl": sound, "notes.txt": "Hello", "log.jsonl": `{"level":"info"}`},
 	} {
 		check.Same(t, name, exitCode(run(t, files, "max-ratio=50%")), 0)
+	}
+}
+
+func TestAnUnreadableCapStopsOnlyABudgetOnWhatIsSent(t *testing.T) {
+	const config = `{meta: {lastTouchedVersion: %q}, agents: {defaults: {contextLimits: {toolResultMaxChars: -1}}}}`
+	for _, c := range []struct {
+		release, measure string
+		want             int
+	}{{"2026.7.1", "before", 0}, {"2026.7.1", "after", 2}, {"2026.9.6", "after", 0}} {
+		r := run(t, fixture.Files{
+			"openclaw.json":              fmt.Sprintf(config, c.release),
+			fixture.Sessions + "a.jsonl": fixture.Text(sized("s", 100, 7000)),
+		}, "max-ratio=50%", "measure="+c.measure)
+		check.Same(t, c.release+" "+c.measure, exitCode(r), c.want)
+		check.Shows(t, fmt.Sprint(r.Warnings, r.Problems), "toolResultMaxChars")
 	}
 }
 
