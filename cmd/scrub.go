@@ -90,7 +90,6 @@ func scrubMany(ctx context.Context, a *app, args []string, out string) error {
 	if err != nil {
 		return err
 	}
-	a.notify("warning", written.Warnings...)
 	summary := phrase.Count(written.Sessions, "session") + " to " + out
 	if written.Excluded > 0 {
 		summary += " (" + phrase.Int(written.Excluded) + " excluded)"

@@ -203,3 +203,34 @@ func TestScrubKeepsAnInstallationsFiguresAndNoneOfItsSecrets(outer *testing.T) {
 		}
 	})
 }
+
+func TestABaselineFromOneCopyFitsTheCopyOfTheNextRun(t *testing.T) {
+	// Two runs differ in their ids, in what is said, and in which sub-agent starts first.
+	keys := []string{"cron:daily", "cron:night", "signal:direct:111", "signal:direct:222", "subagent:", "subagent:"}
+	copyOfRun := func(ids, starts []int, said string) string {
+		root, out := t.TempDir(), t.TempDir()
+		folder, index := filepath.Join(root, "agents", "main", "sessions"), object{}
+		for i := range ids {
+			id := fmt.Sprintf("%08d-aaaa-4aaa-8aaa-aaaaaaaaaaaa", ids[i])
+			if i < len(keys) {
+				index["agent:main:"+strings.Replace(keys[i], "subagent:", "subagent:"+id, 1)] = object{"sessionId": id}
+			}
+			write(t, filepath.Join(folder, id+".jsonl"), fmt.Appendf(nil, `{"type":"session","version":3,"id":%q}
+{"type":"message","id":"a","parentId":null,"timestamp":"2026-07-01T09:00:0%dZ","message":{"role":"user","content":%q}}
+{"type":"message","id":"b","parentId":"a","message":{"role":"assistant","model":"m","content":%q}}
+`, id, starts[i], fmt.Sprint(said, i), strings.Repeat("a", 100<<i)))
+		}
+		write(t, filepath.Join(folder, "sessions.json"), []byte(marshal(index)))
+		if r := runWith(nil, "scrub", root, "--out", out); r.code != 0 {
+			t.Fatalf("exit %d: %s", r.code, r.errOut)
+		}
+		return out
+	}
+	first := copyOfRun([]int{1, 2, 3, 4, 5, 6, 7, 8}, []int{1, 2, 3, 4, 5, 6, 7, 8}, "four")
+	next := copyOfRun([]int{8, 7, 6, 5, 4, 3, 2, 1}, []int{1, 2, 3, 4, 6, 5, 8, 7}, "no")
+	baseline := filepath.Join(t.TempDir(), "baseline.json")
+	write(t, baseline, []byte(runWith(nil, "stats", first, "--format=json").out))
+	if r := runWith(nil, "stats", next, "--baseline", baseline, "--max-growth=10%"); r.code != 0 || r.errOut != "" {
+		t.Errorf("exit %d: %s%s", r.code, r.out, r.errOut)
+	}
+}

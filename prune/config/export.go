@@ -56,6 +56,14 @@ func (c *Config) ExportAgentModels(folder, agent string, names Names) ([]byte, e
 	return indented(objectOf(exports{"providers": exporter{names: names, env: c.env}.providers()})(root))
 }
 
+// ExportDotEnv returns a .env that cannot be read if the installation's cannot, and else nil. A budget minds that.
+func (c *Config) ExportDotEnv() []byte {
+	if len(c.env.warnings) == 0 {
+		return nil
+	}
+	return []byte("The original could not be read whole.\n")
+}
+
 // DefaultAgent returns the id of the agent whose settings apply to a session that names none.
 func (c *Config) DefaultAgent() string { return c.gateway.agents.first.id }
 

@@ -106,3 +106,6 @@ func OpeningChannel(text string) string {
 	}
 	return ""
 }
+
+// ScrubbedUUIDEnd ends every UUID that scrub makes up. What comes before it only counts the ids of one copy.
+const ScrubbedUUIDEnd = "-0000-4000-8000-000000000000"

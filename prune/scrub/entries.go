@@ -154,8 +154,8 @@ func (s *Scrubber) contentRule(replace func(string) string) rule {
 			"data": s.str(s.imageData), "mimeType": s.word("image/png", "image/jpeg", "image/gif", "image/webp"),
 		},
 		"toolCall": {
-			"id": s.str(s.callID), "name": s.str(s.Tool), "arguments": s.argumentsRule(), "input": s.comparable,
-			"partialJson": s.partialArguments,
+			"id": s.str(s.callID), "name": s.str(s.Tool), "partialJson": s.partialArguments,
+			"arguments": s.asOneValue(s.argumentsRule()), "input": s.asOneValue(s.comparable),
 		},
 	}), s.comparable)
 	blocks := s.list(block)

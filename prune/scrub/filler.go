@@ -46,17 +46,20 @@ func newFiller() *filler {
 	}
 }
 
-// blank returns filler that is the same for all texts of one shape.
-func (f *filler) blank(d *draft) string {
-	f.write(d)
-	return string(d.out)
-}
-
 // distinct returns filler that is equal for equal texts, and otherwise differs.
 func (f *filler) distinct(d *draft) string {
 	f.write(d)
 	shape := maphash.Bytes(f.seed, bytes.TrimFunc(d.out, jstext.IsSpace)) ^ maphash.String(f.seed, d.plain.chars)
-	serial := f.serial(shape, jstext.Trim(d.text))
+	return f.withSerial(d, f.serial(shape, jstext.Trim(d.text)))
+}
+
+// numbered returns filler that carries a given serial number.
+func (f *filler) numbered(d *draft, serial int) string {
+	f.write(d)
+	return f.withSerial(d, serial)
+}
+
+func (f *filler) withSerial(d *draft, serial int) string {
 	for i := 0; i < len(f.slots) && serial > 0; i++ {
 		s := f.slots[i]
 		copy(s.place, s.at(serial%s.size()))

@@ -15,7 +15,6 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/config"
-	"prunectl/prune/phrase"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
 )
@@ -25,13 +24,12 @@ type Written struct {
 	Sessions, Excluded int
 	// Installations is more than 1 if the sessions have several configs. Each then has a numbered folder.
 	Installations int
-	Warnings      []string
 }
 
 // Folder writes sessions as an installation of plain files. It leaves nothing behind if it fails.
 func Folder(ctx context.Context, many session.Many, out *Destination) (*Written, error) {
 	selection := session.Selection{ByLastUpdate: true, RoughResults: true}
-	collected, err := session.Collect(ctx, many, selection, func(s *session.Session) *store.Session { return s.Found })
+	collected, err := session.Collect(ctx, many, selection, startOf)
 	if err != nil {
 		return nil, err
 	}
@@ -41,20 +39,19 @@ func Folder(ctx context.Context, many session.Many, out *Destination) (*Written,
 	if len(collected.Results) == 0 {
 		return nil, errors.New("every session was left out, so nothing was written; loosen the filters")
 	}
-	groups := groupBy(collected.Results, func(found *store.Session) string { return realPath(found.Installation) })
-	written := &Written{
-		Sessions: len(collected.Results), Excluded: collected.Excluded, Installations: len(groups),
-		Warnings: notCarried(collected.Results, collected.Skipped),
-	}
+	groups := groupBy(collected.Found, func(found *store.Session) string { return realPath(found.Installation) })
+	written := &Written{Sessions: len(collected.Found), Excluded: collected.Excluded, Installations: len(groups)}
 	return written, out.fill(ctx, func(root string) error {
 		s := New()
+		s.numberNames(collected.Found, collected.Results)
 		for i, sessions := range groups {
 			w := &installationWriter{Scrubber: s, root: root, taken: map[string]bool{}}
 			if len(groups) > 1 {
 				w.root = filepath.Join(root, strconv.Itoa(i+1))
 			}
 			if i == 0 {
-				w.skipped = collected.Skipped
+				isNoSession := func(skip store.Skip) bool { return !skip.IsLost && !skip.IsEmpty }
+				w.missing = slices.DeleteFunc(collected.Skipped, isNoSession)
 			}
 			if err := w.write(ctx, sessions, many.Configs); err != nil {
 				return err
@@ -64,25 +61,30 @@ func Folder(ctx context.Context, many session.Many, out *Destination) (*Written,
 	})
 }
 
-// notCarried warns of damage that lies outside the transcripts. The copy lacks it, and may so pass a budget.
-func notCarried(sessions []*store.Session, skipped []store.Skip) (warnings []string) {
-	const mostNamed = 3
+// numberNames gives out the filler for the names that sessions go by, before any text can take a number.
+func (s *Scrubber) numberNames(sessions []*store.Session, starts []int64) {
+	// This keeps the sessions in their order.
 	for _, found := range sessions {
-		warnings = append(warnings, found.Flaws...)
+		s.fileID(found.ID)
 	}
-	for _, skip := range skipped {
-		if skip.IsLost {
-			warnings = append(warnings, skip.Path+": "+skip.Reason)
-		}
+	// Ids are new in every run, so their order is chance. By its start, a key gets the same filler in the copy of each
+	// run, and a baseline finds it again.
+	started := map[*store.Session]int64{}
+	for i, found := range sessions {
+		started[found] = starts[i]
 	}
-	if warnings = session.Distinct(warnings); len(warnings) == 0 {
-		return nil
+	byStart := func(a, b *store.Session) int { return cmp.Compare(started[a], started[b]) }
+	for _, found := range slices.SortedStableFunc(slices.Values(sessions), byStart) {
+		s.Agent(found.Agent)
+		s.Key(found.Key)
 	}
-	const lack = "the copy does not show such damage, so it may pass a budget that the original fails"
-	if hidden := len(warnings) - mostNamed; hidden > 0 {
-		warnings = append(warnings[:mostNamed], "and "+phrase.Int(hidden)+" more")
+}
+
+func startOf(s *session.Session) int64 {
+	if entries := s.Transcript.Entries; len(entries) > 0 {
+		return entries[0].Time
 	}
-	return append(warnings, lack)
+	return 0
 }
 
 // groupBy keeps the order in which the groups first come.
@@ -102,9 +104,10 @@ func groupBy(sessions []*store.Session, key func(*store.Session) string) (groups
 // An installationWriter writes the sessions that share a config.
 type installationWriter struct {
 	*Scrubber
-	root    string
-	config  *config.Config
-	skipped []store.Skip
+	root   string
+	config *config.Config
+	// missing are the sessions that are lost or empty. The copy shows them, or it could pass a budget that they stop.
+	missing []store.Skip
 	// taken has the paths in use, in lower case as some file systems compare them.
 	taken map[string]bool
 }
@@ -114,21 +117,23 @@ func (w *installationWriter) write(ctx context.Context, sessions []*store.Sessio
 	if err != nil {
 		return err
 	}
-	// Ids are numbered as they come, so this keeps the sessions in their order.
+	var agents []string
 	for _, found := range sessions {
-		w.fileID(found.ID)
+		agents = append(agents, w.orDefault(found.Agent))
 	}
-	agentOf := func(found *store.Session) string { return cmp.Or(found.Agent, w.config.DefaultAgent()) }
-	agents := groupBy(sessions, agentOf)
-	for _, own := range agents {
-		if err := w.writeSessions(ctx, filepath.Join(w.agentFolder(agentOf(own[0])), "sessions"), own); err != nil {
+	for _, skip := range w.missing {
+		agents = append(agents, w.orDefault(skip.Agent()))
+	}
+	agents = session.Distinct(agents)
+	for _, agent := range agents {
+		isOthers := func(found *store.Session) bool { return w.orDefault(found.Agent) != agent }
+		if err := w.writeAgent(ctx, agent, slices.DeleteFunc(slices.Clone(sessions), isOthers)); err != nil {
 			return err
 		}
 	}
 	// Settings come last, as a name from a variable stays only if a transcript has shown it.
-	for _, own := range agents {
-		agent := agentOf(own[0])
-		models, err := w.config.ExportAgentModels(own[0].Installation, agent, w.Scrubber)
+	for _, agent := range agents {
+		models, err := w.config.ExportAgentModels(sessions[0].Installation, agent, w.Scrubber)
 		if err != nil {
 			return err
 		}
@@ -137,14 +142,20 @@ func (w *installationWriter) write(ctx context.Context, sessions []*store.Sessio
 		}
 	}
 	settings, err := w.config.Export(w.Scrubber)
-	return cmp.Or(err, writeIfAny(filepath.Join(w.root, "openclaw.json"), settings))
+	return cmp.Or(err, writeIfAny(filepath.Join(w.root, "openclaw.json"), settings),
+		writeIfAny(filepath.Join(w.root, ".env"), w.config.ExportDotEnv()))
+}
+
+func (w *installationWriter) orDefault(agent string) string {
+	return cmp.Or(agent, w.config.DefaultAgent())
 }
 
 func (w *installationWriter) agentFolder(agent string) string {
 	return filepath.Join(w.root, "agents", fileName(w.Agent(agent)))
 }
 
-func (w *installationWriter) writeSessions(ctx context.Context, folder string, sessions []*store.Session) error {
+func (w *installationWriter) writeAgent(ctx context.Context, agent string, sessions []*store.Session) error {
+	folder := filepath.Join(w.agentFolder(agent), "sessions")
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
@@ -159,15 +170,18 @@ func (w *installationWriter) writeSessions(ctx context.Context, folder string, s
 			records = append(records, w.record(found, id))
 		}
 	}
-	// An empty file is a run that did not finish.
-	for i, skip := range w.skipped {
-		if path := filepath.Join(folder, "empty-"+strconv.Itoa(i)+".jsonl"); skip.IsEmpty {
+	for i, skip := range w.missing {
+		switch {
+		case w.orDefault(skip.Agent()) != agent:
+		case skip.IsLost:
+			records = append(records, w.record(skip.LostSession(), "lost-"+strconv.Itoa(i)))
+		default:
+			path := filepath.Join(folder, "empty-"+strconv.Itoa(i)+".jsonl")
 			if err := cmp.Or(os.WriteFile(path, nil, 0o666), copyTime(skip.Path, path)); err != nil {
 				return err
 			}
 		}
 	}
-	w.skipped = nil
 	return store.WriteIndex(folder, records)
 }
 
@@ -234,6 +248,7 @@ func (w *installationWriter) record(found *store.Session, id string) *store.Sess
 		Updated: found.Updated, Provider: w.Provider(found.Provider), Model: w.Model(found.Model),
 		ContextTokens: found.ContextTokens, Harness: found.Harness, Written: found.Written,
 		Label: w.label(found.Label), Channel: w.Channel(found.Channel), SpawnedBy: w.Key(found.SpawnedBy),
+		Flaws: found.Flaws, // Only whether there are any is written.
 	}
 	if !isOneOf(r.Harness, "openclaw", "pi", "codex") {
 		r.Harness = w.name(r.Harness)

@@ -2,7 +2,9 @@ package scrub
 
 import (
 	"bytes"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/go-faster/jx"
 
@@ -155,14 +157,20 @@ func (s *Scrubber) replaceAll(json []byte, isDistinct bool) {
 		case json[0] == '"':
 			end = stringEnd(json)
 			text := transcript.Unquote(json[:end])
-			if isDistinct || bytes.HasPrefix(bytes.TrimLeft(json[end:], spacing), []byte(":")) {
-				s.quote(s.text(text), json[:end])
+			isKey := bytes.HasPrefix(bytes.TrimLeft(json[end:], spacing), []byte(":"))
+			if serial, isShared := s.sharedSerial(text, isDistinct); isShared && !isKey {
+				s.quote(s.filler.numbered(newDraft(text), serial), json[:end])
 			} else {
-				s.quote(s.filler.blank(newDraft(text)), json[:end])
+				s.quote(s.text(text), json[:end])
 			}
 		case startsNumber(json[0]):
 			end = len(json) - len(bytes.TrimLeft(json, "0123456789+-.eE"))
-			number := s.filler.number(string(transcript.JavaScriptNumber(json[:end])), end, isDistinct)
+			printed := string(transcript.JavaScriptNumber(json[:end]))
+			serial, isShared := s.sharedSerial(printed, isDistinct)
+			if !isShared {
+				serial = s.filler.serial(uint64(len(printed)), printed)
+			}
+			number := fillerNumber(len(printed), end, serial)
 			s.out = append(s.out, number...)
 			s.pad(end - len(number))
 		default:
@@ -170,6 +178,29 @@ func (s *Scrubber) replaceAll(json []byte, isDistinct bool) {
 		}
 		json = json[end:]
 	}
+}
+
+// asOneValue is for a value that rules compare only as a whole. If it has many parts, such as a table of numbers, they
+// all carry the serial number of the whole, as one for each would take more memory than their text.
+func (s *Scrubber) asOneValue(write rule) rule {
+	const manyCommas, shapeOfWholes = 16, math.MaxUint64
+	return func(value []byte) {
+		if value[0] != '"' && bytes.Count(value, []byte(",")) >= manyCommas {
+			s.wholeSerial = 1 + s.filler.serial(shapeOfWholes, strconv.FormatUint(transcript.HashOf(value), 16))
+		}
+		write(value)
+		s.wholeSerial = 0
+	}
+}
+
+// sharedSerial returns the serial number of a string or number that needs none of its own.
+func (s *Scrubber) sharedSerial(text string, isDistinct bool) (serial int, isShared bool) {
+	// A shorter text has no room for the number of the whole. Of longer ones, there cannot be many.
+	const shortest, longest = 5, 64
+	if !isDistinct {
+		return 0, true
+	}
+	return s.wholeSerial, s.wholeSerial > 0 && len(text) >= shortest && len(text) <= longest
 }
 
 // stringEnd returns the length of the string that starts a piece of JSON.

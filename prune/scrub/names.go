@@ -25,7 +25,7 @@ func (s *Scrubber) name(text string) string {
 		d.plain = digits
 	}
 	for _, match := range uuids().FindAllStringIndex(lower, -1) {
-		d.swap(match[0], s.ordinal(lower[match[0]:match[1]])+"-0000-4000-8000-000000000000")
+		d.swap(match[0], s.ordinal(lower[match[0]:match[1]])+marker.ScrubbedUUIDEnd)
 	}
 	if lower == text {
 		return s.filler.distinct(d)

@@ -6,14 +6,10 @@ import (
 	"strings"
 )
 
-// number returns filler for a number that JavaScript prints as printed. It prints as long, is equal for equal
-// numbers if it is to be distinct, and takes no more than the stored bytes where it can.
-func (f *filler) number(printed string, storedBytes int, isDistinct bool) string {
+// fillerNumber returns a number that JavaScript prints in so many characters, and that carries a serial number.
+// It takes no more than the stored bytes where it can.
+func fillerNumber(length, storedBytes, serial int) string {
 	const longestWhole = 21
-	length, serial := len(printed), 0
-	if isDistinct {
-		serial = f.serial(uint64(length), printed)
-	}
 	switch {
 	case length == 1:
 		return strconv.Itoa(serial % 10)

@@ -30,7 +30,9 @@ type Scrubber struct {
 	// memory is that of the session in hand, or nil if it has no record of results.
 	memory  *memory
 	content content
-	out     []byte
+	// wholeSerial is that of the arguments in hand if they are numbered as a whole, and else 0.
+	wholeSerial int
+	out         []byte
 }
 
 // New returns a scrubber that has seen nothing yet.

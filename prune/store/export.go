@@ -12,13 +12,15 @@ import (
 
 // This file writes the records of sessions that were copied to plain files, and reads back the one field that it adds.
 
-// copiedKey is that field. It holds what a database knew of a session, for which OpenClaw's index has no place.
+// copiedKey is that field. It holds what was known of the original, for which OpenClaw's index has no place.
 const copiedKey = "prunectlCopy"
 
 type copyFacts struct {
 	// Release is the one that wrote the database.
 	Release    string `json:"release,omitempty"`
 	HasReplied bool   `json:"hasReplied,omitempty"`
+	// IsDamaged: the original could not be read whole.
+	IsDamaged bool `json:"isDamaged,omitempty"`
 	// IsFormer: no key stands for the session, so the record is under one that was made up. FormerKey is its own.
 	IsFormer  bool   `json:"isFormer,omitempty"`
 	FormerKey string `json:"formerKey,omitempty"`
@@ -36,7 +38,6 @@ func (c copyFacts) describe(s *Session) {
 	if version, ok := prune.ParseVersion(c.Release); ok {
 		s.Written = version
 	}
-	s.HasReplied = s.HasReplied || c.HasReplied
 	if c.IsFormer {
 		s.Key = c.FormerKey
 		s.Current = false
@@ -101,21 +102,21 @@ func (r *SystemPromptReport) exported() *exportedReport {
 }
 
 // WriteIndex writes the sessions.json of a folder, so that a scan describes its files, each named ID.jsonl, as these
-// sessions are described. It writes none if there is nothing to say.
+// sessions are described, and misses the file of one that is lost. It writes none if there is nothing to say.
 func WriteIndex(folder string, sessions []*Session) error {
 	index := map[string]exportedRecord{}
 	for i, s := range sessions {
 		r := exportedRecord{
 			ID: s.ID, Updated: s.Updated, Provider: s.Provider, Model: s.Model, ContextTokens: s.ContextTokens,
 			Harness: s.Harness, Label: s.Label, Channel: s.Channel, SpawnedBy: s.SpawnedBy,
-			SystemPrompt: s.SystemPrompt.exported(), Copied: copyFacts{HasReplied: s.HasReplied},
+			SystemPrompt: s.SystemPrompt.exported(), Copied: copyFacts{HasReplied: s.HasReplied, IsDamaged: s.Flaws != nil},
 		}
 		if s.Written != (prune.Version{}) {
 			r.Copied.Release = s.Written.String()
 		}
 		key := s.Key
 		if _, isTaken := index[key]; isTaken || !s.Current {
-			if s.Key == "" && r.Copied.Release == "" {
+			if s.Key == "" && r.Copied == (copyFacts{}) {
 				continue
 			}
 			r.Copied.IsFormer = true
@@ -137,3 +138,18 @@ func WriteIndex(folder string, sessions []*Session) error {
 
 // IsFromDatabase reports whether the session is in a database, or is a copy of one that was.
 func (s *Session) IsFromDatabase() bool { return s.Place == InDatabase || s.Written != prune.Version{} }
+
+// Agent returns the one that a skipped path belongs to, or "" if that is not known.
+func (skip Skip) Agent() string { return skip.agent }
+
+// LostSession returns what to put on record so that a copy shows this loss too. It has no transcript.
+func (skip Skip) LostSession() *Session {
+	s := &Session{}
+	if skip.lost != nil {
+		skip.lost.describe(s)
+	}
+	if skip.lost == nil || skip.lost.damaged {
+		s.Flaws = []string{skip.Reason}
+	}
+	return s
+}

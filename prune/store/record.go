@@ -86,7 +86,8 @@ func parseRecord(key string, text []byte) record {
 			p.Skip()
 		}
 	}
-	r.damaged = p.IsMisshapen || !p.Ended()
+	r.wasBilled = r.wasBilled || r.copied.HasReplied
+	r.damaged = p.IsMisshapen || !p.Ended() || r.copied.IsDamaged
 	return r
 }
 

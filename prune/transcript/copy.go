@@ -69,3 +69,10 @@ func IsTime(value []byte) bool {
 
 // JavaScriptNumber rewrites a number as JavaScript prints it.
 func JavaScriptNumber(written []byte) []byte { return javaScriptNumber(written) }
+
+// HashOf is equal for two valid JSON values if the rules take them as equal, within one process.
+func HashOf(value []byte) uint64 {
+	var p parser
+	p.Reset(value)
+	return p.stringify().hash
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"prunectl/prune/marker"
 	"prunectl/prune/store"
 )
 
@@ -31,7 +32,22 @@ func lastingName(s identity) name {
 	if s.key != "" {
 		return name{s.keyPattern, "key"}
 	}
-	return name{archiveTime().ReplaceAllString(uuid().ReplaceAllString(s.relativePath, "*"), "$1*"), "path"}
+	return name{pathPattern(s.relativePath), "path"}
+}
+
+func pathPattern(relativePath string) string {
+	return archiveTime().ReplaceAllString(uuid().ReplaceAllString(relativePath, "*"), "$1*")
+}
+
+// withoutScrubbedIDs forgets the UUIDs that scrub made up. Another run's copy has the same, on other sessions.
+func (s identity) withoutScrubbedIDs() identity {
+	switch {
+	case !strings.Contains(s.id, marker.ScrubbedUUIDEnd):
+		return s
+	case s.key != "":
+		return identity{key: s.keyPattern, keyPattern: s.keyPattern}
+	}
+	return identity{relativePath: pathPattern(s.relativePath)}
 }
 
 var (
@@ -52,11 +68,12 @@ func keyPattern(key string) string {
 }
 
 func (s *Session) identity() identity {
-	return identity{s.ID, s.Key, s.KeyPattern, s.Path, s.RelativePath}
+	return identity{s.ID, s.Key, s.KeyPattern, s.Path, s.RelativePath}.withoutScrubbedIDs()
 }
 
 func (s *baselineSession) identity() identity {
-	return identity{s.ID, store.PrivateKey(s.Key), cmp.Or(s.KeyPattern, keyPattern(s.Key)), s.Path, s.RelativePath}
+	pattern := cmp.Or(s.KeyPattern, keyPattern(s.Key))
+	return identity{s.ID, store.PrivateKey(s.Key), pattern, s.Path, s.RelativePath}.withoutScrubbedIDs()
 }
 
 // matchBaseline gives each session what the baseline says of it, and returns the baseline's that this run lacks.

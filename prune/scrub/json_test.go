@@ -1,0 +1,33 @@
+package scrub
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"prunectl/prune/transcript"
+)
+
+func TestArgumentsOfManyPartsAreNumberedAsAWhole(t *testing.T) {
+	s := New()
+	scrubbed := func(format string, last int) uint64 {
+		var rows strings.Builder
+		for i := range 1000 {
+			fmt.Fprintf(&rows, `%d,"row-%d",`, 10_000+i, i)
+		}
+		s.out = nil
+		s.asOneValue(s.argumentsRule())(fmt.Appendf(nil, format, rows.String(), last))
+		return transcript.HashOf(s.out)
+	}
+	first := scrubbed(`{"rows":[%s1],"last":%d}`, 70_000)
+	if first != scrubbed(`{"last": %[2]d, "rows": [%[1]s1]}`, 70_000) {
+		t.Error("equal arguments now differ")
+	}
+	if first == scrubbed(`{"rows":[%s1],"last":%d}`, 70_001) {
+		t.Error("different arguments are now equal")
+	}
+	// Those are two keys, the short number 1, and two wholes.
+	if got := len(s.filler.serials); got != 5 {
+		t.Errorf("%d serial numbers are kept, want 5", got)
+	}
+}
