@@ -19,7 +19,8 @@ func jobsOf(book *billing.Book) (jobs []string) {
 }
 
 func TestEachBillHasTheJobOfItsTurn(t *testing.T) {
-	b := opened().Heartbeat().User("Done").Set("message.provenance", sessiontest.Fields{"sourceTool": "subagent_announce"})
+	b := opened().Heartbeat().User("Done").
+		Set("message.provenance", sessiontest.Fields{"sourceTool": "subagent_announce"})
 	s := fixture.Load(t, b.Say("Yes"))
 	s.Found.Key = "agent:main:telegram:direct:42"
 	check.Same(t, "jobs", jobsOf(s.Book()), []string{"user chat:telegram", "heartbeat heartbeat", "system subagent"})
@@ -57,7 +58,8 @@ func TestWhatACompactionCostIsEstimatedBesideTheTotal(t *testing.T) {
 		"2026.9":                   {4, "", summariser + 500*5 + 21_100*1.25},
 		"with its flush on record": {4, "Pre-compaction memory flush", summariser + 500*5},
 	} {
-		b := fixture.Unlisted(sessiontest.NewOfVersion("s", c.version)).User(c.prompt + sessiontest.Filler(4000-len(c.prompt)))
+		b := fixture.Unlisted(sessiontest.NewOfVersion("s", c.version)).
+			User(c.prompt + sessiontest.Filler(4000-len(c.prompt)))
 		b.Ask("read", "a").Bill(0, 0, 11_000, 0).Result("read", fixture.Tokens(10_000))
 		book := bookOf(t, b.Say("Done").Bill(0, 11_000, 10_000, 100).CompactTo(fixture.Tokens(1000)))
 		check.Near(t, name, book.UnrecordedCost, c.want)
@@ -90,7 +92,8 @@ func TestAnAbandonedReplyWasPaidFor(t *testing.T) {
 }
 
 func TestAnAbandonedReplyHasTheCacheLifeOfItsModel(t *testing.T) {
-	b := fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(0, 0, 1000, 0).Set("message.usage.cacheWrite1h", 1000)
+	b := fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(0, 0, 1000, 0).
+		Set("message.usage.cacheWrite1h", 1000)
 	b.User("One").Say("Lost").Bill(0, 0, 5000, 0).User("Two").From(3).Say("Kept").Bill(0, 1000, 1, 0)
 	check.Near(t, "written for an hour", accountOf(t, b).AbandonedBills[0].Cost(), 5000*2)
 }

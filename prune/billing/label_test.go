@@ -10,8 +10,12 @@ import (
 	"prunectl/prune/sessiontest/fixture"
 )
 
-// lastLabel labels a session's requests, and returns the last one's state and what it lost. amend may change what is seen of each.
-func lastLabel(t *testing.T, b *sessiontest.Builder, watch billing.Labeller, amend func(fromEnd int, seen *billing.CacheObservation)) (billing.CacheState, float64) {
+// lastLabel labels a session's requests, and returns the last one's state and what it lost. amend may change what is
+// seen of each.
+func lastLabel(
+	t *testing.T, b *sessiontest.Builder, watch billing.Labeller,
+	amend func(fromEnd int, seen *billing.CacheObservation),
+) (billing.CacheState, float64) {
 	t.Helper()
 	var state billing.CacheState
 	var missed float64
@@ -41,7 +45,8 @@ func thinking(b *sessiontest.Builder, level string) *sessiontest.Builder {
 }
 
 func editing(tool, path string) *sessiontest.Builder {
-	return fixture.Unlisted(sessiontest.New("s")).User("Hello").Ask(tool, path).Bill(0, 0, 10_000, 0).Result(tool, "Done")
+	return fixture.Unlisted(sessiontest.New("s")).User("Hello").Ask(tool, path).Bill(0, 0, 10_000, 0).
+		Result(tool, "Done")
 }
 
 func TestCacheStates(t *testing.T) {
@@ -58,30 +63,55 @@ func TestCacheStates(t *testing.T) {
 		state  billing.CacheState
 		missed float64
 	}{
-		"no caching":               {fixture.Chat(opened().Bill(10_000, 0, 0, 0), 1, 0).Bill(11_000, 0, 0, 0), billing.NoCaching, 0},
+		"no caching": {
+			fixture.Chat(opened().Bill(10_000, 0, 0, 0), 1, 0).Bill(11_000, 0, 0, 0), billing.NoCaching, 0,
+		},
 		"the first":                {opened(), billing.First, 0},
 		"90% read":                 {turn(opened(), 9000), billing.Hit, 0},
 		"just under":               {turn(opened(), 8999), billing.Unexplained, 1001 * 1.15},
 		"a hit after a long pause": {turn(opened().Wait(2*time.Hour), 10_000), billing.Hit, 0},
-		"another model":            {turn(opened().Wait(2*time.Hour), 0).Set("message.model", "claude-other"), billing.ModelSwitch, whole},
-		"a compaction":             {turn(opened().Compact().Wait(2*time.Hour), 0), billing.Compacted, whole},
+		"another model": {
+			turn(opened().Wait(2*time.Hour), 0).Set("message.model", "claude-other"), billing.ModelSwitch, whole,
+		},
+		"a compaction": {turn(opened().Compact().Wait(2*time.Hour), 0), billing.Compacted, whole},
 		// The entry's life counts from the start of its request, which takes two seconds, as the user's message does.
-		"idle for five minutes":                  {turn(opened().Wait(5*time.Minute-4*time.Second), 0), billing.Unexplained, whole},
-		"and a second":                           {turn(opened().Wait(5*time.Minute-3*time.Second), 0), billing.Expired, whole},
-		"a heartbeat":                            {opened().Heartbeat().Bill(0, 0, 11_000, 0), billing.TriggerChange, whole},
-		"an edited workspace file":               {turn(edited("edit", "/w/SOUL.md"), 0), billing.WorkspaceEdit, whole},
-		"a written one":                          {turn(edited("write", `C:\w\MEMORY.md`), 0), billing.WorkspaceEdit, whole},
-		"one that was only read":                 {turn(edited("read", "SOUL.md"), 0), billing.Unexplained, whole},
-		"another file":                           {turn(edited("edit", "MY-SOUL.md"), 0), billing.Unexplained, whole},
-		"an edit in the same turn":               {editing("edit", "SOUL.md").Say("Done").Bill(0, 0, 11_000, 0), billing.Unexplained, whole},
-		"an edit two turns ago":                  {turn(turn(edited("edit", "SOUL.md"), 10_000), 0), billing.Unexplained, 11_000 * 1.15},
-		"the last on the user's side is too old": {turn(opened().Wait(4*time.Minute).Heartbeat().Bill(0, 0, 10_000, 0).Wait(2*time.Minute), 0), billing.Expired, whole},
-		"another level of thinking":              {turn(thinking(opened(), "high"), 0), billing.ThinkingChange, whole},
-		"the same level again":                   {turn(thinking(opened(), "off"), 0), billing.Unexplained, whole},
-		"a smaller prompt":                       {turn(opened(), 0).Bill(0, 0, 8000, 0), billing.HistoryShrank, 8000 * 1.15},
-		"the same read in a turn":                {looping().Say("Done").Bill(0, 2000, 9000, 0), billing.PrefixOnly, 8000 * 1.15},
-		"the same in another turn":               {turn(looping(), 2000), billing.Unexplained, 8000 * 1.15},
-		"plain input loses less":                 {turn(opened(), 0).Bill(11_000, 0, 0, 0), billing.Unexplained, 10_000 * 0.9},
+		"idle for five minutes": {
+			turn(opened().Wait(5*time.Minute-4*time.Second), 0), billing.Unexplained, whole,
+		},
+		"and a second": {
+			turn(opened().Wait(5*time.Minute-3*time.Second), 0), billing.Expired, whole,
+		},
+		"a heartbeat": {
+			opened().Heartbeat().Bill(0, 0, 11_000, 0), billing.TriggerChange, whole,
+		},
+		"an edited workspace file": {turn(edited("edit", "/w/SOUL.md"), 0), billing.WorkspaceEdit, whole},
+		"a written one": {
+			turn(edited("write", `C:\w\MEMORY.md`), 0), billing.WorkspaceEdit, whole,
+		},
+		"one that was only read": {turn(edited("read", "SOUL.md"), 0), billing.Unexplained, whole},
+		"another file":           {turn(edited("edit", "MY-SOUL.md"), 0), billing.Unexplained, whole},
+		"an edit in the same turn": {
+			editing("edit", "SOUL.md").Say("Done").Bill(0, 0, 11_000, 0), billing.Unexplained, whole,
+		},
+		"an edit two turns ago": {
+			turn(turn(edited("edit", "SOUL.md"), 10_000), 0), billing.Unexplained, 11_000 * 1.15,
+		},
+		"the last on the user's side is too old": {
+			turn(opened().Wait(4*time.Minute).Heartbeat().Bill(0, 0, 10_000, 0).Wait(2*time.Minute), 0),
+			billing.Expired, whole,
+		},
+		"another level of thinking": {turn(thinking(opened(), "high"), 0), billing.ThinkingChange, whole},
+		"the same level again":      {turn(thinking(opened(), "off"), 0), billing.Unexplained, whole},
+		"a smaller prompt": {
+			turn(opened(), 0).Bill(0, 0, 8000, 0), billing.HistoryShrank, 8000 * 1.15,
+		},
+		"the same read in a turn": {
+			looping().Say("Done").Bill(0, 2000, 9000, 0), billing.PrefixOnly, 8000 * 1.15,
+		},
+		"the same in another turn": {turn(looping(), 2000), billing.Unexplained, 8000 * 1.15},
+		"plain input loses less": {
+			turn(opened(), 0).Bill(11_000, 0, 0, 0), billing.Unexplained, 10_000 * 0.9,
+		},
 	} {
 		state, missed := lastLabel(t, c.b, billing.Labeller{}, nil)
 		check.Same(t, name, state, c.state)

@@ -36,7 +36,9 @@ func TestWhichFallIsAPrune(t *testing.T) {
 		"after a short pause":           {fixture.Falling(true, 4*time.Minute, 20_000), false},
 		"by all that the results hold":  {fixture.Falling(true, pause, 10_000), true},
 		"by more than the results hold": {fixture.Falling(true, pause, 9999), false},
-		"on a switch to another model":  {fixture.Falling(true, pause, 20_000).Set("message.model", "claude-haiku-4-5"), false},
+		"on a switch to another model": {
+			fixture.Falling(true, pause, 20_000).Set("message.model", "claude-haiku-4-5"), false,
+		},
 	} {
 		check.Same(t, name, fixture.Load(t, c.b).Ledger.WasPruned(2), c.want)
 	}

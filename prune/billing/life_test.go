@@ -41,7 +41,8 @@ func probed(model string, wait, gap time.Duration, shares ...float64) *sessionte
 	b.User(fixture.Tokens(5000))
 	for i, share := range append([]float64{0}, shares...) {
 		read, written := 10_000*share, 10_000*(1-share)
-		fixture.Chat(b, 1, gap*time.Duration(min(i, 1))).Bill(0, read, written, 0).Price(0, read*1e-7, written*1.25e-6, 0)
+		fixture.Chat(b, 1, gap*time.Duration(min(i, 1))).Bill(0, read, written, 0).
+			Price(0, read*1e-7, written*1.25e-6, 0)
 	}
 	return b
 }
@@ -59,20 +60,32 @@ func TestCacheLife(t *testing.T) {
 		life   time.Duration
 		source billing.LifeSource
 	}{
-		"three hits after a gap":      {b: onClaude(gap, 0.9, 1, 1), life: long, source: billing.LifeFromBills},
-		"two are too few":             {b: onClaude(gap, 1, 1), life: short},
-		"as many misses":              {b: onClaude(gap, 1, 1, 1, 0, 0, 0), life: short},
-		"under 90% is no hit":         {b: onClaude(gap, 0.89, 0.89, 0.89), life: short, source: billing.LifeFromBills},
-		"gaps near five minutes":      {b: onClaude(5*time.Minute+20*time.Second, 1, 1, 1), life: short},
-		"gaps over an hour":           {b: onClaude(61*time.Minute, 0), config: longRetention, life: long, source: billing.LifeFromConfig},
-		"gaps outrank the config":     {b: onClaude(gap, 0), config: longRetention, life: short, source: billing.LifeFromBills},
-		"the usage outranks the gaps": {b: stated(onClaude(gap, 1, 1, 1, 0.9)), life: short, source: billing.LifeFromBills},
-		"the flag outranks all":       {b: stated(onClaude(gap, 0)), flags: []string{"cache-life=1h"}, life: long, source: billing.LifeFromFlag},
+		"three hits after a gap": {b: onClaude(gap, 0.9, 1, 1), life: long, source: billing.LifeFromBills},
+		"two are too few":        {b: onClaude(gap, 1, 1), life: short},
+		"as many misses":         {b: onClaude(gap, 1, 1, 1, 0, 0, 0), life: short},
+		"under 90% is no hit":    {b: onClaude(gap, 0.89, 0.89, 0.89), life: short, source: billing.LifeFromBills},
+		"gaps near five minutes": {b: onClaude(5*time.Minute+20*time.Second, 1, 1, 1), life: short},
+		"gaps over an hour": {
+			b: onClaude(61*time.Minute, 0), config: longRetention, life: long, source: billing.LifeFromConfig,
+		},
+		"gaps outrank the config": {
+			b: onClaude(gap, 0), config: longRetention, life: short, source: billing.LifeFromBills,
+		},
+		"the usage outranks the gaps": {
+			b: stated(onClaude(gap, 1, 1, 1, 0.9)), life: short, source: billing.LifeFromBills,
+		},
+		"the flag outranks all": {
+			b: stated(onClaude(gap, 0)), flags: []string{"cache-life=1h"}, life: long, source: billing.LifeFromFlag,
+		},
 
 		"misses never shorten another cache": {b: probed("deepseek", 0, gap, 1, 0, 0, 0, 0), life: 6 * time.Hour},
-		"hits lengthen it":                   {b: probed("glm", 0, 2*time.Hour, 1, 1, 1), life: 6 * time.Hour, source: billing.LifeFromBills},
-		"but not to beyond their gaps":       {b: probed("glm", 0, 20*time.Minute, 1, 1, 1), life: 30 * time.Minute, source: billing.LifeFromBills},
-		"and the config does not":            {b: probed("glm", 0, gap), config: longRetention, life: 10 * time.Minute},
+		"hits lengthen it": {
+			b: probed("glm", 0, 2*time.Hour, 1, 1, 1), life: 6 * time.Hour, source: billing.LifeFromBills,
+		},
+		"but not to beyond their gaps": {
+			b: probed("glm", 0, 20*time.Minute, 1, 1, 1), life: 30 * time.Minute, source: billing.LifeFromBills,
+		},
+		"and the config does not": {b: probed("glm", 0, gap), config: longRetention, life: 10 * time.Minute},
 	} {
 		account := fixture.Installed(c.config, c.b).Load(t, c.flags...).Book().Accounts[0]
 		life, source := account.LatestLife(&account.Models[0])
@@ -91,7 +104,8 @@ func TestOnlyTheDaysOnTheOneHourCacheAreCorrected(t *testing.T) {
 	const gap = 20 * time.Minute
 	book := bookOf(t,
 		probed(claude, 0, gap), probed(claude, day, gap, 0, 0),
-		probed(claude, 2*day, gap, 1, 1), probed(claude, 3*day, gap), probed(claude, 4*day, gap, 0), probed(claude, 5*day, gap, 1),
+		probed(claude, 2*day, gap, 1, 1), probed(claude, 3*day, gap), probed(claude, 4*day, gap, 0),
+		probed(claude, 5*day, gap, 1),
 		probed(claude, 6*day, gap, 0, 0, 0), probed(claude, 7*day, gap, 1),
 	)
 	var isLong []bool

@@ -49,20 +49,31 @@ func TestOneBill(t *testing.T) {
 		"only the config says it is long": {b: priced(oneBill(claude)), config: longRetention, dollars: 0.015},
 		"from the catalogue":              {b: oneBill(listed), dollars: 0.015, list: 0.015},
 		// Half of the write costs $6 a million for $3.75: 1,000 × 2.25 more.
-		"with half of it for an hour":      {b: long(oneBill(listed), 1000), dollars: 0.01725, list: 0.01725},
-		"the record outranks it":           {b: oneBill(listed).Price(0.006, 0.006, 0.015, 0.003), dollars: 0.03},
-		"unless it is far too small":       {b: oneBill(listed).Price(3e-9, 3e-9, 7.5e-9, 1.5e-9), dollars: 0.015, list: 0.015},
-		"the config outranks it too":       {b: oneBill(listed), config: pricedAt(listed, "input: 6, output: 30, cacheRead: 0.6, cacheWrite: 7.5"), dollars: 0.03, list: 0.03},
-		"a read with no price is input":    {b: oneBill(claude), config: pricedAt(claude, "input: 1, output: 10"), dollars: 0.014, list: 0.014},
+		"with half of it for an hour": {b: long(oneBill(listed), 1000), dollars: 0.01725, list: 0.01725},
+		"the record outranks it":      {b: oneBill(listed).Price(0.006, 0.006, 0.015, 0.003), dollars: 0.03},
+		"unless it is far too small": {
+			b: oneBill(listed).Price(3e-9, 3e-9, 7.5e-9, 1.5e-9), dollars: 0.015, list: 0.015,
+		},
+		"the config outranks it too": {
+			b: oneBill(listed), config: pricedAt(listed, "input: 6, output: 30, cacheRead: 0.6, cacheWrite: 7.5"),
+			dollars: 0.03, list: 0.03,
+		},
+		"a read with no price is input": {
+			b: oneBill(claude), config: pricedAt(claude, "input: 1, output: 10"), dollars: 0.014, list: 0.014,
+		},
 		"only a total":                     {b: total(oneBill(claude), 0.075), dollars: 0.075},
 		"a total beside the parts":         {b: total(priced(oneBill(claude)), 0.075), dollars: 0.015},
 		"the provider's own charge counts": {b: charged(priced(oneBill(claude)), 0.075), dollars: 0.075, charged: 0.06},
 		"even without parts":               {b: charged(oneBill(claude), 0.075), dollars: 0.075, charged: 0.075},
-		"or with parts next to nothing":    {b: charged(oneBill(claude).Price(1e-320, 0, 0, 0), 0.075), dollars: 0.075, charged: 0.075},
-		"or of nothing":                    {b: charged(priced(oneBill(listed)), 0), charged: -0.015},
+		"or with parts next to nothing": {
+			b: charged(oneBill(claude).Price(1e-320, 0, 0, 0), 0.075), dollars: 0.075, charged: 0.075,
+		},
+		"or of nothing": {b: charged(priced(oneBill(listed)), 0), charged: -0.015},
 		// 5% of the parts is 0.00075.
-		"a fee comes on top":  {b: charged(priced(oneBill(claude)), 0.00082), dollars: 0.01582, charged: 0.00082},
-		"a larger one is all": {b: charged(priced(oneBill(claude)), 0.00083), dollars: 0.00083, charged: 0.00083 - 0.015},
+		"a fee comes on top": {b: charged(priced(oneBill(claude)), 0.00082), dollars: 0.01582, charged: 0.00082},
+		"a larger one is all": {
+			b: charged(priced(oneBill(claude)), 0.00083), dollars: 0.00083, charged: 0.00083 - 0.015,
+		},
 	} {
 		book := fixture.Installed(c.config, c.b).Load(t).Book()
 		check.Same(t, name+", in units", book.Unit == billing.InputTokens, c.units > 0)
@@ -105,7 +116,8 @@ func TestTiers(t *testing.T) {
 		}
 		return b
 	}
-	tiered := pricedAt(claude, `input: 1, output: 5, tieredPricing: [{range: [0, 150000], input: 1, output: 5}, {range: [150000], input: 2, output: 5}]`)
+	tiered := pricedAt(claude, `input: 1, output: 5, tieredPricing: [
+		{range: [0, 150000], input: 1, output: 5}, {range: [150000], input: 2, output: 5}]`)
 	for name, c := range map[string]struct {
 		b            *sessiontest.Builder
 		config       string
@@ -126,7 +138,8 @@ const longRetention = `agents: {defaults: {params: {cacheRetention: "long"}}},`
 
 func TestDollarsThatAreTooSmallAreNoPrices(t *testing.T) {
 	for perMillion, want := range map[float64]billing.Unit{0.0011: billing.Dollars, 0.0009: billing.InputTokens} {
-		b := fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(100_000, 0, 0, 0).Price(perMillion/10, 0, 0, 0)
+		b := fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(100_000, 0, 0, 0).
+			Price(perMillion/10, 0, 0, 0)
 		check.Same(t, fmt.Sprint(perMillion), fixture.Load(t, b).Book().Unit, want)
 	}
 }
@@ -161,7 +174,8 @@ func TestTheServerSaysHowLargeItsPromptWas(t *testing.T) {
 func TestSummedUsageShrinksThePromptButNotTheCost(t *testing.T) {
 	// The sum is 100,000, and totalTokens less output must be under half of it.
 	for total, prompt := range map[int]int{20_500: 20_000, 50_499: 49_999, 50_500: 100_000} {
-		b := fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(0, 90_000, 10_000, 500).Set("message.usage.totalTokens", total)
+		b := fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(0, 90_000, 10_000, 500).
+			Set("message.usage.totalTokens", total)
 		s := fixture.Load(t, b)
 		check.Same(t, "prompt", s.Ledger.RecordOf(0).PromptTokens, prompt)
 		check.Near(t, "cost", s.Book().Cost, 90_000*0.1+10_000*1.25+500*5)

@@ -14,10 +14,13 @@ type anchor struct {
 	// withheldTokens is what the prunes on record had taken from it.
 	withheldTokens float64
 	// expected is what the model of the cache says that it read.
-	expected      read
+	expected read
+	// historyTokens is the size by which a compaction on record is judged.
 	historyTokens float32
-	// hadExpired: today's ttl had run out. wasFull: by the rule OpenClaw should have compacted, and it did not.
-	hadExpired, wasFull bool
+	// hadExpired says that today's ttl had run out.
+	hadExpired bool
+	// wasFull says that by the rule OpenClaw should have compacted, and it did not.
+	wasFull bool
 }
 
 // tie splits a billed prompt into the system prompt and the context. What the context leaves over is taken for the

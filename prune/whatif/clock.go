@@ -13,7 +13,7 @@ import (
 type clock struct {
 	ttl   time.Duration
 	timer request.Timer
-	// lastUse has the end of the latest request to each model, and last that of a heartbeats' own model.
+	// lastUse has the end of the latest request to each model. Its last place is for the heartbeats' own model.
 	lastUse   []int64
 	lastModel int
 	// asked is the request in hand, as far as the timer looks at it.

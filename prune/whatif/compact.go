@@ -118,7 +118,8 @@ func (r *replay) compact(i int) bool {
 	if freed <= 2*r.run.summaryTokens {
 		return false
 	}
-	made := billing.NewCompaction(r.release, r.anchors[i].promptOf(&r.course.shapes[i]), summarised, r.run.summaryTokens)
+	prompt := r.anchors[i].promptOf(&r.course.shapes[i])
+	made := billing.NewCompaction(r.release, prompt, summarised, r.run.summaryTokens)
 	made.After = i
 	r.addCompaction(made)
 	r.context.cut(pieces[first].Line, r.run.summaryTokens)

@@ -39,7 +39,8 @@ func TestASmallerWindowCompacts(t *testing.T) {
 
 func TestWithinATurnOnlyAFullWindowCompacts(t *testing.T) {
 	for window, want := range map[int]int{85_000: 1, 85_010: 0} {
-		b := fixture.Unlisted(sessiontest.NewOfVersion("s", 4)).User(fixture.Tokens(50_000)).Say(".").Bill(0, 0, 60_000, 0)
+		b := fixture.Unlisted(sessiontest.NewOfVersion("s", 4)).User(fixture.Tokens(50_000)).Say(".").
+			Bill(0, 0, 60_000, 0)
 		b.User(".").Say(fixture.Tokens(25_000)).Bill(0, 60_000, 0, 25_000).Set("message.stopReason", "toolUse")
 		b.Say(".").Bill(0, 60_000, 25_000, 0)
 		check.Same(t, fmt.Sprint(window), try(t, Changes{WindowTokens: window}, b).Compactions, want)

@@ -154,8 +154,8 @@ func (c *context) cut(line int32, summaryTokens float64) {
 	c.firstLine, c.hidesSummary = line, true
 	var extra []billing.Piece
 	if summaryTokens > 0 {
-		summary := billing.Piece{Line: int32(len(c.rates) - 1), Part: billing.SummaryPart, Tokens: float32(summaryTokens)}
-		extra = append(extra, summary)
+		ownLine := int32(len(c.rates) - 1)
+		extra = []billing.Piece{{Line: ownLine, Part: billing.SummaryPart, Tokens: float32(summaryTokens)}}
 	}
 	c.rebuild(append(extra, c.shown(c.pieces[:c.extra])...))
 }

@@ -105,7 +105,8 @@ type replay struct {
 }
 
 func (s *subject) newReplay(key courseKey, fates []fate) *replay {
-	r := &replay{subject: s, key: key, course: &course{shapes: make([]shape, len(s.Bills))}, context: s.newContext(fates), last: -1}
+	r := &replay{subject: s, key: key, context: s.newContext(fates), last: -1}
+	r.course = &course{shapes: make([]shape, len(s.Bills))}
 	r.routes = slices.Clone(s.Routes)
 	for i := range r.routes {
 		r.routes[i].WindowTokens = s.recordedWindow(i)

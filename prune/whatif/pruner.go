@@ -123,7 +123,10 @@ func (p *Pruner) bill(i int, step *session.Step, changed *billing.Bill) *billing
 	prompt := off.Usage.Prompt()
 	p.gauge.Add(step.Index, step.Results.Tokens)
 	scale := billing.ShareThatFits(step.Results.Tokens, prompt, p.account.SystemTokens)
-	entry := cacheEntry{p.latest[off.TermsIndex], step.Withheld.Chars, step.Withheld.Tokens * scale, step.Verdict.Pruned()}
+	entry := cacheEntry{
+		earlier: p.latest[off.TermsIndex], hadRound: step.Verdict.Pruned(),
+		withheldChars: step.Withheld.Chars, withheldTokens: step.Withheld.Tokens * scale,
+	}
 	p.sent = append(p.sent, entry)
 	p.latest[off.TermsIndex] = i
 	if entry.withheldChars == 0 && (entry.earlier < 0 || p.sent[entry.earlier].withheldChars == 0) {

@@ -52,14 +52,16 @@ func TestAReplayedRoundShrinksThePromptAndKeepsOnlyTheSystemPrompt(t *testing.T)
 }
 
 func TestAReplayNeverReadsMoreThanTheRecord(t *testing.T) {
-	_, bills := replayed(t, fixture.Chat(fixture.Prunable(sessiontest.New("s")), 1, 2*time.Minute).Bill(0, 500, 17_500, 0))
+	_, bills := replayed(t, fixture.Chat(fixture.Prunable(sessiontest.New("s")), 1, 2*time.Minute).
+		Bill(0, 500, 17_500, 0))
 	check.Near(t, "read", bills[len(bills)-1].Usage.CacheRead, 500)
 }
 
 func TestABreakpointLooksBackTwentyPositions(t *testing.T) {
 	// Between the newest user message and the one that ends the old entry lie the blocks of one reply.
 	for blocks, isFound := range map[int]bool{18: true, 19: false} {
-		b := fixture.Prunable(sessiontest.New("s")).Set("message.content", slices.Repeat([]sessiontest.Block{sessiontest.Text("a")}, blocks))
+		b := fixture.Prunable(sessiontest.New("s")).
+			Set("message.content", slices.Repeat([]sessiontest.Block{sessiontest.Text("a")}, blocks))
 		_, bills := replayed(t, b.Wait(2*time.Minute).User("More").Read("a", "b").Say("Done"))
 		whole, restored, want := bills[len(bills)-3].Usage, bills[len(bills)-1].Usage, float64(sessiontest.SystemTokens)
 		if isFound {

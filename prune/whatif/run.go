@@ -37,7 +37,7 @@ type subject struct {
 	release *prune.Release
 	// turnAt has the turn of each line.
 	turnAt []int32
-	limits
+	extremes
 
 	// recorded is the replay with no change, and anchors tie each of its requests to its bill.
 	recorded *course
@@ -47,8 +47,8 @@ type subject struct {
 	trial trial
 }
 
-// limits say which changes can make any difference to a session's contexts.
-type limits struct {
+// extremes say which changes can make any difference to a session's contexts.
+type extremes struct {
 	heartbeats int
 	// longestAbsence is the longest time from one message of the owner to the next, in milliseconds.
 	longestAbsence int64
@@ -94,7 +94,8 @@ func NewRun(book *billing.Book, setups []Setup) *Run {
 
 func (r *Run) newSubject(account *billing.Account, setup Setup) *subject {
 	s := &subject{
-		Account: account, Setup: setup, run: r, release: prune.ReleaseOf(setup.Version), courses: map[courseKey]*course{},
+		Account: account, Setup: setup, run: r, release: prune.ReleaseOf(setup.Version),
+		courses: map[courseKey]*course{},
 	}
 	lastLine := 0
 	for _, p := range s.Outline.Pieces {

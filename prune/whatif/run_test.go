@@ -141,9 +141,12 @@ func TestACheaperModelTakesOnlyItsJobs(t *testing.T) {
 		return sessiontest.New(fmt.Sprint(hours)).Wait(hours*time.Hour).User(prompt).Read("a", "b").Say("Done")
 	}
 	run := runOf(t, fixture.Installed("",
-		job(0, "Hello"), job(1, sessiontest.HeartbeatPoll), job(2, "[cron:1 mail] Go"), job(3, "[Subagent Context] Go")))
+		job(0, "Hello"), job(1, sessiontest.HeartbeatPoll), job(2, "[cron:1 mail] Go"),
+		job(3, "[Subagent Context] Go")))
 	cheap := haiku(t, run)
-	for i, changes := range []Changes{{MainModel: cheap}, {HeartbeatModel: cheap}, {CronModel: cheap}, {SubagentModel: cheap}} {
+	for i, changes := range []Changes{
+		{MainModel: cheap}, {HeartbeatModel: cheap}, {CronModel: cheap}, {SubagentModel: cheap},
+	} {
 		got := run.Try(changes)
 		for j, account := range run.book.Accounts {
 			want := 0.0

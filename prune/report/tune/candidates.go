@@ -87,7 +87,8 @@ func withClearingOf(other, p settings.Pruning) settings.Pruning {
 	return p
 }
 
-// candidatesFor returns every combination of the values worth trying. A setting that a flag or the release fixes stays as it is.
+// candidatesFor returns every combination of the values worth trying. A setting that a flag or the release fixes stays
+// as it is.
 func candidatesFor(s *Study) *candidates {
 	resolved := s.settings
 	cs, base := newCandidates(resolved.Settings), resolved.Settings
@@ -123,7 +124,8 @@ func vary(grid []settings.Pruning, leader settings.Setting, resolved *config.Res
 		return grid
 	}
 	moving := slices.DeleteFunc(slices.Clone(settings.All), func(setting settings.Setting) bool {
-		return setting.Key != leader.Key && setting.MovesWith != leader.Key || resolved.IsFlag(setting.Key) || !setting.IsIn(resolved.Release.Value)
+		movesWithLeader := setting.Key == leader.Key || setting.MovesWith == leader.Key
+		return !movesWithLeader || resolved.IsFlag(setting.Key) || !setting.IsIn(resolved.Release.Value)
 	})
 	varied := grid
 	for try := range leader.Tries {

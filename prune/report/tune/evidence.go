@@ -101,7 +101,8 @@ func (s *Study) findProviders(byStanding []*surveyed) {
 }
 
 func (s *Study) hasTunedModel(one *surveyed) bool {
-	return slices.ContainsFunc(s.tunedRoutes(one.Setup.Routes, one.Models), func(route prune.Route) bool { return route.Eligible })
+	routes := s.tunedRoutes(one.Setup.Routes, one.Models)
+	return slices.ContainsFunc(routes, func(route prune.Route) bool { return route.Eligible })
 }
 
 func (s *Study) flawOf(one *surveyed) Flaw {

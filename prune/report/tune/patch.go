@@ -22,7 +22,9 @@ func (s *Study) wholePatch(choices []Choice) config.Patch {
 }
 
 func (s *Study) hasPruningFlags() bool {
-	return slices.ContainsFunc(settings.All, func(setting settings.Setting) bool { return s.settings.IsFlag(setting.Key) })
+	return slices.ContainsFunc(settings.All, func(setting settings.Setting) bool {
+		return s.settings.IsFlag(setting.Key)
+	})
 }
 
 func (s *Study) editsFor(choices []Choice) (edits config.Edits) {
@@ -44,7 +46,8 @@ func (s *Study) editsFor(choices []Choice) (edits config.Edits) {
 		if !s.isInUse(u.model.Model) {
 			continue
 		}
-		if 2*u.largestPrompt > float64(edits.WindowTokens) && s.settings.Window(u.model.Model).Value > edits.WindowTokens {
+		mayFill := 2*u.largestPrompt > float64(edits.WindowTokens)
+		if mayFill && s.settings.Window(u.model.Model).Value > edits.WindowTokens {
 			edits.WindowFor = append(edits.WindowFor, u.model.Model)
 		}
 		if u.model.Cache.TakesRetention {

@@ -83,7 +83,8 @@ func TestWhatTheConfigHasAlreadyGivesTheStart(t *testing.T) {
 	check.Same(t, "options", labels(r.Options), []string{"heartbeat-off", "retention=long"})
 	check.Near(t, "what is left to save", r.Options[0].Saving, 89_375-76_250)
 
-	off := reportOf(t, open(t, fixture.Installed(`agents: {defaults: {heartbeat: {every: "0m"}}}`, fixture.OneHeartbeat())))
+	const never = `agents: {defaults: {heartbeat: {every: "0m"}}}`
+	off := reportOf(t, open(t, fixture.Installed(never, fixture.OneHeartbeat())))
 	check.Same(t, "with heartbeats off", labels(off.Options), []string{"retention=long"})
 }
 

@@ -150,7 +150,8 @@ func (s *search) qualify(r *PruningReport, chosen *candidate) {
 	if count := len(s.withRounds(chosen)); count < fewestSessions {
 		r.FewSessions = count
 	}
-	if unbounded := s.choose(math.Inf(1), false); unbounded.Loss() > r.MaxLoss && isCheaper(unbounded.Cost, chosen.Cost) {
+	unbounded := s.choose(math.Inf(1), false)
+	if unbounded.Loss() > r.MaxLoss && isCheaper(unbounded.Cost, chosen.Cost) {
 		r.Forgone, r.ForgoneLoss = chosen.Cost-unbounded.Cost, unbounded.Loss()
 	}
 	r.OffOverflows = s.off.overflows && isCheaper(s.off.Cost, chosen.Cost)
@@ -178,7 +179,8 @@ func (s *Study) settingChanges(to settings.Pruning) (changes []SettingChange) {
 	from, chosen := s.settings.Section(s.settings.Settings).Settings, s.settings.Section(to).Settings
 	for _, setting := range settings.All {
 		if setting.Differs(&from, &chosen) {
-			changes = append(changes, SettingChange{setting.Key, setting.In(&from).String(), setting.In(&chosen).String()})
+			was, is := setting.In(&from).String(), setting.In(&chosen).String()
+			changes = append(changes, SettingChange{setting.Key, was, is})
 		}
 	}
 	return changes

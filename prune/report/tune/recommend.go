@@ -18,7 +18,8 @@ const (
 	nearEqual = 0.005
 )
 
-// choose returns the cheapest candidate that is safe and holds up, or of those nearly as cheap the one that changes least.
+// choose returns the cheapest candidate that is safe and holds up, or of those nearly as cheap the one that changes
+// least.
 func (s *search) choose(maxLoss float64, lossIsGiven bool) *candidate {
 	mustChange := lossIsGiven && s.current.Loss() > maxLoss
 	allowed := slices.DeleteFunc(slices.Clone(s.candidates), func(c *candidate) bool {
@@ -33,7 +34,8 @@ func (s *search) choose(maxLoss float64, lossIsGiven bool) *candidate {
 		return s.off
 	}
 	return slices.MinFunc(near, func(a, b *candidate) int {
-		return cmp.Or(cmp.Compare(s.distance(a), s.distance(b)), cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Loss(), b.Loss()))
+		return cmp.Or(cmp.Compare(s.distance(a), s.distance(b)),
+			cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Loss(), b.Loss()))
 	})
 }
 
@@ -46,7 +48,8 @@ func (s *search) isSafe(c *candidate, maxLoss float64) bool {
 // changesOnlyWhen reports whether a candidate changes nothing but the mode and ttl.
 func (s *search) changesOnlyWhen(c *candidate) bool {
 	return !slices.ContainsFunc(settings.All, func(setting settings.Setting) bool {
-		return setting.Key != settings.KeyMode && setting.Key != settings.KeyTTL && setting.Differs(&c.settings, &s.current.settings)
+		saysWhen := setting.Key == settings.KeyMode || setting.Key == settings.KeyTTL
+		return !saysWhen && setting.Differs(&c.settings, &s.current.settings)
 	})
 }
 
@@ -77,7 +80,8 @@ func (s *search) holdsUp(c *candidate) bool {
 		half.current += t.of(s.current).Cost
 		half.off += t.of(s.off).Cost
 	}
-	return saves(halves[0].cost, halves[0].current, halves[0].off) && saves(halves[1].cost, halves[1].current, halves[1].off)
+	return saves(halves[0].cost, halves[0].current, halves[0].off) &&
+		saves(halves[1].cost, halves[1].current, halves[1].off)
 }
 
 // distance counts the settings that differ from the current ones. Its fraction says by how much.

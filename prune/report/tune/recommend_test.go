@@ -94,14 +94,17 @@ func TestWhatANewSettingMustShow(t *testing.T) {
 		if c.name = "new"; c.change == nil {
 			c.change = trimsMore
 		}
-		check.Same(t, name, contest(t, nil, entrant{costs: each(4, 1000)}, entrant{costs: each(4, 1100)}, c.entrant) == "new", c.isChosen)
+		winner := contest(t, nil, entrant{costs: each(4, 1000)}, entrant{costs: each(4, 1100)}, c.entrant)
+		check.Same(t, name, winner == "new", c.isChosen)
 	}
 }
 
 func TestThePeakLossMayStayAsHighAsItIs(t *testing.T) {
 	current, off := entrant{costs: each(4, 1000), peakLoss: 0.9}, entrant{costs: each(4, 1100)}
-	check.Same(t, "as high", contest(t, nil, current, off, entrant{name: "new", change: trimsMore, costs: each(4, 500), peakLoss: 0.9}), "new")
-	check.Same(t, "higher", contest(t, nil, current, off, entrant{name: "new", change: trimsMore, costs: each(4, 500), peakLoss: 0.91}), "current")
+	check.Same(t, "as high", contest(t, nil, current, off,
+		entrant{name: "new", change: trimsMore, costs: each(4, 500), peakLoss: 0.9}), "new")
+	check.Same(t, "higher", contest(t, nil, current, off,
+		entrant{name: "new", change: trimsMore, costs: each(4, 500), peakLoss: 0.91}), "current")
 }
 
 func TestOffNeedsOnlyToSaveAndOthersMustBeatIt(t *testing.T) {
@@ -109,7 +112,8 @@ func TestOffNeedsOnlyToSaveAndOthersMustBeatIt(t *testing.T) {
 	check.Same(t, "0.1%", contest(t, nil, current, entrant{costs: each(4, 999)}), "off")
 	check.Same(t, "nothing", contest(t, nil, current, entrant{costs: each(4, 1000)}), "current")
 	// 890 is 11% under the current settings, but only 1.1% under off.
-	check.Same(t, "beaten narrowly", contest(t, nil, current, entrant{costs: each(4, 900)}, entrant{name: "new", change: trimsMore, costs: each(4, 890)}), "off")
+	check.Same(t, "beaten narrowly", contest(t, nil, current, entrant{costs: each(4, 900)},
+		entrant{name: "new", change: trimsMore, costs: each(4, 890)}), "off")
 }
 
 func TestWithFewerThanFourSessionsOnlyTheTTLChanges(t *testing.T) {
@@ -125,9 +129,13 @@ func TestWithFewerThanFourSessionsOnlyTheTTLChanges(t *testing.T) {
 
 func TestOfNearlyEqualSettingsTheLeastChangeWins(t *testing.T) {
 	current, off := entrant{costs: each(4, 2000)}, entrant{costs: each(4, 2100)}
-	two := entrant{name: "two changes", change: func(p *settings.Pruning) { p.TTL, p.MaxChars = time.Hour, 2000 }, costs: each(4, 1000)}
+	two := entrant{
+		name: "two changes", change: func(p *settings.Pruning) { p.TTL, p.MaxChars = time.Hour, 2000 },
+		costs: each(4, 1000),
+	}
 	for cost, want := range map[int]string{1004: "one change", 1006: "two changes"} {
-		check.Same(t, fmt.Sprint(cost), contest(t, nil, current, off, two, entrant{name: "one change", change: ttl(time.Hour), costs: each(4, cost)}), want)
+		check.Same(t, fmt.Sprint(cost), contest(t, nil, current, off, two,
+			entrant{name: "one change", change: ttl(time.Hour), costs: each(4, cost)}), want)
 	}
 }
 

@@ -42,7 +42,9 @@ func (s *Study) search(ctx context.Context, cs *candidates) (*search, error) {
 	for _, one := range s.used {
 		many.Listing.Sessions = append(many.Listing.Sessions, one.found)
 	}
-	tried, err := session.Collect(ctx, many, session.Selection{}, func(loaded *session.Session) trial { return s.try(ctx, loaded, cs) })
+	tried, err := session.Collect(ctx, many, session.Selection{}, func(loaded *session.Session) trial {
+		return s.try(ctx, loaded, cs)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +90,8 @@ type bench struct {
 // overflow says in which measures a request is larger than its window.
 type overflow struct{ chars, tokens bool }
 
-// A replay is an outcome, and the highest ratios that its gates saw: the trim gate at any request, the clear gate in any round.
+// A replay is an outcome, and the highest ratios that its gates saw: the trim gate at any request, the clear gate in
+// any round.
 type replay struct {
 	outcome
 	peak, peakInRound float64
@@ -131,7 +134,8 @@ func (b *bench) play(player *whatif.Pruner, pruning settings.Pruning) (r replay)
 }
 
 // try replays a session under every candidate that can make a difference to it. One whose
-// threshold the context never reaches is as good as off, and one that never gets to clear is as good as one that may not.
+// threshold the context never reaches is as good as off, and one that never gets to clear is as good as one that may
+// not.
 func (s *Study) try(ctx context.Context, loaded *session.Session, cs *candidates) trial {
 	b := s.newBench(loaded)
 	player := b.newPlayer()
@@ -149,7 +153,8 @@ func (s *Study) try(ctx context.Context, loaded *session.Session, cs *candidates
 			}
 			replayOf[c.index] = sameAs(c)
 			if replayOf[c.index] == untried {
-				replayOf[c.index], due = int32(len(replays)+len(due)), append(due, c)
+				replayOf[c.index] = int32(len(replays) + len(due))
+				due = append(due, c)
 			}
 		}
 		replays = append(replays, b.playAll(ctx, due)...)
@@ -161,7 +166,8 @@ func (s *Study) try(ctx context.Context, loaded *session.Session, cs *candidates
 		return untried
 	})
 	playAll(func(*candidate) bool { return true }, func(c *candidate) int32 {
-		if unclearing := replayOf[c.withoutClearing.index]; c.settings.HardClearRatio > replays[unclearing].peakInRound {
+		unclearing := replayOf[c.withoutClearing.index]
+		if c.settings.HardClearRatio > replays[unclearing].peakInRound {
 			return unclearing
 		}
 		return untried
@@ -197,7 +203,8 @@ func (s *search) frontier() (frontier []*candidate) {
 		last := len(frontier) - 1
 		if cost := c.Cost; cost < cheapest {
 			frontier, cheapest = append(frontier, c), cost
-		} else if cost == cheapest && c.Loss() == frontier[last].Loss() && frontier[last] != s.off && s.distance(c) < s.distance(frontier[last]) {
+		} else if cost == cheapest && c.Loss() == frontier[last].Loss() &&
+			frontier[last] != s.off && s.distance(c) < s.distance(frontier[last]) {
 			frontier[last] = c
 		}
 	}

@@ -33,7 +33,8 @@ func TestEverySettingTellsCandidatesApart(t *testing.T) {
 func TestSharedReplaysEqualSeparateOnes(t *testing.T) {
 	b := sessiontest.New("s")
 	for _, pause := range []time.Duration{3 * time.Minute, 20 * time.Minute, 3 * time.Hour} {
-		fixture.Chat(fixture.Reads(b, 6, 3500), 1, 0).User("Next").Read(pause.String(), sessiontest.Filler(9000)).Say("Done").Wait(pause)
+		fixture.Chat(fixture.Reads(b, 6, 3500), 1, 0).User("Next").Read(pause.String(), sessiontest.Filler(9000)).
+			Say("Done").Wait(pause)
 	}
 	files := fixture.Installed(fixture.OAuth, fixture.Chat(b, 2, 0))
 	study := open(t, files, "window=50000")
@@ -54,7 +55,8 @@ func TestSharedReplaysEqualSeparateOnes(t *testing.T) {
 		}
 	}
 	if differByClearing == 0 || len(found.trials[0].replays) >= len(found.candidates) {
-		t.Errorf("the session shows nothing: %d candidates clear, and %d replays serve %d", differByClearing, len(found.trials[0].replays), len(found.candidates))
+		t.Errorf("the session shows nothing: %d candidates clear, and %d replays serve %d", differByClearing,
+			len(found.trials[0].replays), len(found.candidates))
 	}
 }
 
@@ -63,7 +65,9 @@ func TestWhatIsFixedIsNotTried(t *testing.T) {
 		study := open(t, fixture.Installed(fixture.OAuth+config, fixture.Prunable(sessiontest.New("s"))), flags...)
 		cs := candidatesFor(study)
 		for _, setting := range settings.All {
-			if slices.ContainsFunc(cs.all, func(c *candidate) bool { return c.isListed && setting.Differs(&c.settings, &cs.current.settings) }) {
+			if slices.ContainsFunc(cs.all, func(c *candidate) bool {
+				return c.isListed && setting.Differs(&c.settings, &cs.current.settings)
+			}) {
 				keys = append(keys, setting.Key)
 			}
 		}
@@ -76,7 +80,8 @@ func TestWhatIsFixedIsNotTried(t *testing.T) {
 
 func TestTheToolsThatAreFetchedAgainMostAreTriedAsDenied(t *testing.T) {
 	var denied [][]string
-	for _, p := range denials(&config.Resolved{}, settings.Defaults(), report.Rank(map[string]int{"read": 4, "exec": 3, "browser": 2, "edit": 1})) {
+	refetched := report.Rank(map[string]int{"read": 4, "exec": 3, "browser": 2, "edit": 1})
+	for _, p := range denials(&config.Resolved{}, settings.Defaults(), refetched) {
 		denied = append(denied, p.Deny)
 	}
 	check.Same(t, "denied", denied, [][]string{nil, {"read"}, {"read", "exec", "browser"}})
@@ -86,5 +91,6 @@ func TestOffIsMarkedWhereOnlyPruningKeepsARequestInItsWindow(t *testing.T) {
 	// Seven results and the system prompt are 32,250 tokens, less 8,900 once three are trimmed.
 	b := fixture.Reads(fixture.Prunable(sessiontest.New("s")).Wait(2*time.Hour), 4, 15_000)
 	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september, b), "window=30000"))
-	check.Same(t, "off and current", [2]bool{r.Pruning.Off.Overflows, r.Pruning.Current.Overflows}, [2]bool{true, false})
+	check.Same(t, "off and current", [2]bool{r.Pruning.Off.Overflows, r.Pruning.Current.Overflows},
+		[2]bool{true, false})
 }

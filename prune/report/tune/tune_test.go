@@ -95,7 +95,8 @@ func TestTheSessionThatGivesMostOfASavingIsNamed(t *testing.T) {
 func TestSettingsThatWasteMoneyAreSwitchedOff(t *testing.T) {
 	r := reportOf(t, open(t, fixture.Installed(shortTTL, wasteful(sessiontest.New("s")).Clock()), "window=30000"))
 	check.Same(t, "advice", r.Pruning.Advice, SwitchOff)
-	check.Same(t, "fires, and far from the bill", [2]bool{r.Pruning.Fires, r.Pruning.IsFarFromBill}, [2]bool{true, true})
+	check.Same(t, "fires, and far from the bill", [2]bool{r.Pruning.Fires, r.Pruning.IsFarFromBill},
+		[2]bool{true, true})
 	check.Shows(t, string(r.Patch.Config), `"mode":"off"`)
 	check.Near(t, "the bills never paid for that waste", r.Pruning.Saving, 0)
 	check.Hides(t, fmt.Sprint(labels(r.Plan.Steps)), "pruning")
@@ -106,7 +107,8 @@ func TestSessionsOnAProviderThatWasLeftAreCounted(t *testing.T) {
 	r := reportOf(t, open(t, fixture.Installed(shortTTL, wasteful(sessiontest.New("s")), local), "window=30000"))
 	obstacle := r.Pruning.Obstacle
 	check.Same(t, "advice", r.Pruning.Advice, Keep)
-	check.Same(t, "obstacle", fmt.Sprint(obstacle.Model, obstacle.IsIneligible, obstacle.FormerSessions), "ollama/qwen3 true 1")
+	check.Same(t, "obstacle", fmt.Sprint(obstacle.Model, obstacle.IsIneligible, obstacle.FormerSessions),
+		"ollama/qwen3 true 1")
 
 	other := sessiontest.New("other")
 	other.Provider, other.API = "vllm", "openai-completions"
@@ -122,7 +124,8 @@ func TestNothingIsComparedOnSessionsThatAreNoEvidence(t *testing.T) {
 }
 
 func TestThereIsNothingToCompareWherePruningNeverFires(t *testing.T) {
-	p := reportOf(t, open(t, fixture.Installed(fixture.OAuth, fixture.Chat(sessiontest.New("s"), 5, time.Hour)))).Pruning
+	files := fixture.Installed(fixture.OAuth, fixture.Chat(sessiontest.New("s"), 5, time.Hour))
+	p := reportOf(t, open(t, files)).Pruning
 	check.Same(t, "an obstacle, and fires", [2]bool{p.Obstacle.Exists(), p.Fires}, [2]bool{false, false})
 	check.Same(t, "reason", p.KeepReason, NeverFires)
 }
@@ -208,7 +211,8 @@ func TestForksAreNoFurtherEvidence(t *testing.T) {
 	fork := func(turns int) *sessiontest.Builder {
 		return fixture.Chat(wasteful(sessiontest.New("fork")), turns, time.Duration(turns)*time.Second)
 	}
-	r := reportOf(t, open(t, fixture.Installed(fixture.OAuth+september, wasteful(sessiontest.New("first")), fork(8), fork(9))))
+	files := fixture.Installed(fixture.OAuth+september, wasteful(sessiontest.New("first")), fork(8), fork(9))
+	r := reportOf(t, open(t, files))
 	check.Same(t, "sessions and requests", [2]int{r.Pruning.Sessions, r.Pruning.Requests}, [2]int{2, 9 + 18})
 	check.Same(t, "flaws", flaws(r), map[Flaw]int{MostlyRepeats: 1})
 }
