@@ -17,7 +17,9 @@ import (
 func encode(to *bytes.Buffer, value any) error { return msgpack.NewEncoder(to).Encode(value) }
 
 func decode(encoded []byte, value any) error {
-	return msgpack.NewDecoder(bytes.NewReader(encoded)).Decode(value)
+	decoder := msgpack.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisableAllocLimit(true) // The entry has passed its seal, so its lengths are true.
+	return decoder.Decode(value)
 }
 
 // registered has the types that msgpack has been told of. The mutex guards it.
@@ -64,8 +66,8 @@ func isFigures(t reflect.Type) bool {
 	case reflect.Array:
 		return isFigures(t.Elem())
 	case reflect.Struct:
-		for field := range t.Fields() {
-			if !isStored(field) || !isFigures(field.Type) {
+		for f := range t.Fields() {
+			if !isStored(f) || !isFigures(f.Type) {
 				return false
 			}
 		}
@@ -74,34 +76,64 @@ func isFigures(t reflect.Type) bool {
 	return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64
 }
 
-func isStored(field reflect.StructField) bool { return field.Tag.Get("index") != "-" }
+func isStored(f reflect.StructField) bool { return f.Tag.Get("index") != "-" }
+
+// A field is one that is stored. Most are figures or strings, which need no reflection.
+type field struct {
+	reflect.Type
+	offset, size        uintptr
+	isFigures, isString bool
+}
 
 func registerStruct(t reflect.Type) {
-	var fields []reflect.StructField
-	for field := range t.Fields() {
-		if isStored(field) {
-			registerType(field.Type)
-			fields = append(fields, field)
+	var fields []field
+	for f := range t.Fields() {
+		if isStored(f) {
+			registerType(f.Type)
+			isString := f.Type.Kind() == reflect.String
+			fields = append(fields, field{f.Type, f.Offset, f.Type.Size(), isFigures(f.Type), isString})
 		}
 	}
-	eachField := func(v reflect.Value, visit func(reflect.Value) error) error {
-		start := addressOf(v)
-		for i := range fields {
-			if err := visit(reflect.NewAt(fields[i].Type, unsafe.Add(start, fields[i].Offset)).Elem()); err != nil {
-				return err
-			}
+	encodeStruct := func(e *msgpack.Encoder, v reflect.Value) error {
+		// Without a mark of its own, a struct whose first field is nil would pass for a nil pointer.
+		err := e.EncodeArrayLen(len(fields))
+		for i, start := 0, addressOf(v); i < len(fields) && err == nil; i++ {
+			err = fields[i].encode(e, unsafe.Add(start, fields[i].offset))
 		}
-		return nil
+		return err
 	}
-	msgpack.Register(reflect.Zero(t).Interface(),
-		func(e *msgpack.Encoder, v reflect.Value) error {
-			// Without a mark of its own, a struct whose first field is nil would pass for a nil pointer.
-			return errors.Join(e.EncodeArrayLen(len(fields)), eachField(v, e.EncodeValue))
-		},
-		func(d *msgpack.Decoder, v reflect.Value) error {
-			_, err := d.DecodeArrayLen()
-			return errors.Join(err, eachField(v, d.DecodeValue))
-		})
+	decodeStruct := func(d *msgpack.Decoder, v reflect.Value) error {
+		_, err := d.DecodeArrayLen()
+		for i, start := 0, addressOf(v); i < len(fields) && err == nil; i++ {
+			err = fields[i].decode(d, unsafe.Add(start, fields[i].offset))
+		}
+		return err
+	}
+	msgpack.Register(reflect.Zero(t).Interface(), encodeStruct, decodeStruct)
+}
+
+func (f *field) encode(e *msgpack.Encoder, at unsafe.Pointer) (err error) {
+	switch {
+	case f.isFigures:
+		_, err = e.Writer().Write(unsafe.Slice((*byte)(at), f.size))
+	case f.isString:
+		err = e.EncodeString(*(*string)(at))
+	default:
+		err = e.EncodeValue(reflect.NewAt(f.Type, at).Elem())
+	}
+	return err
+}
+
+func (f *field) decode(d *msgpack.Decoder, at unsafe.Pointer) (err error) {
+	switch {
+	case f.isFigures:
+		err = d.ReadFull(unsafe.Slice((*byte)(at), f.size))
+	case f.isString:
+		*(*string)(at), err = d.DecodeString()
+	default:
+		err = d.DecodeValue(reflect.NewAt(f.Type, at).Elem())
+	}
+	return err
 }
 
 // addressOf returns that of a copy for a value in a map, which has none.
