@@ -175,7 +175,8 @@ func (a *app) findMany(args []string, configs *config.Loader, doing string) (*ma
 	}
 	a.listing = listing
 	progress, erase := a.progress(doing)
-	sessions := session.Many{Listing: listing, Configs: configs, Index: index.Outside(a.foldersRead()), Progress: progress}
+	sessions := session.Many{Listing: listing, Configs: configs, Progress: progress}
+	sessions.Index = index.Outside(a.foldersRead())
 	return &many{sessions, a.commands(), erase}, nil
 }
 

@@ -164,11 +164,14 @@ func (m *machine) changes() map[string]func(n int) {
 				`{contextTokens: %d, contextPruning: {mode: "cache-ttl", ttl: "${TTL}"}}`, 8000+n))
 		},
 		"variable": func(n int) { m.environment["TTL"] = pick(n, "1m", "", "2h") },
-		"route":    func(n int) { m.environment["ANTHROPIC_API_KEY"] = pick(n, "", "sk-ant-api03-x", "sk-ant-oat01-x") },
-		".env":     func(n int) { m.write(".env", pick(n, "ANTHROPIC_OAUTH_TOKEN=x", "TTL=1m", "what?")) },
+		"route": func(n int) {
+			m.environment["ANTHROPIC_API_KEY"] = pick(n, "", "sk-ant-api03-x", "sk-ant-oat01-x")
+		},
+		".env": func(n int) { m.write(".env", pick(n, "ANTHROPIC_OAUTH_TOKEN=x", "TTL=1m", "what?")) },
 		"models.json": func(n int) {
 			m.write("agents/main/agent/models.json", fmt.Sprintf(
-				`{providers: {%q: {models: [{id: %q, cost: {input: %d, output: 9}}]}}}`, model.Provider, model.Model, n))
+				`{providers: {%q: {models: [{id: %q, cost: {input: %d, output: 9}}]}}}`,
+				model.Provider, model.Model, n))
 		},
 		".prunectl.yaml": func(n int) { write(m.t, ".prunectl.yaml", fmt.Appendf(nil, "window: %d\n", 7000+n)) },
 	}

@@ -66,7 +66,8 @@ func (x *Index) Outside(folders []string) *Index {
 	}
 	own := realPathToBe(x.folder)
 	for _, folder := range folders {
-		if within, err := filepath.Rel(paths.Real(folder), own); folder != "" && err == nil && filepath.IsLocal(within) {
+		within, err := filepath.Rel(paths.Real(folder), own)
+		if folder != "" && err == nil && filepath.IsLocal(within) {
 			return nil
 		}
 	}

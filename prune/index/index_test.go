@@ -37,6 +37,7 @@ func newSample(name string) *sample {
 	return &sample{
 		name: name, zero: new(0), points: []point{{1, true}, {-2, false}}, empty: []point{}, names: []string{},
 		byName: map[string]point{"a": {3, true}}, inner: &sample{}, when: new(time.UnixMilli(5).UTC()),
+		absent: nil, none: nil, link: nil,
 	}
 }
 

@@ -74,7 +74,9 @@ type outcome[T any] struct {
 
 // Collect loads the sessions on all cores and has visit sum each one up. One that cannot be read is
 // listed as skipped, and the rest are still reported; a mistake in the settings of them all ends the run.
-func Collect[T any](ctx context.Context, many Many, selection Selection, visit func(*Session) T) (*Collected[T], error) {
+func Collect[T any](
+	ctx context.Context, many Many, selection Selection, visit func(*Session) T,
+) (*Collected[T], error) {
 	found, cores := many.Listing.Sessions, runtime.GOMAXPROCS(0)
 	outcomes := make([]outcome[T], len(found))
 	var large, progress sync.Mutex
@@ -86,7 +88,9 @@ func Collect[T any](ctx context.Context, many Many, selection Selection, visit f
 			return
 		}
 		// Cores fall idle as the list runs out, so the last sessions may use them.
-		options := transcript.Options{Workers: max(1, cores+1-(len(found)-i)), Large: &large, RoughResults: selection.RoughResults}
+		options := transcript.Options{
+			Workers: max(1, cores+1-(len(found)-i)), Large: &large, RoughResults: selection.RoughResults,
+		}
 		outcomes[i] = c.outcomeOf(found[i], options)
 		progress.Lock()
 		defer progress.Unlock()
@@ -186,7 +190,8 @@ func gather[T any](listing *store.Listing, outcomes []outcome[T]) (*Collected[T]
 // skipFor lists a failure in a report. A folder may hold other logs; a file that the user named must be a session.
 func skipFor(err error) (skip store.Skip, concernsAll bool) {
 	if mistake, ok := errors.AsType[*config.Error](err); ok {
-		return store.Skip{Path: mistake.Installation, Reason: mistake.Error(), Unreadable: true}, mistake.Installation == ""
+		skip = store.Skip{Path: mistake.Installation, Reason: mistake.Error(), Unreadable: true}
+		return skip, mistake.Installation == ""
 	}
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
@@ -202,14 +207,18 @@ func skipFor(err error) (skip store.Skip, concernsAll bool) {
 	return skip, false
 }
 
-// Problem says what could not be read, or that nothing was, or returns nil. A session of which only the record is left is no problem.
+// Problem says what could not be read, or that nothing was, or returns nil.
+// A session of which only the record is left is no problem.
 func (c *Collected[T]) Problem() error {
-	unreadable := store.Unreadable(slices.DeleteFunc(slices.Clone(c.Skipped), func(skip store.Skip) bool { return skip.IsLost }))
+	isLost := func(skip store.Skip) bool { return skip.IsLost }
+	unreadable := store.Unreadable(slices.DeleteFunc(slices.Clone(c.Skipped), isLost))
 	if c.Read > 0 || len(c.Filtered) > 0 {
 		return unreadable
 	}
 	if c.Excluded > 0 {
-		return cmp.Or(unreadable, errors.New("every session is excluded; narrow --exclude, or exclude in .prunectl.yaml"))
+		return cmp.Or(unreadable,
+			errors.New("every session is excluded; narrow --exclude, or exclude in .prunectl.yaml"))
 	}
-	return cmp.Or(unreadable, errors.New("no sessions were found; give a .jsonl transcript or a folder that holds some, or try --demo"))
+	return cmp.Or(unreadable,
+		errors.New("no sessions were found; give a .jsonl transcript or a folder that holds some, or try --demo"))
 }

@@ -14,7 +14,8 @@ func TestValuesThatDifferHaveOtherSums(t *testing.T) {
 	seen := map[Sum]sample{}
 	for _, s := range []sample{
 		{}, {list: []string{}}, {list: []string{"ab", ""}}, {list: []string{"a", "b"}}, {ratio: 0.5}, {isOn: true},
-		{byName: map[string]*int{"a": nil}}, {byName: map[string]*int{"a": new(0)}}, {byName: map[string]*int{"a": new(1)}},
+		{byName: map[string]*int{"a": nil}}, {byName: map[string]*int{"a": new(0)}},
+		{byName: map[string]*int{"a": new(1)}},
 	} {
 		if other, isSeen := seen[Of(s)]; isSeen {
 			t.Errorf("%+v and %+v have one sum", s, other)
