@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -26,35 +27,54 @@ func Fold(text string) string {
 		}
 		folded, text = foldRun(folded, text)
 	}
-	return string(folded)
+	// Nothing else holds these bytes, so they need no copy.
+	return unsafe.String(unsafe.SliceData(folded), len(folded))
 }
 
-// foldRun folds the text up to the end of its first run that may have another form. No form reaches across the start
-// of an ASCII character or an ideograph, so only that run and the letter before it need the slow look at forms.
+// foldRun folds the text up to the end of its first run that is not ASCII. No form reaches across the start of a
+// common character, so only the others, and the letter before them, need the slow look at forms.
 func foldRun(folded []byte, text string) (_ []byte, rest string) {
 	for len(text) > 1 && text[0]|text[1] < utf8.RuneSelf {
-		folded, text = append(folded, byte(unicode.ToLower(rune(text[0])))), text[1:]
+		folded, text = append(folded, lowerASCII(text[0])), text[1:]
 	}
-	_, end := utf8.DecodeRuneInString(text)
-	for end < len(text) && text[end] >= utf8.RuneSelf && ideographBytes(text[end:]) == 0 {
-		end++
+	first, size := utf8.DecodeRuneInString(text)
+	end := size + leadingBytes(text[size:], func(r rune) bool { return !isCommon(r) })
+	if end == size && isCommon(first) {
+		folded = utf8.AppendRune(folded, foldRune(first))
+	} else {
+		for _, r := range norm.NFKC.String(text[:end]) {
+			folded = utf8.AppendRune(folded, foldRune(r))
+		}
 	}
-	for _, r := range norm.NFKC.String(text[:end]) {
-		folded = utf8.AppendRune(folded, foldRune(r))
-	}
-	ideographs := ideographBytes(text[end:])
+	ideographs := leadingBytes(text[end:], isIdeograph)
 	return append(folded, text[end:end+ideographs]...), text[end+ideographs:]
 }
 
-// ideographBytes measures the ideographs that start a text.
-func ideographBytes(text string) int {
+// leadingBytes measures the characters of a kind that start a text.
+func leadingBytes(text string, isOfKind func(rune) bool) int {
 	for i, r := range text {
-		if r < 0x4E00 || r > 0x9FFF {
+		if !isOfKind(r) {
 			return i
 		}
 	}
 	return len(text)
 }
+
+func lowerASCII(c byte) byte {
+	if c >= 'A' && c <= 'Z' {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+func isIdeograph(r rune) bool { return r >= 0x4E00 && r <= 0x9FFF }
+
+// isCommon is true of ASCII, of ideographs and of the punctuation that goes with them.
+func isCommon(r rune) bool {
+	return r < utf8.RuneSelf || isIdeograph(r) || r == '。' || r == '、' || isWideASCII(r)
+}
+
+func isWideASCII(r rune) bool { return r >= '！' && r <= '～' }
 
 func foldRune(r rune) rune {
 	// Chinese, Japanese and Korean have no case, and looking that up is slow.
@@ -63,6 +83,9 @@ func foldRune(r rune) rune {
 	}
 	switch {
 	case r < utf8.RuneSelf:
+		return unicode.ToLower(r)
+	case isWideASCII(r):
+		return unicode.ToLower(r - '！' + '!')
 	case r >= '‘' && r <= '‛', r == 'ʼ', r == '′', r == '‹', r == '›':
 		return '\''
 	case r >= '“' && r <= '‟', r == '«', r == '»':
