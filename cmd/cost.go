@@ -41,12 +41,12 @@ func newCost(a *app) *cobra.Command {
 		}
 		o.by = text
 		return nil
-	}}, "by", "show one view whole: "+views)
+	}}, "by", "split the bill in one way, with every row: "+views)
 	a.completeFrom(c, "by", render.CostViews)
 	c.Flags().Var(&flagFunc{kind: "date", set: func(text string) (err error) {
 		o.compare, err = store.ParseTime(text, time.Now())
 		return err
-	}}, "compare", "hold the days from this one on against those before")
+	}}, "compare", "compare the days from this date on with those before")
 	a.optionFlags(c, config.MaxDailyOption)
 	a.filterFlags(c)
 	a.indexFlag(c)

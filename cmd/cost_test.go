@@ -33,7 +33,8 @@ func troubled(members string, days int) fixture.Files {
 func TestCostFitsAScreenAndFoldsItsDays(t *testing.T) {
 	for days, period := range map[int]string{5: "2026-07-15", 20: "week of 2026-07-13", 100: "Aug 2026", 400: "2027"} {
 		root := troubled("", days).Write(t)
-		for _, flags := range [][]string{{}, {"--compare=2026-07-16"}, {"--max-daily=0"}, {"--recorded-only"}} {
+		const compare, limit = "--compare=2026-07-16", "--max-daily=0"
+		for _, flags := range [][]string{{}, {compare}, {limit}, {compare, limit}, {"--recorded-only"}} {
 			out := runWith(nil, append([]string{"cost", "--state-dir", root}, flags...)...).out
 			if lines := strings.Count(out, "\n"); lines > 40 || lines < 20 {
 				t.Errorf("%d days with %v take %d lines:\n%s", days, flags, lines, out)
@@ -65,4 +66,23 @@ func TestASessionGoesByItsLabelUnlessThatNamesAPeer(t *testing.T) {
 	out := run(t, "cost", "--state-dir", root, "--by=session")
 	mustContain(t, out, "a Family", "b chat on signal")
 	check.Hides(t, out, "1234567")
+}
+
+func TestAlertsThatDoNotFitAreCounted(t *testing.T) {
+	files := troubled("", 20)
+	for name, text := range files {
+		files[name] = strings.ReplaceAll(text, `"read"`, `"`+strings.Repeat("long tool ", 80)+`"`)
+	}
+	args := []string{"cost", "--state-dir", files.Write(t), "--compare=2026-07-16"}
+	brief := run(t, args...)
+	if lines := strings.Count(brief, "\n"); lines > 40 {
+		t.Errorf("%d lines:\n%s", lines, brief)
+	}
+	mustContain(t, brief, "alert", "which --verbose shows", "What changed")
+	mustContain(t, unwrapped(run(t, append(args, "--verbose")...)), "looped through", "could not sign in")
+}
+
+func TestAnExpiredCacheComesWithItsLife(t *testing.T) {
+	mustContain(t, unwrapped(run(t, "cost", "--demo")), "cache expired (it lasts about 5m)")
+	mustContain(t, unwrapped(run(t, "cost", "--demo", "--cache-life=10m")), "(it lasts about 10m)")
 }

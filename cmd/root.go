@@ -117,8 +117,9 @@ func newRoot(app *app) *cobra.Command {
 		Use:   "prunectl",
 		Short: "See what an OpenClaw agent loses from its context, and where its money goes",
 		Long: "Before each model request, OpenClaw trims, clears and caps old tool results and\n" +
-			"replaces old images. prunectl runs the same rules over your sessions and shows\n" +
-			"the result. It changes nothing there, and uses no network.",
+			"replaces old images. prunectl runs the same rules over your sessions to show\n" +
+			"what your agent loses, where its money goes, and what would cut the bill. It\n" +
+			"changes nothing there, and uses no network.",
 		Example: "  prunectl simulate --demo\n  prunectl cost --since 7d\n" +
 			"  prunectl find \"some words\"\n  prunectl stats --max-ratio 50% transcripts/",
 		Version: versionOfBuild(), SilenceErrors: true, SilenceUsage: true,

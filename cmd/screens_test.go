@@ -82,3 +82,18 @@ func TestReportsForOthersHoldNoPeerAndNoOutsidePath(t *testing.T) {
 		}
 	}
 }
+
+func TestASessionNamedByItsIDKeepsThatNameInSuggestions(t *testing.T) {
+	root := "--state-dir=" + installation(t)
+	for _, command := range []string{"simulate", "replay", "cost", "stats"} {
+		out := run(t, command, "full1", root)
+		check.Shows(t, out, " full1 ")
+		check.Hides(t, out, ".jsonl")
+	}
+}
+
+func TestAPastRequestSaysThatItOverflowed(t *testing.T) {
+	path := save(t, sessiontest.New("s").User("Go").Say("Yes").User("More").Fail("prompt is too long").Bytes())
+	check.Shows(t, unwrapped(run(t, "simulate", path, "--at=5")), "refused it as too long")
+	check.Hides(t, run(t, "simulate", path, "--at=3"), "refused")
+}

@@ -1,11 +1,11 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
 
+	"prunectl/prune"
 	"prunectl/prune/billing"
 	"prunectl/prune/phrase"
 	"prunectl/prune/report"
@@ -31,8 +31,14 @@ func newCostView(r *cost.Report, commands report.Commands) *costView {
 func Cost(r *cost.Report, by string, commands report.Commands) *doc.Document {
 	v := newCostView(r, commands)
 	d := &doc.Document{Title: "Cost", Facts: v.facts()}
-	d.Add(doc.Answer(v.answer()), v.figures(), v.basis(), v.alerts(), v.budgetSection(), v.changeSections())
-	end := doc.Group(v.omissions(), v.nextSteps())
+	d.Add(doc.Answer(v.answer()), v.figures(), v.basis())
+	asked, end := doc.Group(v.budgetSection(), v.changeSections()), doc.Group(v.omissions(), v.nextSteps())
+	// The alerts leave room for what a flag asked for, or else for the jobs.
+	essential := asked
+	if r.Totals.Requests > 0 && r.Comparison == nil && r.Budget == nil {
+		essential = doc.Brief(v.split("job", briefRows))
+	}
+	d.Add(v.alerts(func(alerts doc.Block) bool { return d.Height(alerts, essential, end) <= screenLines }), asked)
 	if r.Totals.Requests == 0 {
 		d.Add(end)
 		return d
@@ -43,10 +49,9 @@ func Cost(r *cost.Report, by string, commands report.Commands) *doc.Document {
 	}
 
 	// The default view takes each split that bears on this bill, for as long as it fits on a screen.
-	const screenLines = 40
 	for _, name := range v.tellingSplits() {
 		brief := doc.Brief(v.split(name, briefRows))
-		if linesOf(d, brief, end) <= screenLines {
+		if d.Height(brief, end) <= screenLines {
 			d.Add(brief)
 		}
 	}
@@ -57,15 +62,6 @@ func Cost(r *cost.Report, by string, commands report.Commands) *doc.Document {
 	}
 	d.Add(end)
 	return d
-}
-
-// linesOf is the height of a document's default view at 80 columns, with some more blocks.
-func linesOf(d *doc.Document, more ...doc.Block) int {
-	var out bytes.Buffer
-	screen := doc.NewScreen(&out, doc.Terminal{Width: 80})
-	screen.Print(&doc.Document{Facts: d.Facts, Blocks: slices.Concat(d.Blocks, more)})
-	_ = screen.Close() // A buffer cannot fail.
-	return bytes.Count(out.Bytes(), []byte("\n"))
 }
 
 func (v *costView) facts() []string {
@@ -148,9 +144,13 @@ func (v *costView) causeSentence() string {
 	results, worstTool := sumOf(v.ByContent, cost.ToolPrefix)
 	uncached, _ := sumOf(v.ByCache, cost.Uncached)
 	system, _ := sumOf(v.ByContent, cost.SystemPrompt)
+	reason := CacheStateName(billing.CacheState(worstMiss))
+	if worstMiss == string(billing.Expired) && v.ExpiredLife > 0 {
+		reason += " (it lasts about " + prune.FormatDuration(v.ExpiredLife) + ")"
+	}
 	largest := slices.MaxFunc([]cause{
 		{uncached, "Prompts to models with no cache on record", ""},
-		{misses, "Cache misses", "; the top reason: " + CacheStateName(billing.CacheState(worstMiss))},
+		{misses, "Cache misses", "; the top reason: " + reason},
 		{results, "Tool results", ", most of all those of " + worstTool},
 		{system, "The system prompt", ""},
 	}, func(a, b cause) int { return cmp.Compare(a.cost, b.cost) })
@@ -182,8 +182,8 @@ func (v *costView) basis() doc.Block {
 			" for replies older than their session, which a fork copied from one that is not here.")
 	}
 	if v.Totals.UnrecordedCost > 0 {
-		notes = append(notes, "Compactions, which no transcript records, add about "+
-			v.money.Part(v.Totals.UnrecordedCost)+"; docs/cost.md lists what cannot be estimated.")
+		notes = append(notes, "Compactions add about "+v.money.Part(v.Totals.UnrecordedCost)+
+			" that no transcript has a bill for; docs/cost.md lists other such costs.")
 	}
 	return doc.Note(sentences(notes...))
 }

@@ -12,8 +12,8 @@ import (
 	"prunectl/render/doc"
 )
 
-// alerts are the accidents and the failures that the answer has not named.
-func (v *costView) alerts() doc.Block {
+// alerts are the accidents and the failures that the answer has not named. The default view has as many as fit.
+func (v *costView) alerts(fits func(doc.Block) bool) doc.Block {
 	var items []doc.Block
 	answerHasFirst := v.Comparison == nil && v.Budget == nil
 	for i, found := range v.Findings {
@@ -29,24 +29,34 @@ func (v *costView) alerts() doc.Block {
 	if items == nil {
 		return nil
 	}
-	return doc.Group(doc.Gap{}, doc.Group(items...))
+	alerts := doc.Group(doc.Gap{}, doc.Group(items...))
+	for shown := len(items) - 1; shown >= 0 && !fits(alerts); shown-- {
+		count := "and " + phrase.Count(len(items)-shown, "more alert")
+		if shown == 0 {
+			count = phrase.Count(len(items), "alert")
+		}
+		rest := doc.Item(doc.Warn.Span("!"), count+", which --verbose shows")
+		alerts = doc.Group(doc.Gap{}, doc.Group(items[:shown]...), doc.Brief(rest), doc.Verbose(items[shown:]...))
+	}
+	return alerts
 }
 
+// remedy names what it speaks of, as it may stand some lines below its finding.
 func (v *costView) remedy(f cost.Finding) string {
 	row := slices.IndexFunc(v.BySession, func(s cost.Session) bool { return s.Found == f.Session })
 	session := "session " + store.ShortID(v.BySession[row].Name)
 	switch {
 	case f.Kind == cost.Fallback:
-		return "If " + session + " is still on it, switch back with /model. " +
+		return "If " + session + " is still on the fallback, switch back with /model. " +
 			"Put a cheaper model first in model.fallbacks."
 	case f.Kind == cost.OtherModel:
-		return "If that is not meant, switch " + session + " back with /model."
+		return "Unless " + session + " needs the dearer model, switch it back with /model."
 	case f.Kind == cost.CacheStopped:
-		return "Look for what changed that day: an upgrade, the route, or a system prompt that now varies."
+		return "Look for what changed on " + f.Since + ": an upgrade, the provider, or a system prompt that now varies."
 	case f.Incident.Kind == incident.Repeat:
-		return "Find what keeps sending that message to " + session + ", and stop it."
+		return "Find what keeps sending the same message to " + session + ", and stop it."
 	}
-	return "It was in " + session + ". OpenClaw's tools.loopDetection setting can end such loops."
+	return "The loop was in " + session + ". OpenClaw's tools.loopDetection setting can end such loops."
 }
 
 func (v *costView) finding(f cost.Finding) string {
@@ -131,7 +141,7 @@ func (v *costView) budgetVerdict() string {
 	case b.Passed:
 		return "PASS: no day is over " + limit + "."
 	case len(b.Over) == 0:
-		return "Not everything could be held to " + limit + "."
+		return "Not every bill could be checked against " + limit + "."
 	}
 	worst := b.Over[0]
 	verdict := fmt.Sprintf("FAIL: %s cost %s, over %s. Its dearest job was %s, at %s.",
@@ -160,7 +170,11 @@ func (v *costView) budgetSection() doc.Block {
 			Note: JobName(day.Job) + " " + Dollars(day.JobCost),
 		})
 	}
-	return doc.Group(append(blocks, doc.Heading{Title: "Days over the limit", Aside: "with the dearest job"}, bars)...)
+	days := doc.Group(doc.Heading{Title: "Days over the limit", Aside: "with the dearest job"}, bars)
+	if v.Comparison != nil {
+		days = doc.Verbose(days) // The comparison needs the room.
+	}
+	return doc.Group(append(blocks, days)...)
 }
 
 // CostProblems are what keeps a daily budget from being checked.

@@ -56,8 +56,12 @@ func (v *costView) changeInWords() string {
 
 func (v *costView) changeAnswer() string {
 	c := v.Comparison
-	answer := fmt.Sprintf("Since %s a day costs %s: %s a day, against %s before.",
-		c.Date, v.changeInWords(), v.aDay(c.After), v.aDay(c.Before))
+	// Tokens differ in price, so their count does not change as the cost does.
+	wording := "Since %s a day costs %s, and uses %s against %s before."
+	if v.money.InDollars() {
+		wording = "Since %s a day costs %s: %s a day, against %s before."
+	}
+	answer := fmt.Sprintf(wording, c.Date, v.changeInWords(), v.aDay(c.After), v.aDay(c.Before))
 	if job := c.ByJob[0]; !v.isNoChange(job.After - job.Before) {
 		answer += fmt.Sprintf(" The largest change is in %s, %s a day.",
 			JobName(job.Name), v.signed(job.After-job.Before))
@@ -126,14 +130,15 @@ func (v *costView) changeSections() doc.Block {
 	money := v.dayMoney()
 	for _, job := range c.ByJob {
 		bar := v.changeBar(JobName(job.Name), job.After-job.Before)
-		bar.Note = money.Amount(job.Before) + " → " + money.Amount(job.After)
+		bar.Figures = append(bar.Figures, money.Amount(job.Before)+" → "+money.Amount(job.After))
 		jobs.Rows = append(jobs.Rows, bar)
 	}
 	waterfall := doc.Waterfall{
 		StartLabel: "a day before", EndLabel: "a day since", Start: c.Before.PerDay, Format: money.Amount,
 		Steps: slices.DeleteFunc(steps, func(step doc.Step) bool { return math.Abs(step.Change) < 1e-4*causes.Full }),
 	}
-	aside := fmt.Sprintf("in cost a day, %s against %s", phrase.Count(c.After.Days, "day"), phrase.Int(c.Before.Days))
+	aside := fmt.Sprintf("in cost a day, over %s since and %s before",
+		phrase.Count(c.After.Days, "day"), phrase.Int(c.Before.Days))
 	var leftOut doc.Block
 	if c.LeftOut != "" {
 		leftOut = doc.Note("The last day, " + c.LeftOut + ", is not compared: it may have only begun.")

@@ -78,7 +78,7 @@ func (v *costView) split(name string, most int) doc.Block {
 	case "model":
 		return section("Models", "", "model", v.named(v.ByModel, asIs))
 	case "session":
-		return section("Sessions", "", "session", v.sessionShares(most == everyRow))
+		return section("Sessions", "each with all its jobs", "session", v.sessionShares(most == everyRow))
 	case "agent":
 		return section("Agents", "", "agent", v.named(v.ByAgent, asIs))
 	case "trigger":
@@ -197,7 +197,7 @@ func (v *costView) jobsSection(most int) doc.Block {
 		shares = append(shares, s)
 	}
 	if !v.showsTokens() {
-		aside = "with runs × cost a run, " + aside
+		aside = "runs × the cost of each, " + aside
 	}
 	return doc.Group(doc.Heading{Title: "Jobs", Aside: aside}, v.shareBars(shares, most, "job"))
 }

@@ -36,7 +36,11 @@ func Find(r *find.Report) *doc.Document {
 		more := "and " + phrase.Int(hidden) + " older; --verbose lists them, and --since or more words narrow them"
 		d.Add(doc.Brief(doc.Gap{}, doc.Note(more)))
 	}
-	d.Add(skippedNotes(r.Skipped, r.Excluded), doc.Gap{}, doc.Command{Why: "To see more", Line: r.Command})
+	next := doc.Command{Why: "To see the whole message", Line: r.Command}
+	if r.Best != nil && r.Best.IsInNoRequest() {
+		next.Why = "To see what happened"
+	}
+	d.Add(skippedNotes(r.Skipped, r.Excluded), doc.Gap{}, next)
 	return d
 }
 
@@ -49,7 +53,7 @@ func listedMatch(m *find.Match, saysWhy bool) doc.Block {
 		doc.Paragraph{Text: []doc.Span{fateLabel(m.Fate), doc.Dim.Span(place), doc.Bold.Span(speaker(m.Role, m.Tool))}},
 		doc.Excerpt(oneLine(m.Excerpt)),
 	}
-	if saysWhy && (m.Fate != report.Kept || m.Lapses > 0) {
+	if saysWhy && hasAStory(m) {
 		blocks = append(blocks, doc.Note("It "+whatBecameOf(m)+"."))
 	}
 	return doc.Group(blocks...)
@@ -61,7 +65,7 @@ func findAnswer(r *find.Report) string {
 		return "No message within these filters holds that text, in " + phrase.Int(r.Sessions) + " of " +
 			phrase.Count(r.Sessions+r.Unread, "session") + ". Try without them."
 	case r.Best == nil:
-		return "No message in " + phrase.Count(r.Sessions, "session") + " holds that text. Fewer words may find it."
+		return "No message holds that text. Fewer words may find it."
 	case r.Best.LostTo.Prunes():
 		return sentences(obstacleCaveat(r.Best.Session.Obstacle, r.Best.Session.Model), matchAnswer(&r.Best.Match))
 	}
@@ -92,13 +96,19 @@ func matchAnswer(best *find.Match) string {
 	if best.Time != nil {
 		place += ", from " + phrase.Time(best.Time.UnixMilli())
 	}
+	if hasAStory(best) {
+		place += ", and " + whatBecameOf(best)
+	}
 	return [...]string{
 		find.Lost:          "The model does not see that text. ",
 		find.LikelyLost:    "The model probably does not see that text. ",
 		find.AboutToBeLost: "The model loses that text at the next prune. ",
 		find.Seen:          "The model still sees that text. ",
-	}[best.Presence()] + place + ", and " + whatBecameOf(best) + "."
+	}[best.Presence()] + place + "."
 }
+
+// hasAStory is false for a match that has simply been sent all along.
+func hasAStory(m *find.Match) bool { return m.Fate != report.Kept || m.Lapses > 0 }
 
 // whatBecameOf completes "It ...".
 func whatBecameOf(m *find.Match) string {

@@ -202,7 +202,7 @@ var cacheStateNames = map[billing.CacheState]string{
 	billing.Compacted:      "history was compacted",
 	billing.Expired:        "cache expired",
 	billing.Images:         "old images were dropped",
-	billing.TriggerChange:  "another kind of turn",
+	billing.TriggerChange:  "switch between jobs",
 	billing.ThinkingChange: "thinking level changed",
 	billing.WorkspaceEdit:  "workspace file edited",
 	billing.HistoryShrank:  "history got shorter",

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"prunectl/prune/phrase"
@@ -30,25 +29,13 @@ func Replay(r *replay.Report) *doc.Document {
 	ending := doc.Group(pruningSection(r), doc.Verbose(replayDetails(r)), replayNextSteps(r))
 
 	// The default view tells as many stories as fit. Its chart gives way only to the one that matters most.
-	const defaultViewLines = 40
 	chart = doc.TextOnly(chart)
-	spareLines := func(blocks ...doc.Block) int {
-		return defaultViewLines - briefHeight(&doc.Document{Facts: facts, Blocks: blocks})
-	}
+	spareLines := func(blocks ...doc.Block) int { return screenLines - d.Height(blocks...) }
 	if spareLines(opening, storiesSection(r, stories, 0), chart, ending) < 0 {
 		chart = doc.Verbose(chart)
 	}
 	d.Add(opening, storiesSection(r, stories, spareLines(opening, chart, ending)), chart, ending)
 	return d
-}
-
-// briefHeight counts the lines of a document's default view, in a terminal of the usual width.
-func briefHeight(d *doc.Document) int {
-	var drawn strings.Builder
-	screen := doc.NewScreen(&drawn, doc.Terminal{Width: 80})
-	screen.Print(d)
-	_ = screen.Close() // A strings.Builder does not fail.
-	return strings.Count(drawn.String(), "\n")
 }
 
 // ReplayJSON writes the report with the sentences of its events and its diagnosis.

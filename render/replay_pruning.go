@@ -94,7 +94,11 @@ func pruningAnswer(r *replay.Report) string {
 
 // recordedPruning says what the prunes that really happened did to the bill.
 func recordedPruning(r *replay.Report) string {
-	if r.RecordedPrunes == 0 {
+	switch {
+	case r.RecordedPrunes > 0:
+	case r.Obstacle == report.NoObstacle && (r.Marks == nil || r.Marks.Recorded == 0):
+		return "No prune is on record."
+	default:
 		return ""
 	}
 	pruned := "OpenClaw pruned this session " + phrase.Times(r.RecordedPrunes)

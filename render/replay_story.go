@@ -141,7 +141,7 @@ func storiesSection(r *replay.Report, stories []story, lines int) doc.Block {
 	brief := briefStories(r, stories[:1], stories[1:])
 	for n := 2; n <= len(stories); n++ {
 		more := briefStories(r, stories[:n], stories[n:])
-		if briefHeight(&doc.Document{Blocks: []doc.Block{more}}) < lines { // One line is for the gap above them.
+		if new(doc.Document).Height(more) < lines { // One line is for the gap above them.
 			brief = more
 		}
 	}

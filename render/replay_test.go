@@ -38,7 +38,7 @@ func troubled() *sessiontest.Builder {
 func TestATroubledSessionFitsOneScreenAndQuotesNothing(t *testing.T) {
 	r := replayed(t, fixture.Transcripts(troubled()))
 	d := Replay(r)
-	if lines := briefHeight(d); lines > 40 {
+	if lines := d.Height(); lines > 40 {
 		t.Errorf("the default view has %d lines", lines)
 	}
 	var brief, json strings.Builder
@@ -57,7 +57,7 @@ func TestATroubledSessionFitsOneScreenAndQuotesNothing(t *testing.T) {
 func TestTheChartGivesWayWhereTheWordsNeedItsRoom(t *testing.T) {
 	r := replayed(t, fixture.Transcripts(troubled()))
 	r.LikelyWindow = &replay.LikelyWindow{Model: strings.Repeat("a long name ", 50)}
-	if lines := briefHeight(Replay(r)); lines > 40 {
+	if lines := Replay(r).Height(); lines > 40 {
 		t.Errorf("the default view has %d lines", lines)
 	}
 }

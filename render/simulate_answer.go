@@ -145,6 +145,9 @@ func promptSentence(r *simulate.Report) string {
 	if r.Recorded != nil {
 		sentence += "; it was billed for " + phrase.Int(r.Recorded.PromptTokens)
 	}
+	if r.Overflowed {
+		sentence += "; the provider refused it as too long"
+	}
 	return sentence + "."
 }
 
@@ -182,10 +185,10 @@ func systemPromptNote(r *simulate.Report) doc.Block {
 		if parts == "" {
 			return nil
 		}
-		return doc.Verbose(doc.Note("The sizes leave out the system prompt and tools. " + parts))
+		return doc.Verbose(doc.Note("The chars leave out the system prompt and tools. " + parts))
 	}
 	share := min(1, report.ShareOf(*tokens, *r.After.PromptTokens))
-	note := doc.Note(fmt.Sprintf("The sizes leave out the system prompt and tools: "+
+	note := doc.Note(fmt.Sprintf("The chars leave out the system prompt and tools: "+
 		"about %s tokens, %s of what is sent. %s",
 		phrase.Estimate(float64(*tokens)), phrase.Share(share), parts))
 	if share < worthSaying {

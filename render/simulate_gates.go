@@ -53,9 +53,9 @@ func assumption(r *simulate.Report, gate simulate.GateName) []string {
 	case gate == simulate.ModeGate:
 		return []string{"pruning on"}
 	case gate == simulate.TTLGate:
-		return []string{prune.FormatDuration(r.Settings.TTL) + " of idle time"}
+		return []string{prune.FormatDuration(r.Settings.TTL) + " idle"}
 	case r.ProviderEligible:
-		return []string{"no API key"}
+		return []string{"no API key (--auth)"}
 	}
 	return nil // The answer has said that this model is never pruned.
 }
@@ -223,7 +223,8 @@ func whatWouldReachTheThreshold(r *simulate.Report) string {
 	case lower.Ratio == 0 || lower.WindowTokens == 0:
 		return "A prune needs a much larger context."
 	case r.Rules.FixedThresholds:
-		return fmt.Sprintf("It would be pruned with --window %d; this release fixes the threshold.", lower.WindowTokens)
+		return fmt.Sprintf("It would be pruned with --window %d; in this release the threshold is no setting.",
+			lower.WindowTokens)
 	}
 	return fmt.Sprintf("It would be pruned with --soft-trim-ratio %g or --window %d.",
 		r.Lower.Ratio, r.Lower.WindowTokens)

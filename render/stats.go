@@ -63,7 +63,11 @@ func statsAnswer(r *stats.Report) string {
 	fullest := r.Fullest
 	answer := "This session"
 	if len(r.Sessions) > 1 {
-		answer = "The fullest session, " + fullest.Title() + ","
+		answer = "The fullest session"
+		// A file that is called after its id tells a reader nothing.
+		if !strings.HasPrefix(fullest.Title(), store.ShortID(fullest.ID)+".jsonl") {
+			answer += ", " + fullest.Title() + ","
+		}
 	}
 	answer += " fills " + phrase.Share(fullest.Before.Ratio) + " of its context window"
 	if fullest.WindowIsGuessed() {
@@ -230,6 +234,7 @@ func nextRequestOf(s *stats.Session) string {
 	case s.IsHypothetical():
 		return verdictName(s.Verdict) + "†"
 	case s.Verdict.Pruned():
+		return "results " + verdictName(s.Verdict)
 	case s.ShrunkBy == stats.ByPruning:
 		return "pruned earlier"
 	case s.ShrunkBy == stats.ByCaps:
@@ -307,7 +312,8 @@ func largestSection(r *stats.Report) doc.Block {
 	for _, m := range r.Largest {
 		table.Rows = append(table.Rows, []doc.Span{
 			doc.Bold.Span(phrase.Int(m.Chars)), doc.Plain.Span(speaker(m.Role, m.Tool)),
-			doc.Plain.Span(strconv.Itoa(m.Line)), doc.Plain.Span(store.ShortID(m.ID)), doc.Plain.Span(m.Session.Title()),
+			doc.Plain.Span(strconv.Itoa(m.Line)), doc.Plain.Span(store.ShortID(m.ID)),
+			doc.Plain.Span(m.Session.Title()),
 		})
 	}
 	return doc.Group(doc.Heading{Title: "Largest messages"}, table)

@@ -12,6 +12,9 @@ import (
 	"prunectl/render/doc"
 )
 
+// screenLines is the most that a default view takes, other than that of simulate.
+const screenLines = 40
+
 // verdictWords is the one explanation of each verdict: a few words for a table, and a clause that says why.
 var verdictWords = map[prune.Verdict]struct{ name, reason string }{
 	prune.Off:                {"pruning off", "pruning is off"},
@@ -20,7 +23,7 @@ var verdictWords = map[prune.Verdict]struct{ name, reason string }{
 	prune.NoClock:            {"first turn", "this is the first turn on this model"},
 	prune.CacheWarm:          {"not idle enough", "the session has not been idle for as long as the ttl"},
 	prune.TooFewAssistants:   {"too few replies", "there are too few assistant messages"},
-	prune.BelowThreshold:     {"not full enough", "the context is below the size at which trimming starts"},
+	prune.BelowThreshold:     {"too small to prune", "the context is below the size at which trimming starts"},
 	prune.NothingToPrune:     {"nothing to trim", "no old tool result is large enough to trim"},
 	prune.SoftTrimmed:        {"trimmed", "old tool results are trimmed"},
 	prune.HardCleared:        {"cleared", "old tool results are cleared"},
@@ -106,6 +109,14 @@ func lineName(line int) string {
 func speaker(role prune.Role, tool string) string {
 	if role == prune.RoleToolResult && tool != "" {
 		return tool
+	}
+	switch role {
+	case prune.RoleCompaction:
+		return "compaction summary"
+	case prune.RoleBranchSummary:
+		return "branch summary"
+	case prune.RoleToolResult:
+		return "tool result"
 	}
 	return string(role)
 }

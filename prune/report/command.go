@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"prunectl/prune/config"
+	"prunectl/prune/internal/paths"
 	"prunectl/prune/phrase"
 	"prunectl/prune/store"
 )
@@ -35,8 +36,15 @@ func (c Commands) On(verb string, s *store.Session, more ...string) string {
 	arguments := s.Arguments()
 	if id := s.ShortID(); c.starts[id] == 1 && id != "" && !strings.HasPrefix(id, "-") && !strings.Contains(id, ".") {
 		arguments = []string{id}
+	} else if typed := slices.IndexFunc(c.scope, func(word string) bool { return isIDOf(word, s) }); typed >= 0 {
+		arguments = []string{c.scope[typed]}
 	}
 	return commandLine(slices.Concat([]string{verb}, arguments, c.flagsOf(verb), more))
+}
+
+// isIDOf reports whether an argument named a session by the start of its id. A file of that name would come first.
+func isIDOf(argument string, s *store.Session) bool {
+	return strings.HasPrefix(s.ID, argument) && !paths.Exists(argument)
 }
 
 // OnAll returns a command on the sessions of this run.

@@ -79,6 +79,9 @@ func NameOf(s *store.Session) string {
 	if s.Path == "-" {
 		return s.Location()
 	}
+	if s.Label == "" && s.Key != "" && !s.Current {
+		return "earlier " + s.Key
+	}
 	return cmp.Or(s.Label, s.Name())
 }
 

@@ -52,11 +52,12 @@ func (s *Screen) Print(d *Document) {
 	s.Write(d.Blocks...)
 }
 
-// Height is the lines that the default view takes at 80 columns.
-func (d *Document) Height() int {
+// Height is the lines that the default view takes at 80 columns, with some more blocks at its end.
+func (d *Document) Height(more ...Block) int {
 	var printed strings.Builder
 	screen := NewScreen(&printed, Terminal{Width: 80})
 	screen.Print(d)
+	screen.Write(more...)
 	_ = screen.Close() // A strings.Builder does not fail.
 	return strings.Count(printed.String(), "\n")
 }

@@ -59,11 +59,11 @@ func compare(days []Day, moment time.Time) (*Comparison, error) {
 	})
 	switch {
 	case len(days) < 2:
-		return nil, fmt.Errorf("--compare %s needs bills on at least two days; widen --since or --until, "+
-			"or give more sessions", c.Date)
+		return nil, fmt.Errorf("--compare %s needs bills on at least two days, and there are fewer; "+
+			"wait for more, give more sessions, or widen any --since or --until", c.Date)
 	case at == 0 || at == len(days):
 		return nil, fmt.Errorf("--compare %s has bills on only one side; give a date from %s to %s, "+
-			"or widen --since or --until", c.Date, days[1].Name, days[len(days)-1].Name)
+			"or widen any --since or --until", c.Date, days[1].Name, days[len(days)-1].Name)
 	case at < len(days)-1:
 		c.LeftOut = days[len(days)-1].Name
 		days = days[:len(days)-1]

@@ -48,6 +48,8 @@ type Report struct {
 	IsFlatPlan bool `json:"-"`
 	// Inherited is the cost of the copied replies whose originals are in none of the sessions.
 	Inherited float64 `json:"-"`
+	// ExpiredLife is how long the caches that expired had lasted. It is 0 unless they were all alike in that.
+	ExpiredLife time.Duration `json:"-"`
 	// IsFiltered: some requests may have been left out by their agent or time.
 	IsFiltered bool `json:"-"`
 	// Requests has a row for each, where that was asked for.

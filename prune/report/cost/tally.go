@@ -2,6 +2,7 @@ package cost
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"prunectl/prune"
@@ -20,6 +21,8 @@ type tally struct {
 	probes             probes
 	inherited          float64
 	requests           []Request
+	// expiredLives are those of the caches that expired, each once.
+	expiredLives []time.Duration
 
 	cellOf map[cellKey]*cell
 	// The day in hand runs from dayStart to dayEnd, in Unix milliseconds.
@@ -81,6 +84,9 @@ func newTally(book *billing.Book, a *billing.Account, facts *Facts, eachRequest 
 		if i > 0 {
 			t.probes.add(t.dayOf(bill.Start), &a.Bills[i-1], bill, state, missed)
 		}
+		if state == billing.Expired && i > 0 {
+			t.noteExpiry(a.Bills[i-1].Life)
+		}
 	}
 	t.addContent(content)
 
@@ -92,6 +98,12 @@ func newTally(book *billing.Book, a *billing.Account, facts *Facts, eachRequest 
 		}
 	}
 	return t
+}
+
+func (t *tally) noteExpiry(life time.Duration) {
+	if !slices.Contains(t.expiredLives, life) {
+		t.expiredLives = append(t.expiredLives, life)
+	}
 }
 
 func (t *tally) addToCell(key cellKey, bill *billing.Bill) (promptCost float64) {

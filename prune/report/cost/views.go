@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"prunectl/prune/report"
 )
@@ -72,6 +73,7 @@ func (c crossed) add(outer, inner string, more *sum) {
 func (r *Report) addViews(tallies []*tally) {
 	var all sum
 	var flatPlanTokens float64
+	var lives []time.Duration
 	triggers, jobs, models, agents, days := sums{}, sums{}, sums{}, sums{}, sums{}
 	jobsOfDay, modelsOfJob := crossed{}, crossed{}
 	content, cache := map[string]float64{}, map[string]float64{}
@@ -92,9 +94,14 @@ func (r *Report) addViews(tallies []*tally) {
 		addUp(content, t.byContent)
 		addUp(cache, t.byCache)
 		r.Inherited += t.inherited
+		lives = append(lives, t.expiredLives...)
 		r.Requests = append(r.Requests, t.requests...)
 	}
 	content[Output], cache[Output] = all.cost.Output, all.cost.Output
+
+	if len(slices.Compact(lives)) == 1 {
+		r.ExpiredLife = lives[0]
+	}
 
 	total := r.Totals.Cost
 	r.IsFlatPlan = flatPlanTokens > all.tokens.Sum()/2

@@ -103,6 +103,9 @@ func realSettings(s *session.Session) settings.Pruning {
 	return pruning
 }
 
+// IsInNoRequest reports whether a match went with its whole history, so that only a replay can show more of it.
+func (m *Match) IsInNoRequest() bool { return m.Fate == report.Compacted || m.Fate == report.Ended }
+
 func (m *Match) millis() int64 {
 	if m.Time == nil {
 		return 0
@@ -123,7 +126,7 @@ func (r *Report) pickBest(commands report.Commands) {
 	}
 	r.Best = &Found{holder, *BestMatch(its)}
 	r.Command = commands.On("simulate", holder.found, "--line="+strconv.Itoa(r.Best.Line))
-	if r.Best.Fate == report.Compacted || r.Best.Fate == report.Ended {
+	if r.Best.IsInNoRequest() {
 		r.Command = commands.On("replay", holder.found)
 	}
 }

@@ -43,6 +43,8 @@ type Report struct {
 	// BeyondHistoryLimit counts those that a channel's limit did.
 	Unloaded           int `json:"unloaded"`
 	BeyondHistoryLimit int `json:"beyondHistoryLimit"`
+	// Overflowed: the provider refused this past request as too long.
+	Overflowed bool `json:"-"`
 	// CompactsFirst estimates that OpenClaw would compact rather than send this.
 	CompactsFirst bool `json:"compactsFirst"`
 	// TTLExpiries is how often the TTL ran out in the transcript.
@@ -138,6 +140,7 @@ func (sim *simulation) measure() {
 	wasSent := false
 	if reply := made.Asked.Reply; reply != nil {
 		r.At, r.Recorded = reply.Line, s.Ledger.RecordOf(made.Index)
+		r.Overflowed = reply.Reply.Overflow().Kind != ""
 		wasSent = r.Recorded != nil || !reply.Reply.Stop.Failed()
 	}
 	opensTurn := made.Context.IsNext || made.Asked.OpensTurn
