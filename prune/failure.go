@@ -99,16 +99,19 @@ var (
 		"too many requests", "too many tokens", "throttl", "resource exhausted", "resource has been exhausted",
 		"billing", "balance", "insufficient funds", "payment required", "extra usage", "spending limit", "spend limit",
 		"key limit", "daily limit", "weekly limit", "monthly limit", "hit your limit", "limit reached",
-		"余额不足", "限流",
+		"reached your limit", "余额不足", "限流",
 	}
 	authPhrases = []string{
 		"authenticat", "unauthorized", "unauthorised", "not authorized", "forbidden", "permission denied",
 		"permission error", "access denied", "accessdenied", "api key", "apikey", "invalid key", "oauth",
 		"credential", "invalid token", "bearer token", "access token", "security token", "refresh token",
-		"token expired", "token has expired", "token is expired", "invalid grant",
+		"token expired", "token has expired", "token is expired", "invalid grant", "not logged in", "sign in again",
+		"log in again",
 	}
 	overflowPhrases = []string{
-		"context length", "context window", "contextwindow", "context size", "context overflow", "context limit",
+		"context length", "context window", "contextwindow", "contextlength", "context size", "context overflow",
+		"context limit", "context's length", "context's window", "context's size", "size of the context",
+		"length of the context", "input length is out of range", "length of the input is out of range",
 		"range of input length", "maximum prompt length", "maximum model length", "model token limit",
 		"reduce the length of the messages", "too many input tokens", "n ctx:", "上下文过长", "上下文长度", "上下文超",
 	}
@@ -126,10 +129,12 @@ var overflowWording = sync.OnceValue(func() wording {
 	const (
 		subject = `(prompt|input|request|context|payload|conversation)`
 		// Any other word may name a part, such as an image or a tool's name, which is no overflow.
-		between = `is|was|are|body|entity|size|length|text|you|sent|provided|submitted|of|tokens?|[\d,]+|\([^)]*\)`
+		between = `is|was|are|far|much|way|body|entity|message|size|length|text|you|sent|provided|submitted|of|` +
+			`tokens?|[\d,]+|\([^)]*\)`
 	)
 	return wording{
 		excess: regexp.MustCompile(subject + `s?( (` + between + `))* too (long|large|big)` +
+			`|^too (long|large|big) ` + subject +
 			`|` + subject + `( (size|length|tokens?|count|of|\(?[\d,]+\)?))* exceed(s|ed)? (the )?` +
 			`(max|limit|configured limit|allowed|model)`),
 		prompt: sizePatterns(
@@ -144,7 +149,7 @@ var overflowWording = sync.OnceValue(func() wording {
 			`^413 \d+>#`, `> # maximum`, `context limit: \d+ \+ \d+ > #`, // Anthropic
 			`# maximum context length`, // Mistral
 			`(?:context|prompt|model|input) (?:length|size|window)(?: is| of)?(?: only)?:? \(?#`, // OpenAI, and most
-			`tokens allowed \(?#`, `input length should be \[\d+, ?#`, // Gemini, Qwen
+			`tokens allowed \(?#`, `input length (?:should be|is out of range) \[\d+, ?#`, // Gemini, Qwen
 			`limit (?:of|is) #`, `token limit: #`, `n ctx\W+#`, // Copilot, Cerebras, Kimi, llama.cpp
 		),
 	}
