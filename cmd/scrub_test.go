@@ -119,14 +119,16 @@ func TestScrubTellsNothingOfWhatWasWritten(t *testing.T) {
 }
 
 const privateConfig = `{
-	meta: {lastTouchedVersion: "%s"}, gateway: {auth: {token: "Private"}}, env: {Private: "Private", M: "Private/秘密"},
+	meta: {lastTouchedVersion: "%s"}, gateway: {auth: {token: "Private"}}, env: {Private: "Private",
+		M: "Private/秘密", N: "4915551234567"},
 	auth: {profiles: {"anthropic:Private": {provider: "anthropic", mode: "%s", email: "Private"}}},
 	channels: {Private: {token: "Private", historyLimit: 1, dms: {"+5551234": {historyLimit: 2}}}},
 	session: {mainKey: "Private", reset: {mode: "idle", idleMinutes: 60}},
 	models: {providers: {
 		anthropic: {baseUrl: "%s", apiKey: "Private"},
 		Private: {baseUrl: "https://Private.example", apiKey: "${M}", headers: {Private: "Private"}, models: [
-			{id: "/home/Private/qwen3", name: "Private", contextWindow: 9000, cost: {input: 1, output: 2}}]}}},
+			{id: "/home/Private/qwen3", name: "Private", contextWindow: 9000, maxTokens: "${N}",
+				cost: {input: 1, output: 2}}]}}},
 	agents: {
 		defaults: {workspace: "/home/Private", model: {primary: "hush money", fallbacks: ["${M}"]},
 			models: {"anthropic/claude-opus-4-5": {alias: "hush money", params: {cacheRetention: "long"}}},

@@ -238,12 +238,14 @@ func (e exporter) plain(t *tree) any {
 	text := strings.TrimSpace(e.env.expand(t.text))
 	_, isAmount := parseAmount(text)
 	_, durationErr := prune.ParseDuration(text)
+	// Any digits read as a duration, but more than an amount has may be a phone number.
+	isDuration := durationErr == nil && strings.Trim(text, "+.0123456789") != ""
 	switch {
 	case t.kind == boolKind, t.kind == numberKind && json.Valid([]byte(text)):
 		return json.RawMessage(text)
 	case text != t.text && json.Valid([]byte(text)) && (isAmount || text == "true" || text == "false"):
 		return json.RawMessage(text) // It came from a variable, which has no type.
-	case isAmount, durationErr == nil, slices.Contains(plainWords, strings.ToLower(text)):
+	case isAmount, isDuration, slices.Contains(plainWords, strings.ToLower(text)):
 		return text
 	case firstVariable(text) != "":
 		return unsetVariable
