@@ -159,7 +159,7 @@ func (w *installationWriter) writeAgent(ctx context.Context, agent string, sessi
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	var records []*store.Session
+	var described []*store.Session
 	for _, found := range sessions {
 		suffix := archiveSuffix(found)
 		id := w.freeID(folder, found, suffix)
@@ -167,14 +167,14 @@ func (w *installationWriter) writeAgent(ctx context.Context, agent string, sessi
 			return err
 		}
 		if suffix == "" {
-			records = append(records, w.record(found, id))
+			described = append(described, w.describe(found, id))
 		}
 	}
 	for i, skip := range w.missing {
 		switch {
 		case w.orDefault(skip.Agent()) != agent:
 		case skip.IsLost:
-			records = append(records, w.record(skip.LostSession(), "lost-"+strconv.Itoa(i)))
+			described = append(described, w.describe(skip.LostSession(), "lost-"+strconv.Itoa(i)))
 		default:
 			path := filepath.Join(folder, "empty-"+strconv.Itoa(i)+".jsonl")
 			if err := cmp.Or(os.WriteFile(path, nil, 0o666), copyTime(skip.Path, path)); err != nil {
@@ -182,7 +182,7 @@ func (w *installationWriter) writeAgent(ctx context.Context, agent string, sessi
 			}
 		}
 	}
-	return store.WriteIndex(folder, records)
+	return store.WriteIndex(folder, described)
 }
 
 // freeID returns the id under which a session is written. An agent's live session and its archives may share one.
@@ -241,8 +241,8 @@ func copyTime(source, path string) error {
 	return nil
 }
 
-// record returns what is on record about the copy of a session.
-func (w *installationWriter) record(found *store.Session, id string) *store.Session {
+// describe returns what sessions.json is to say of the copy of a session.
+func (w *installationWriter) describe(found *store.Session, id string) *store.Session {
 	r := &store.Session{
 		ID: id, Key: w.Key(found.Key), Current: found.Current, Ended: found.Ended, HasReplied: found.HasReplied,
 		Updated: found.Updated, Provider: w.Provider(found.Provider), Model: w.Model(found.Model),

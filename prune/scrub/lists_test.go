@@ -25,7 +25,7 @@ func TestEveryKeyThatIsReadIsOnAList(t *testing.T) {
 			inCase, "scrub/entries.go", nil,
 		},
 		{
-			[]string{"store/record.go"}, inCase, "store/export.go",
+			[]string{"store/info.go"}, inCase, "store/export.go",
 			[]string{"sessionFile", "lastChannel", "delivery", "deliveryContext", "origin", "provider", "route",
 				"context", "totalTokens", "inputTokens", "outputTokens"},
 		},

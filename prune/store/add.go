@@ -28,7 +28,7 @@ func (s *scanner) add(session *Session, home *folder, path, base string) {
 	if session.Place == InDatabase {
 		session.RelativePath += "#" + session.ID
 	}
-	if session.hasDamagedRecord {
+	if session.hasDamagedInfo {
 		session.Flaws = []string{session.Location() +
 			": its record is damaged, so its model and window may be wrong; restore the record from a backup"}
 	}

@@ -17,7 +17,7 @@ type catalog struct {
 	schema *schema
 	byID   map[string]*Session
 	// orphans are the records whose session has no transcript here.
-	orphans []record
+	orphans []sessionInfo
 }
 
 // sessions lists those that have a transcript, in order of id.
@@ -102,7 +102,7 @@ func (c *catalog) addRecords(db querier) error {
 	query := "SELECT current_session_id, session_key, entry_json, CAST(" + c.schema.orNull(nodesTable, "updated_at") +
 		" AS INTEGER) FROM session_nodes"
 	err := eachRow(db, query, nil, []any{&id, &key, &entry, &updated}, func() error {
-		r := parseRecord(key.String, entry)
+		r := parseSessionInfo(key.String, entry)
 		r.id, keysInUse[r.key] = id.String, true
 		switch s := c.byID[r.id]; {
 		case s == nil:

@@ -128,23 +128,23 @@ func readColdArchive(archive io.Reader, visit func(transcript.Row) error) error 
 	}
 	defer done()
 	limited := &io.LimitedReader{R: contents, N: 2 * transcript.MaxMemoryBytes} // Escaping can double a row.
-	records := bufio.NewScanner(limited)
-	records.Buffer(nil, transcript.MaxLineBytes)
-	for records.Scan() {
-		if event, isEvent := coldEvent(records.Bytes()); isEvent {
+	lines := bufio.NewScanner(limited)
+	lines.Buffer(nil, transcript.MaxLineBytes)
+	for lines.Scan() {
+		if event, isEvent := coldEvent(lines.Bytes()); isEvent {
 			if err := visit(event); err != nil {
 				return err
 			}
 		}
 	}
-	if limited.N == 0 || errors.Is(records.Err(), bufio.ErrTooLong) {
+	if limited.N == 0 || errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return transcript.ErrTooLarge
 	}
-	return records.Err()
+	return lines.Err()
 }
 
-func coldEvent(record []byte) (event transcript.Row, isEvent bool) {
-	err := jx.DecodeBytes(record).ObjBytes(func(d *jx.Decoder, key []byte) error {
+func coldEvent(line []byte) (event transcript.Row, isEvent bool) {
+	err := jx.DecodeBytes(line).ObjBytes(func(d *jx.Decoder, key []byte) error {
 		switch string(key) {
 		case "kind":
 			kind, err := d.Str()
@@ -162,7 +162,7 @@ func coldEvent(record []byte) (event transcript.Row, isEvent bool) {
 		return d.Skip()
 	})
 	if err != nil {
-		return transcript.DamagedRow, len(bytes.TrimSpace(record)) > 0
+		return transcript.DamagedRow, len(bytes.TrimSpace(line)) > 0
 	}
 	return event, isEvent
 }

@@ -45,8 +45,8 @@ func (c copyFacts) describe(s *Session) {
 	}
 }
 
-// exportedRecord has the fields that parseRecord reads, and no others.
-type exportedRecord struct {
+// exportedInfo has the fields that parseSessionInfo reads, and no others.
+type exportedInfo struct {
 	ID            string          `json:"sessionId"`
 	Updated       int64           `json:"updatedAt,omitempty"`
 	Provider      string          `json:"modelProvider,omitempty"`
@@ -104,12 +104,13 @@ func (r *SystemPromptReport) exported() *exportedReport {
 // WriteIndex writes the sessions.json of a folder, so that a scan describes its files, each named ID.jsonl, as these
 // sessions are described, and misses the file of one that is lost. It writes none if there is nothing to say.
 func WriteIndex(folder string, sessions []*Session) error {
-	index := map[string]exportedRecord{}
+	index := map[string]exportedInfo{}
 	for i, s := range sessions {
-		r := exportedRecord{
+		r := exportedInfo{
 			ID: s.ID, Updated: s.Updated, Provider: s.Provider, Model: s.Model, ContextTokens: s.ContextTokens,
 			Harness: s.Harness, Label: s.Label, Channel: s.Channel, SpawnedBy: s.SpawnedBy,
-			SystemPrompt: s.SystemPrompt.exported(), Copied: copyFacts{HasReplied: s.HasReplied, IsDamaged: s.Flaws != nil},
+			SystemPrompt: s.SystemPrompt.exported(), Copied: copyFacts{HasReplied: s.HasReplied,
+				IsDamaged: s.Flaws != nil},
 		}
 		if s.Written != (prune.Version{}) {
 			r.Copied.Release = s.Written.String()

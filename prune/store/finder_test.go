@@ -137,9 +137,12 @@ func TestLostTranscript(t *testing.T) {
 	put(t, root, mainSessions+"live.jsonl", conversation(1, 1))
 	put(t, root, mainSessions+"archived.jsonl.deleted.1", conversation(1, 1))
 	put(t, root, mainSessions+"emptied.jsonl", "")
-	put(t, root, mainSessions+indexName, `{"a":{"sessionId":"live","updatedAt":9,"totalTokens":1}, "b":{"sessionId":"new"},
-		"c":{"sessionId":"archived","totalTokens":1}, "d":{"sessionId":"codex","totalTokens":1,"agentHarnessId":"codex"},
-		"e":{"sessionId":"lost","updatedAt":5,"totalTokens":1}, "f":{"sessionId":"emptied","updatedAt":5,"inputTokens":1}}`)
+	put(t, root, mainSessions+indexName, `{"a":{"sessionId":"live","updatedAt":9,"totalTokens":1},
+		"b":{"sessionId":"new"},
+		"c":{"sessionId":"archived","totalTokens":1},
+		"d":{"sessionId":"codex","totalTokens":1,"agentHarnessId":"codex"},
+		"e":{"sessionId":"lost","updatedAt":5,"totalTokens":1},
+		"f":{"sessionId":"emptied","updatedAt":5,"inputTokens":1}}`)
 	finder := &Finder{Installation: root}
 	err := Unreadable(listAll(t, finder).Skipped)
 	wantError(t, err, "(session lost)")
@@ -151,7 +154,8 @@ func TestLostTranscript(t *testing.T) {
 	must(t, err)
 	must(t, os.Remove(filepath.Join(root, mainSessions, "live.jsonl")))
 	put(t, root, mainSessions+"new.jsonl", conversation(1, 1))
-	put(t, root, mainSessions+indexName, `{"a":{"sessionId":"live","updatedAt":9,"totalTokens":1}, "b":{"sessionId":"new","updatedAt":8}}`)
+	put(t, root, mainSessions+indexName,
+		`{"a":{"sessionId":"live","updatedAt":9,"totalTokens":1}, "b":{"sessionId":"new","updatedAt":8}}`)
 	next, err := finder.One(nil)
 	must(t, err)
 	same(t, next.ID, "new")
@@ -185,7 +189,8 @@ func TestAFileDoesNotStandInForAnUnreadableDatabase(t *testing.T) {
 }
 
 func TestSystemPromptReport(t *testing.T) {
-	r := parseRecord("k", []byte(`{"systemPromptReport":{"workspaceDir":"/home/a","systemPrompt":{"chars":900},"skills":{"promptChars":40},
+	r := parseSessionInfo("k", []byte(`{"systemPromptReport":{"workspaceDir":"/home/a",
+		"systemPrompt":{"chars":900},"skills":{"promptChars":40},
 		"injectedWorkspaceFiles":[{"name":"/home/a/SOUL.md","path":"/home/a","injectedChars":300},null],
 		"tools":{"schemaChars":70,"entries":[{"name":"read","schemaChars":60}]}}}`))
 	same(t, fmt.Sprint(*r.systemPrompt, r.damaged), "{900 40 70 [{SOUL.md 300}] [{read 60}]} false")

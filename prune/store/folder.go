@@ -20,8 +20,8 @@ type folder struct {
 
 	// The rest is from the indexes, once they are loaded.
 	isLoaded bool
-	records  []record
-	byStem   map[string]record
+	infos    []sessionInfo
+	byStem   map[string]sessionInfo
 	// flaws are those of a session that has no record, as it may have lost it.
 	flaws []string
 }
@@ -78,11 +78,11 @@ func (f *folder) load() {
 	if f.isLoaded {
 		return
 	}
-	f.isLoaded, f.byStem = true, map[string]record{}
+	f.isLoaded, f.byStem = true, map[string]sessionInfo{}
 	for _, path := range f.indexes {
-		records, err := readIndex(path)
+		infos, err := readIndex(path)
 		isDamaged := err != nil && (!errors.Is(err, fs.ErrNotExist) || paths.Exists(path))
-		for _, r := range records {
+		for _, r := range infos {
 			isDamaged = isDamaged || r.damaged && r.id == ""
 			f.add(r)
 		}
@@ -93,8 +93,8 @@ func (f *folder) load() {
 	}
 }
 
-func (f *folder) add(r record) {
-	f.records = append(f.records, r)
+func (f *folder) add(r sessionInfo) {
+	f.infos = append(f.infos, r)
 	for _, stem := range r.stems() {
 		other, taken := f.byStem[stem]
 		if stem != "" && (!taken || r.updated > other.updated || r.updated == other.updated && r.key < other.key) {

@@ -21,7 +21,8 @@ func put(t *testing.T, root, name, contents string) string {
 func conversation(day, messages int) string {
 	text := `{"type":"session","version":3,"id":"header"}` + "\n"
 	for i := range messages {
-		text += fmt.Sprintf(`{"type":"message","id":"e%d","timestamp":"2026-07-%02dT09:00:%02d.000Z","message":{"role":"user","content":"hi"}}`+"\n", i, day, i)
+		text += fmt.Sprintf(`{"type":"message","id":"e%d","timestamp":"2026-07-%02dT09:00:%02d.000Z",`+
+			`"message":{"role":"user","content":"hi"}}`+"\n", i, day, i)
 	}
 	return text
 }

@@ -20,7 +20,7 @@ const (
 var errNotAnIndex = errors.New("it is torn, or is not an index of sessions")
 
 // readIndex returns the records of a sessions.json.
-func readIndex(path string) (records []record, err error) {
+func readIndex(path string) (infos []sessionInfo, err error) {
 	var text []byte
 	err = withFile(path, func(file *os.File) (err error) {
 		text, err = io.ReadAll(io.LimitReader(transcript.AsUTF8(file), mostIndexBytes+1))
@@ -40,14 +40,14 @@ func readIndex(path string) (records []record, err error) {
 		if p.Next() == jx.Null {
 			p.Skip()
 		} else {
-			records = append(records, parseRecord(string(key), p.Raw()))
+			infos = append(infos, parseSessionInfo(string(key), p.Raw()))
 		}
 	}
 	if !p.Ended() {
 		return nil, errNotAnIndex
 	}
-	return records, nil
+	return infos, nil
 }
 
 // stems are the names that the record's transcript may have, without .jsonl.
-func (r record) stems() []string { return []string{r.id, strings.TrimSuffix(r.file, ".jsonl")} }
+func (r sessionInfo) stems() []string { return []string{r.id, strings.TrimSuffix(r.file, ".jsonl")} }

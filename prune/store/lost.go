@@ -9,9 +9,9 @@ import (
 type expectation struct {
 	home *folder
 	// path is the index or database that holds them.
-	path    string
-	place   Place
-	records []record
+	path  string
+	place Place
+	infos []sessionInfo
 }
 
 // reportLost lists as unreadable each session that has had a reply, but has no transcript and no archive.
@@ -41,7 +41,7 @@ func (s *scanner) reportLost() {
 				Unreadable: true, IsLost: true, agent: e.home.agent, hidesUntil: math.MaxInt64,
 			})
 		}
-		for _, r := range e.records {
+		for _, r := range e.infos {
 			stems := r.stems()
 			if r.id == "" || !r.needsTranscript() && !r.damaged || isFound[identity{owner, stems[0]}] ||
 				isFound[identity{owner, stems[1]}] {

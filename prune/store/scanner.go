@@ -263,7 +263,7 @@ func (s *scanner) scanIndex(path string) {
 		return
 	}
 	home.load()
-	s.expected = append(s.expected, expectation{home, path, InFile, home.records})
+	s.expected = append(s.expected, expectation{home, path, InFile, home.infos})
 }
 
 func (s *scanner) finish() *Listing {

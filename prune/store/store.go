@@ -61,11 +61,11 @@ type Session struct {
 
 	modified int64 // of the file, in Unix milliseconds
 	// unindexed: it is from a database that does not say which sessions are current.
-	unindexed        bool
-	hasDamagedRecord bool
-	bytes            atomic.Int64 `digest:"-"`
-	home             *folder      `digest:"-"`
-	read             readFunc
+	unindexed      bool
+	hasDamagedInfo bool
+	bytes          atomic.Int64 `digest:"-"`
+	home           *folder      `digest:"-"`
+	read           readFunc
 	// rowsState is set for a session in a database.
 	rowsState func() (state any, isSure bool)
 }
@@ -177,7 +177,7 @@ type Skip struct {
 	// agent is the one that it belongs to, if that is known.
 	agent string
 	// lost is the record of a session whose transcript is gone.
-	lost *record
+	lost *sessionInfo
 	// hidesUntil is the latest update that a session behind it can have, in Unix milliseconds, or 0 if it hides none.
 	hidesUntil int64
 }

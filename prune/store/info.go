@@ -8,8 +8,9 @@ import (
 	"prunectl/prune/internal/lenient"
 )
 
-// record is what an installation keeps about the session that a key stands for.
-type record struct {
+// sessionInfo is what an installation keeps about the session that a key stands for, in sessions.json or the database.
+// The manual and the messages call it the session's record.
+type sessionInfo struct {
 	key, id, file             string
 	provider, model, harness  string
 	label, channel, spawnedBy string
@@ -36,9 +37,9 @@ type PromptPart = struct {
 	Chars int
 }
 
-// parseRecord keeps the fields that have the expected type.
-func parseRecord(key string, text []byte) record {
-	r := record{key: key}
+// parseSessionInfo keeps the fields that have the expected type.
+func parseSessionInfo(key string, text []byte) sessionInfo {
+	r := sessionInfo{key: key}
 	// Records hold long lists of skills, which encoding/json is many times slower to pass over.
 	p := lenient.Of(text)
 	if p.Next() != jx.Object {
@@ -91,19 +92,25 @@ func parseRecord(key string, text []byte) record {
 	return r
 }
 
-func (r record) describe(s *Session) {
-	s.Key, s.Current, s.Provider, s.Harness = r.key, true, r.provider, r.harness
-	s.Updated, s.Model, s.ContextTokens, s.SystemPrompt = r.updated, r.model, r.contextTokens, r.systemPrompt
+func (r sessionInfo) describe(s *Session) {
+	s.Key = r.key
+	s.Current = true
+	s.Updated = r.updated
+	s.Provider, s.Model = r.provider, r.model
+	s.Harness = r.harness
+	s.ContextTokens = r.contextTokens
+	s.SystemPrompt = r.systemPrompt
 	s.Label = r.label
 	s.Channel = r.channel
 	s.SpawnedBy = r.spawnedBy
-	s.HasReplied, s.hasDamagedRecord = r.needsTranscript(), r.damaged
+	s.HasReplied = r.needsTranscript()
+	s.hasDamagedInfo = r.damaged
 	r.copied.describe(s)
 }
 
 // needsTranscript reports whether the lack of one shows damage.
 // A record is written before the first message, and another runtime keeps its own transcripts.
-func (r record) needsTranscript() bool {
+func (r sessionInfo) needsTranscript() bool {
 	return r.wasBilled && (r.harness == "" || r.harness == "openclaw" || r.harness == "pi")
 }
 

@@ -9,8 +9,8 @@ func TestLabelChannelAndParent(t *testing.T) {
 		`"channel":7,"origin":"x","lastChannel":"telegram"`,
 	} {
 		var s Session
-		parseRecord("k", []byte(`{"label":"Cron: mail","spawnedBy":"agent:main:main",`+channel+`}`)).describe(&s)
+		parseSessionInfo("k", []byte(`{"label":"Cron: mail","spawnedBy":"agent:main:main",`+channel+`}`)).describe(&s)
 		same(t, [3]string{s.Label, s.Channel, s.SpawnedBy}, [3]string{"Cron: mail", "telegram", "agent:main:main"})
-		same(t, s.hasDamagedRecord, false)
+		same(t, s.hasDamagedInfo, false)
 	}
 }
