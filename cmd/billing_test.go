@@ -97,9 +97,11 @@ func TestPruneThatRaisesTheBill(t *testing.T) {
 	// With pruning off the whole is written, then read. With it, the trimmed prompt
 	// is written, then all but the system prompt is written again.
 	off := (wholeTokens + talkTokens) * (sessiontest.WritePrice + sessiontest.ReadPrice)
-	pruned := (trimmedTokens+talkTokens)*sessiontest.WritePrice + sessiontest.SystemTokens*sessiontest.ReadPrice + (100_000+talkTokens)*sessiontest.WritePrice
+	pruned := (trimmedTokens+talkTokens)*sessiontest.WritePrice + sessiontest.SystemTokens*sessiontest.ReadPrice +
+		(100_000+talkTokens)*sessiontest.WritePrice
 	near(t, "added cost", *r.Totals.Cost-*r.Totals.OffCost, 3*(pruned-off))
-	mustContain(t, run(t, "replay", path), "and add about $0.75", "the full text comes back and is paid for again: 3 times")
+	mustContain(t, run(t, "replay", path), "and add about $0.75",
+		"the full text comes back and is paid for again: 3 times")
 }
 
 func TestPruneOfALiveCache(t *testing.T) {
@@ -112,11 +114,14 @@ func TestPruneOfALiveCache(t *testing.T) {
 	if r.CacheLife != "1h" || r.Totals.Refetches != 1 {
 		t.Errorf("cache life %s, %d refetches", r.CacheLife, r.Totals.Refetches)
 	}
-	// Both prompts stay alive. Each round spares one read of the whole result; the trimmed one is written once and read twice.
+	// Both prompts stay alive. Each round spares one read of the whole result; the trimmed one is written once and read
+	// twice.
 	// A write to the one-hour cache costs twice the input price, where the bills have 1.25 times.
 	const longWritePrice = sessiontest.WritePrice / 1.25 * 2
-	near(t, "cost", *r.Totals.Cost, *r.Totals.OffCost+3088/4*(longWritePrice+2*sessiontest.ReadPrice)-3*100_000*sessiontest.ReadPrice)
-	mustContain(t, diagnoses(r), "ttl: The ttl of 5m is shorter than the cache's life of 1h", "tools.deny: The agent fetched 1 pruned result again")
+	near(t, "cost", *r.Totals.Cost,
+		*r.Totals.OffCost+3088/4*(longWritePrice+2*sessiontest.ReadPrice)-3*100_000*sessiontest.ReadPrice)
+	mustContain(t, diagnoses(r), "ttl: The ttl of 5m is shorter than the cache's life of 1h",
+		"tools.deny: The agent fetched 1 pruned result again")
 	if got := runJSON[replayed](t, "replay", path, "--cache-life=5m").CacheLife; got != "5m" {
 		t.Errorf("--cache-life gave %s", got)
 	}
@@ -133,7 +138,8 @@ func rebill(transcript string, line, read, written int) string {
 	lines := strings.SplitAfter(transcript, "\n")
 	start, rest, _ := strings.Cut(lines[line-1], `"usage"`)
 	_, end, _ := strings.Cut(rest, `"stopReason"`)
-	lines[line-1] = fmt.Sprintf(`%s"usage":{"cacheRead":%d,"cacheWrite":%d,"cost":{"cacheRead":%g,"cacheWrite":%g}},"stopReason"%s`,
+	lines[line-1] = fmt.Sprintf(
+		`%s"usage":{"cacheRead":%d,"cacheWrite":%d,"cost":{"cacheRead":%g,"cacheWrite":%g}},"stopReason"%s`,
 		start, read, written, float64(read)*sessiontest.ReadPrice, float64(written)*sessiontest.WritePrice, end)
 	return strings.Join(lines, "")
 }
@@ -177,21 +183,25 @@ func TestRecordedPruneIsUndone(t *testing.T) {
 }
 
 func TestMissesByCause(t *testing.T) {
-	b := sessiontest.New("s").User("go").Say("a").User("u").Say("b").Wait(time.Hour).User("u").Say("c").User("u").Compact().Say("d")
+	b := sessiontest.New("s").User("go").Say("a").User("u").Say("b").Wait(time.Hour).User("u").Say("c").
+		User("u").Compact().Say("d")
 	b.Model = "claude-haiku-4-5"
 	b.Wait(time.Hour).User("u").Say("e")
 	b.CacheLife = 0
 	b.User("u").Say("f")
-	wantLabels(t, runJSON[replayed](t, "replay", save(t, b.Bytes())), "first hit expired compaction model-switch unexplained")
+	wantLabels(t, runJSON[replayed](t, "replay", save(t, b.Bytes())),
+		"first hit expired compaction model-switch unexplained")
 }
 
 func TestCostsAreNeverInvented(t *testing.T) {
-	unbilled := save(t, withLargeRead(func(b *sessiontest.Builder) { b.Unbilled = true }).Wait(2*time.Hour).User("hi").Say("yo").Bytes())
+	unbilled := save(t, withLargeRead(func(b *sessiontest.Builder) { b.Unbilled = true }).
+		Wait(2*time.Hour).User("hi").Say("yo").Bytes())
 	r := runJSON[replayed](t, "replay", unbilled)
 	if r.Totals.Cost != nil || r.Requests[4].PromptTokens != nil || !r.Requests[4].Pruned {
 		t.Errorf("got %+v", r)
 	}
-	if text := run(t, "replay", unbilled) + run(t, "simulate", unbilled); strings.Contains(text, "$") || strings.Contains(text, "Prompt:") {
+	if text := run(t, "replay", unbilled) + run(t, "simulate", unbilled); strings.Contains(text, "$") ||
+		strings.Contains(text, "Prompt:") {
 		t.Errorf("money or tokens in:\n%s", text)
 	}
 
@@ -208,9 +218,12 @@ func TestWhyPruningNeverFired(t *testing.T) {
 		busy.Wait(4*time.Minute - 2*time.Second).User("hi").Say("yo")
 		beating.Wait(30 * time.Minute).User("[OpenClaw heartbeat poll]").Say("HEARTBEAT_OK")
 	}
-	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, busy.Bytes()))), "ttl: The longest idle gap was 4m, so a ttl of 1h never expires.")
-	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, beating.Bytes()))), "heartbeat.every: Heartbeats", "ttl of 1h", "heartbeat.isolatedSession: Heartbeats are")
+	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, busy.Bytes()))),
+		"ttl: The longest idle gap was 4m, so a ttl of 1h never expires.")
+	mustContain(t, diagnoses(runJSON[replayed](t, "replay", save(t, beating.Bytes()))), "heartbeat.every: Heartbeats",
+		"ttl of 1h", "heartbeat.isolatedSession: Heartbeats are")
 	idle := save(t, paying())
 	mustContain(t, diagnoses(runJSON[replayed](t, "replay", idle, "--deny=read")), "tools.deny: Every large result")
-	mustContain(t, diagnoses(runJSON[replayed](t, "replay", idle, "--keep-last-assistants=50")), "keepLastAssistants: Whenever")
+	mustContain(t, diagnoses(runJSON[replayed](t, "replay", idle, "--keep-last-assistants=50")),
+		"keepLastAssistants: Whenever")
 }

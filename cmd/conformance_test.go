@@ -65,7 +65,8 @@ func TestAgreesWithOpenClaw(t *testing.T) {
 			}
 			t.Run(fmt.Sprintf("%s/%s/%s/%d", c.Engine, c.Command, c.File, c.Window), func(t *testing.T) {
 				t.Parallel()
-				settings := write(t, filepath.Join(t.TempDir(), "settings.json"), fmt.Appendf(nil, `{"contextPruning":%s}`, c.Pruning))
+				settings := write(t, filepath.Join(t.TempDir(), "settings.json"),
+					fmt.Appendf(nil, `{"contextPruning":%s}`, c.Pruning))
 				args := []string{
 					c.Command, filepath.Join("../testdata/transcripts", c.File), "--mode=" + c.mode(t),
 					"--engine=" + c.Engine, fmt.Sprint("--window=", c.Window), "--config=" + settings,
@@ -99,7 +100,8 @@ func checkSimulate(t *testing.T, c recordedCase, args []string) {
 		t.Errorf("unloaded: got %d, want %d", report.Unloaded, c.Expect.Unloaded)
 	}
 	if report.Before.Chars != c.Expect.BeforeChars || report.After.Chars != c.Expect.AfterChars {
-		t.Errorf("chars: got %d → %d, want %d → %d", report.Before.Chars, report.After.Chars, c.Expect.BeforeChars, c.Expect.AfterChars)
+		t.Errorf("chars: got %d → %d, want %d → %d", report.Before.Chars, report.After.Chars, c.Expect.BeforeChars,
+			c.Expect.AfterChars)
 	}
 	var rows []string
 	for _, change := range report.Changes {

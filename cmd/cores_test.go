@@ -39,7 +39,8 @@ func TestCutsMeasuredAheadGiveTheSameSizes(t *testing.T) {
 		runtime.GOMAXPROCS(1)
 		want := run(t, "simulate", path, "--format=json", "--hard-clear=false", flag)
 		runtime.GOMAXPROCS(7)
-		if got := run(t, "simulate", path, "--format=json", "--hard-clear=false", flag); got != want || strings.Count(got, `["soft-trim"]`) != 598 {
+		if got := run(t, "simulate", path, "--format=json", "--hard-clear=false", flag); got != want ||
+			strings.Count(got, `["soft-trim"]`) != 598 {
 			t.Errorf("%s: the sizes differ on more cores, or not all but the last two results were trimmed", flag)
 		}
 	}

@@ -58,11 +58,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"zstd":                 encoder.EncodeAll(clean, nil),
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := runJSON[simulated](t, "simulate", save(t, contents), "--window=64000"); !reflect.DeepEqual(got, want) {
+			got := runJSON[simulated](t, "simulate", save(t, contents), "--window=64000")
+			if !reflect.DeepEqual(got, want) {
 				t.Errorf("from a file: got %+v, want %+v", got, want)
 			}
-			var got simulated
-			_ = json.Unmarshal([]byte(runWith(bytes.NewReader(contents), "simulate", "-", "--window=64000", "--format=json").out), &got)
+			got = simulated{}
+			piped := runWith(bytes.NewReader(contents), "simulate", "-", "--window=64000", "--format=json")
+			_ = json.Unmarshal([]byte(piped.out), &got)
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("from a pipe: got %+v, want %+v", got, want)
 			}
@@ -74,7 +76,8 @@ func TestOddButValidLines(t *testing.T) {
 	const long = 25 << 20
 	transcript := `{"type":"session","version":3,"id":"s"}
 {"type":"novelty","id":"1","parentId":null}
-{"type":"message","id":"2","parentId":"1","message":{"role":"user","content":[null,{"type":"video"},{"type":"text","text":"a` + "\u2028" + `b"}]}}
+{"type":"message","id":"2","parentId":"1","message":{"role":"user",` +
+		`"content":[null,{"type":"video"},{"type":"text","text":"a` + "\u2028" + `b"}]}}
 {"type":"message","id":"3","parentId":"2","message":{"role":"narrator"}}
 {"type":"message","id":"4","parentId":"3","message":{"role":"assistant","content":"` + strings.Repeat("x", long) + `"}}
 {"type":"message","id":"5","parentId":"4","message":{"role":"user","content":"` + "cut \xe6\x96" + `"}}
@@ -101,7 +104,8 @@ func (r repeated) Read(p []byte) (int, error) {
 func TestRefusals(t *testing.T) {
 	const header = `{"type":"session","version":3,"id":"s"}` + "\n"
 	nested := func(key string) []byte {
-		return fmt.Appendf(nil, header+`{"type":"message","message":{"role":"assistant","content":[{%q:%s}]}}`, key, strings.Repeat("[", 10_001))
+		return fmt.Appendf(nil, header+`{"type":"message","message":{"role":"assistant","content":[{%q:%s}]}}`, key,
+			strings.Repeat("[", 10_001))
 	}
 	sparse := save(t, []byte(header))
 	if err := os.Truncate(sparse, 300<<20); err != nil {

@@ -112,7 +112,8 @@ func TestProjectFileInTheManual(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, ".prunectl.yaml", []byte(project))
 	mustContain(t, runWith(nil, "stats", "--demo").out, "FAIL max-ratio 50%")
-	mustContain(t, run(t, "config"), "2026.7 (.prunectl.yaml)", "ttl 15m .prunectl.yaml", "maxChars 8000 .prunectl.yaml", "deny read .prunectl.yaml", "window 200000 .prunectl.yaml")
+	mustContain(t, run(t, "config"), "2026.7 (.prunectl.yaml)", "ttl 15m .prunectl.yaml",
+		"maxChars 8000 .prunectl.yaml", "deny read .prunectl.yaml", "window 200000 .prunectl.yaml")
 }
 
 func TestSettingsTable(t *testing.T) {
@@ -125,7 +126,8 @@ func TestSettingsTable(t *testing.T) {
 		if setting.IsIn(prune.ReleaseOf(prune.September)) {
 			later = "Yes"
 		}
-		table += fmt.Sprintf("| `%s` | `--%s` | %s | %s | %s |\n", setting.Key, setting.Flag, value, later, strings.ReplaceAll(setting.Help, "*", "`*`"))
+		table += fmt.Sprintf("| `%s` | `--%s` | %s | %s | %s |\n", setting.Key, setting.Flag, value, later,
+			strings.ReplaceAll(setting.Help, "*", "`*`"))
 	}
 	if !strings.Contains(page(t, "settings.md"), table) {
 		t.Errorf("docs/settings.md should have:\n%s", table)
@@ -138,7 +140,8 @@ func TestEveryJSONFieldIsInTheManual(t *testing.T) {
 	section := func(name string) string { return firstGroups(t, `(?s)\n## `+name+`\n(.*?)\n## `, manual)[0] }
 	shared, _, _ := strings.Cut(manual, "\n## simulate\n")
 	// These hold OpenClaw's own keys.
-	fragments := regexp.MustCompile(`"(agents|defaults|heartbeat|every|isolatedSession|reset|idleMinutes|params|cacheRetention|mode|ttl|hardClear|enabled|placeholder|tools|allow|deny)":`)
+	fragments := regexp.MustCompile(`"(agents|defaults|heartbeat|every|isolatedSession|reset|idleMinutes|params|` +
+		`cacheRetention|mode|ttl|hardClear|enabled|placeholder|tools|allow|deny)":`)
 	for _, args := range [][]string{
 		{"simulate", "--demo", "--line=112", "--at=199"}, {"simulate", "--demo", "--find=Friday", "--auth=api-key"},
 		{"find", "--demo", "e"}, {"replay", "--demo"}, {"replay", sample("wire-2026.9.6")},
@@ -166,7 +169,8 @@ func TestRulesFollowTheCode(t *testing.T) {
 	const row = "(?m)^\\|[^|]+\\| `(?:\\w+\\.)?(\\w+)` \\| `(\\w+\\.go)` \\|"
 	for folder, part := range map[string]string{"history": history, "request": sending} {
 		for _, step := range matches(t, row, part) {
-			if !regexp.MustCompile(`func (\(.*?\) )?` + step[1] + `\(`).MatchString(page(t, "../prune/"+folder+"/"+step[2])) {
+			declaration := regexp.MustCompile(`func (\(.*?\) )?` + step[1] + `\(`)
+			if !declaration.MatchString(page(t, "../prune/"+folder+"/"+step[2])) {
 				t.Errorf("prune/%s/%s has no function %s", folder, step[2], step[1])
 			}
 		}
@@ -181,7 +185,8 @@ func TestRulesFollowTheCode(t *testing.T) {
 	}
 
 	send := firstGroups(t, `(?s)\) Send\(.*?e\.begin\((.*?)e\.finish\(`, page(t, "../prune/request/engine.go"))[0]
-	if listed, stages := firstGroups(t, row, sending), firstGroups(t, `\be\.(\w+)\(work`, send); !slices.Equal(listed, stages) {
+	listed, stages := firstGroups(t, row, sending), firstGroups(t, `\be\.(\w+)\(work`, send)
+	if !slices.Equal(listed, stages) {
 		t.Errorf("docs/rules.md has the stages %q, and the code %q", listed, stages)
 	}
 }
@@ -196,7 +201,8 @@ func TestLinksInTheManual(t *testing.T) {
 			}
 			text := page(t, target)
 			if found[2] != "" && !slices.ContainsFunc(firstGroups(t, `(?m)^#+ (.*)$`, text), func(heading string) bool {
-				return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading), ""), " ", "-") == found[2]
+				words := punctuation.ReplaceAllString(strings.ToLower(heading), "")
+				return strings.ReplaceAll(words, " ", "-") == found[2]
 			}) {
 				t.Errorf("%s links to #%s, which %s lacks", name, found[2], target)
 			}

@@ -28,7 +28,9 @@ func finish(t *testing.T, c *exec.Cmd, meanwhile func()) result {
 }
 
 func TestClosedPipeKeepsTheExitCode(t *testing.T) {
-	for want, args := range [][]string{{"simulate", "--demo", "--format=context"}, {"stats", "--demo", "--max-ratio=0"}} {
+	for want, args := range [][]string{
+		{"simulate", "--demo", "--format=context"}, {"stats", "--demo", "--max-ratio=0"},
+	} {
 		reader, writer, err := os.Pipe()
 		if err != nil {
 			t.Fatal(err)

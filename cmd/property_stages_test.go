@@ -69,10 +69,13 @@ func TestFindAgreesWithSimulate(t *testing.T) {
 func TestEveryViewOfCostSumsToTheBill(t *testing.T) {
 	forAnyRequest(t, func(t *rapid.T, _ *prune.Release, ask func(string, ...string) string) {
 		r := decode[costed](t, ask("cost", "--format=json"))
-		if bill := *decode[replayed](t, ask("replay", "--format=json")).Totals.RecordedCost; !isSameCost(r.Totals.Cost, bill) {
+		bill := *decode[replayed](t, ask("replay", "--format=json")).Totals.RecordedCost
+		if !isSameCost(r.Totals.Cost, bill) {
 			t.Fatalf("cost gives %v, and replay %v", r.Totals.Cost, bill)
 		}
-		for i, view := range [][]costRow{r.ByKind, r.ByTrigger, r.ByContent, r.ByCache, r.ByModel, r.ByAgent, r.ByDay, r.BySession} {
+		for i, view := range [][]costRow{
+			r.ByKind, r.ByTrigger, r.ByContent, r.ByCache, r.ByModel, r.ByAgent, r.ByDay, r.BySession,
+		} {
 			cost, share := 0.0, 0.0
 			for _, row := range view {
 				cost, share = cost+math.Abs(row.Cost), share+row.Share

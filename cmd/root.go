@@ -40,7 +40,9 @@ func Main() int {
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	app := newApp(&Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv, CacheFolder: os.UserCacheDir})
+	app := newApp(&Streams{
+		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv, CacheFolder: os.UserCacheDir,
+	})
 	app.beforeOneSession = collectLate
 	app.beforeScrub = collectSoon
 	signals := make(chan os.Signal, 1)

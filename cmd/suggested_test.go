@@ -19,7 +19,8 @@ func TestSuggestedCommandsRun(t *testing.T) {
 	const root, key = "it's $HOME & *\x1b", "agent:main:signal:direct:+15551234567"
 	t.Chdir(t.TempDir())
 	write(t, filepath.Join(root, "agents/main/sessions/7f3c9a52-demo.jsonl"), sessiontest.Demo())
-	write(t, filepath.Join(root, "agents/main/sessions/sessions.json"), []byte(`{"`+key+`":{"sessionId":"7f3c9a52-demo"}}`))
+	write(t, filepath.Join(root, "agents/main/sessions/sessions.json"),
+		[]byte(`{"`+key+`":{"sessionId":"7f3c9a52-demo"}}`))
 	write(t, filepath.Join(root, "agents/night shift/sessions/12345678.jsonl"), paying())
 	write(t, "-a b.jsonl", sessiontest.Demo())
 
@@ -28,7 +29,8 @@ func TestSuggestedCommandsRun(t *testing.T) {
 		{"--demo"}, {"--state-dir=" + root}, {"--state-dir=" + root, "--session=" + key}, {"--state-dir=" + root, key},
 		{root, "--since=2026-07-14 09:00"}, {"--", "-a b.jsonl"},
 	} {
-		for _, command := range [][]string{{"cost", "--cache-life=1h"}, {"find", "Friday"}, {"find", "ECONNRESET"}, {"stats", "--max-ratio=0", "--max-result-chars=1", "--max-prompt-tokens=1"}} {
+		for _, command := range [][]string{{"cost", "--cache-life=1h"}, {"find", "Friday"}, {"find", "ECONNRESET"},
+			{"stats", "--max-ratio=0", "--max-result-chars=1", "--max-prompt-tokens=1"}} {
 			args := slices.Concat(command, []string{"--engine=2026.9", "--placeholder=[it's gone]"}, scope)
 			offered := suggestions(runWith(nil, args...).out)
 			if len(offered) == 0 {
@@ -38,7 +40,8 @@ func TestSuggestedCommandsRun(t *testing.T) {
 		}
 	}
 	commands = append(commands, suggestions(run(t, "cost", root, "--session=12345678", "--engine=2026.9"))...)
-	commands = append(commands, suggestions(run(t, "replay", "--cache-life=1h", "--engine=2026.9", "--window=64000", "--auth=oauth", "--", "-a b.jsonl"))...)
+	commands = append(commands, suggestions(run(t, "replay", "--cache-life=1h", "--engine=2026.9", "--window=64000",
+		"--auth=oauth", "--", "-a b.jsonl"))...)
 	mustContain(t, commands[len(commands)-2], "--at=")
 	slices.Sort(commands)
 	for _, command := range slices.Compact(commands) {

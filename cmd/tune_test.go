@@ -31,14 +31,16 @@ func checkTune(t *testing.T, path string, flags ...string) tuned {
 	t.Helper()
 	r := runJSON[tuned](t, append([]string{"tune", path}, flags...)...)
 	for i, p := range r.Frontier {
-		if slices.ContainsFunc(append(slices.Clone(r.Frontier), r.Off, r.Current, r.Recommended), func(q point) bool { return q.Cost < p.Cost && q.Loss <= p.Loss }) {
+		if slices.ContainsFunc(append(slices.Clone(r.Frontier), r.Off, r.Current, r.Recommended),
+			func(q point) bool { return q.Cost < p.Cost && q.Loss <= p.Loss }) {
 			t.Errorf("point %d of the frontier is beaten", i)
 		}
 	}
 	fragment := write(t, path+".json", []byte(run(t, append([]string{"tune", path, "--format=config"}, flags...)...)))
 	flags = slices.DeleteFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--max-loss") })
 	back := runJSON[replayed](t, append([]string{"replay", path, "--config=" + fragment}, flags...)...)
-	if !isSameCost(*back.Totals.Cost-back.Totals.AbandonedCost, r.Recommended.Cost) || back.Totals.Loss != r.Recommended.Loss {
+	if !isSameCost(*back.Totals.Cost-back.Totals.AbandonedCost, r.Recommended.Cost) ||
+		back.Totals.Loss != r.Recommended.Loss {
 		t.Errorf("replay gives %v at a loss of %v for %+v", *back.Totals.Cost, back.Totals.Loss, r.Recommended)
 	}
 	return r
@@ -58,7 +60,8 @@ func payingSafely() []byte {
 func TestTuneWherePruningPays(t *testing.T) {
 	path := save(t, payingSafely())
 	r := checkTune(t, path, "--auth=other")
-	if r.Candidates < 2000 || r.Advice != "change" || r.Current.ContextPruning.Mode != "off" || r.Recommended.ContextPruning.Mode != "cache-ttl" {
+	if r.Candidates < 2000 || r.Advice != "change" || r.Current.ContextPruning.Mode != "off" ||
+		r.Recommended.ContextPruning.Mode != "cache-ttl" {
 		t.Errorf("got %+v", r)
 	}
 	// Three requests each write three trimmed results in place of whole ones.
@@ -74,7 +77,8 @@ func TestTuneWherePruningPays(t *testing.T) {
 
 func TestTuneRefusesToWithholdNearlyEverything(t *testing.T) {
 	// Any round here withholds 99% on its request.
-	if r := checkTune(t, save(t, paying()), "--auth=other", "--max-loss=1"); r.Advice != "keep" || r.Recommended != r.Current {
+	if r := checkTune(t, save(t, paying()), "--auth=other", "--max-loss=1"); r.Advice != "keep" ||
+		r.Recommended != r.Current {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -106,7 +110,8 @@ func TestTuneWherePruningNeverFires(t *testing.T) {
 func TestTuneLeavesOutASessionThatItsBillsContradict(t *testing.T) {
 	// The bills are those of the short result.
 	billed := sessiontest.New("s").User("go").Read("a", "SHORT").Say("done").Bytes()
-	out := run(t, "tune", save(t, []byte(strings.Replace(string(billed), "SHORT", strings.Repeat("long ", 100_000), 1))))
+	out := run(t, "tune",
+		save(t, []byte(strings.Replace(string(billed), "SHORT", strings.Repeat("long ", 100_000), 1))))
 	mustContain(t, out, "No session can show what pruning would save", "more than the bills can have held")
 }
 
@@ -119,12 +124,14 @@ func TestTuneKeepsRequestsWithinTheWindow(t *testing.T) {
 }
 
 func TestTuneHonoursFlagsAndReleases(t *testing.T) {
-	for _, p := range runJSON[tuned](t, "tune", "--demo", "--engine=2026.7", "--ttl=7m", "--keep-last-assistants=2").Frontier {
+	for _, p := range runJSON[tuned](t, "tune", "--demo", "--engine=2026.7", "--ttl=7m",
+		"--keep-last-assistants=2").Frontier {
 		if p.ContextPruning.TTL != "7m" || p.ContextPruning.KeepLastAssistants != 2 {
 			t.Errorf("a flag was varied: %+v", p)
 		}
 	}
-	if fragment := run(t, "tune", "--demo", "--engine=2026.9", "--format=config"); strings.Contains(fragment, "Ratio") || strings.Contains(fragment, "Chars") {
+	fragment := run(t, "tune", "--demo", "--engine=2026.9", "--format=config")
+	if strings.Contains(fragment, "Ratio") || strings.Contains(fragment, "Chars") {
 		t.Errorf("a retired key in:\n%s", fragment)
 	}
 	mustContain(t, run(t, "tune", "--demo", "--engine=2026.9", "--auth=api-key"), "settings have no effect")

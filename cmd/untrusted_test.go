@@ -20,7 +20,8 @@ const hostile = "\x1b]0;title\a\x1b[2J\u009b31m\u202e\x7f\r"
 func TestEscapeSequencesAreInert(t *testing.T) {
 	b := sessiontest.New(hostile)
 	b.Model = "claude" + hostile
-	b.User("[media attached: a"+"\x1b[2J\u009b"+"]", sessiontest.Block{Type: "image", Data: []byte("PIXELS"), MimeType: hostile})
+	b.User("[media attached: a"+"\x1b[2J\u009b"+"]",
+		sessiontest.Block{Type: "image", Data: []byte("PIXELS"), MimeType: hostile})
 	// This makes a story of a loop, stored cuts, an overflow and a compaction.
 	for range 5 {
 		b.Call("x"+hostile, "a", hostile, []sessiontest.Block{sessiontest.Text(hostile + " more characters truncated")})
@@ -41,8 +42,10 @@ func TestEscapeSequencesAreInert(t *testing.T) {
 
 	views := append(everyView(path),
 		[]string{"simulate", path, "--window=10000", "--diff=full"}, []string{"simulate", path, "--line=2"},
-		[]string{"find", "title", path}, []string{"find", hostile, path}, []string{"cost", path, "--by=session"}, []string{"cost", path, "--agent=" + hostile},
-		[]string{"simulate", path, "--find=title"}, []string{"stats", path, "--max-ratio=0"}, []string{"simulate", path + "x"})
+		[]string{"find", "title", path}, []string{"find", hostile, path}, []string{"cost", path, "--by=session"},
+		[]string{"cost", path, "--agent=" + hostile},
+		[]string{"simulate", path, "--find=title"}, []string{"stats", path, "--max-ratio=0"},
+		[]string{"simulate", path + "x"})
 	for _, args := range views {
 		r := runWith(nil, args...)
 		if i := strings.IndexAny(r.out+r.errOut, "\x1b\a\u009b\u202e\x7f\r"); i >= 0 {
@@ -59,7 +62,8 @@ func TestEscapeSequencesAreInert(t *testing.T) {
 func TestNamesStayTextInReports(t *testing.T) {
 	const tool = "a|b`<script>&*[x](y)]]>@team"
 	b := sessiontest.New("s").User("SECRET question").Read("SECRET path", "SECRET output").Say("SECRET answer")
-	transcript := strings.NewReplacer(`"toolName":"read"`, `"toolName":"`+tool+`"`, `"provider":"anthropic"`, `"provider":"=cmd()"`).Replace(string(b.Bytes()))
+	transcript := strings.NewReplacer(`"toolName":"read"`, `"toolName":"`+tool+`"`, `"provider":"anthropic"`,
+		`"provider":"=cmd()"`).Replace(string(b.Bytes()))
 	path := write(t, filepath.Join(t.TempDir(), "it's a & b.jsonl"), []byte(transcript))
 
 	for _, format := range []string{"text", "json", "markdown", "junit"} {
@@ -71,7 +75,9 @@ func TestNamesStayTextInReports(t *testing.T) {
 		case "text":
 			mustContain(t, r.out, `it'\''s a & b.jsonl' --line=4`)
 		case "markdown":
-			mustContain(t, r.out, "| <code>a&#124;b&#96;&#60;script&#62;&#38;&#42;&#91;x&#93;&#40;y&#41;&#93;&#93;&#62;&#64;team</code> |")
+			mustContain(t, r.out,
+				"| <code>a&#124;b&#96;&#60;script&#62;&#38;&#42;"+
+					"&#91;x&#93;&#40;y&#41;&#93;&#93;&#62;&#64;team</code> |")
 		case "junit":
 			var report struct {
 				Failures []string `xml:"testsuite>testcase>failure"`
@@ -91,7 +97,8 @@ func TestNamesStayTextInReports(t *testing.T) {
 func TestNamesStayTextInCost(t *testing.T) {
 	b := sessiontest.New("@SUM(A1)")
 	b.Provider, b.Model = "=cmd()", "<b>[x](y)|@team"
-	b.User("go").Call("<img>|*x*", "a", "b", []sessiontest.Block{sessiontest.Text(strings.Repeat("x", 400_000))}).Say("done")
+	b.User("go").Call("<img>|*x*", "a", "b",
+		[]sessiontest.Block{sessiontest.Text(strings.Repeat("x", 400_000))}).Say("done")
 	path := save(t, b.Bytes())
 
 	rows, err := csv.NewReader(strings.NewReader(run(t, "cost", path, "--format=csv"))).ReadAll()
@@ -111,22 +118,26 @@ func TestReportsForLogsHoldNoContentAndNoPeer(t *testing.T) {
 	const key = "agent:main:signal:direct:+15551234567"
 	root := t.TempDir()
 	for _, id := range []string{"aa11", "aa22"} {
-		b := sessiontest.New(id).User("SECRET question").Read("SECRET path", strings.Repeat("SECRET output\n", 9000)).Fail("prompt is too long: SECRET")
+		b := sessiontest.New(id).User("SECRET question").Read("SECRET path", strings.Repeat("SECRET output\n", 9000)).
+			Fail("prompt is too long: SECRET")
 		b.User("SECRET").CompactTo("SECRET summary").Say(id).Wait(2 * time.Hour).Heartbeat()
 		write(t, filepath.Join(root, "agents/main/sessions", id+".jsonl"), append(b.Bytes(), "SECRET damage\n\n"...))
 	}
-	write(t, filepath.Join(root, "agents/main/sessions/sessions.json"), []byte(`{"`+key+`":{"sessionId":"aa11"},"`+key+`8":{"sessionId":"aa22"},"`+key+`9":{"sessionId":"lost"}}`))
+	write(t, filepath.Join(root, "agents/main/sessions/sessions.json"),
+		[]byte(`{"`+key+`":{"sessionId":"aa11"},"`+key+`8":{"sessionId":"aa22"},"`+key+`9":{"sessionId":"lost"}}`))
 
 	for command, formats := range map[string][]string{
-		"stats --max-ratio=0": {"text", "json", "markdown", "junit"}, "cost --by=session": {"text", "json", "markdown", "csv"},
-		"cost": {"text"}, "tune": {"text", "json", "config"},
+		"stats --max-ratio=0": {"text", "json", "markdown", "junit"},
+		"cost --by=session":   {"text", "json", "markdown", "csv"},
+		"cost":                {"text"}, "tune": {"text", "json", "config"},
 	} {
 		for _, format := range formats {
 			// All the sessions, one by its key, and a choice between two or of none.
 			for _, which := range []string{"", key, "--session=" + key, "--session=aa", "--session=zz"} {
 				args := append(strings.Fields(command+" "+which), "--state-dir="+root, "--format="+format)
 				r := runWith(nil, args...)
-				if all := r.out + r.errOut; all == "" || strings.Contains(all, "SECRET") || strings.Contains(all, "5551234") {
+				if all := r.out + r.errOut; all == "" || strings.Contains(all, "SECRET") ||
+					strings.Contains(all, "5551234") {
 					t.Errorf("%s printed content, a peer or nothing:\n%s", args, all)
 				}
 			}
@@ -139,15 +150,21 @@ func TestReportsForLogsHoldNoContentAndNoPeer(t *testing.T) {
 func TestViewsFitTheWidth(t *testing.T) {
 	b := sessiontest.New("s").User("go")
 	for range 300 {
-		b.Read(strings.Repeat("很长的路径/", 30), strings.Repeat(strings.Repeat("漢字😀\t", 40)+"\n", 30)).Say("ok").Wait(time.Hour).User("more")
+		b.Read(strings.Repeat("很长的路径/", 30),
+			strings.Repeat(strings.Repeat("漢字😀\t", 40)+"\n", 30)).Say("ok").Wait(time.Hour).User("more")
 	}
 	path := write(t, filepath.Join(t.TempDir(), strings.Repeat("会话", 30)+".jsonl"), b.Bytes())
 	for _, args := range [][]string{
-		{"simulate", path}, {"simulate", path, "--mode=off"}, {"simulate", path, "--find=漢"}, {"stats", path}, {"replay", path},
-		{"simulate", "--demo"}, {"replay", "--demo"}, {"tune", "--demo", "--engine=2026.9"}, {"replay", sample("three-reads")},
-		{"simulate", path, "--window=4000"}, {"simulate", path, "--engine=2026.9", "--window=4000"}, {"simulate", path, "--engine=2026.9", "--auth=api-key"},
-		{"cost", path}, {"cost", path, "--by=session"}, {"cost", "--demo"}, {"find", "漢", path}, {"find", "Friday", "--demo"},
-		{"stats", "--demo", "--sort=updated"}, {"stats", "--demo", "--max-ratio=0"}, {"config", "--demo"}, {"tune", path, "--mode=off"},
+		{"simulate", path}, {"simulate", path, "--mode=off"}, {"simulate", path, "--find=漢"},
+		{"stats", path}, {"replay", path},
+		{"simulate", "--demo"}, {"replay", "--demo"}, {"tune", "--demo", "--engine=2026.9"},
+		{"replay", sample("three-reads")},
+		{"simulate", path, "--window=4000"}, {"simulate", path, "--engine=2026.9", "--window=4000"},
+		{"simulate", path, "--engine=2026.9", "--auth=api-key"},
+		{"cost", path}, {"cost", path, "--by=session"}, {"cost", "--demo"}, {"find", "漢", path},
+		{"find", "Friday", "--demo"},
+		{"stats", "--demo", "--sort=updated"}, {"stats", "--demo", "--max-ratio=0"}, {"config", "--demo"},
+		{"tune", path, "--mode=off"},
 	} {
 		for _, columns := range []int{40, 46, 80, 200} {
 			r := runAtWidth(columns, append(args, "--color=always")...)
@@ -156,7 +173,8 @@ func TestViewsFitTheWidth(t *testing.T) {
 			}
 			for line := range strings.Lines(r.out) {
 				// A command stays whole, so that it can be copied.
-				if width := ansi.StringWidth(line); width > columns && suggestions(ansi.Strip(line)) == nil || r.code > 1 {
+				if width := ansi.StringWidth(line); width > columns && suggestions(ansi.Strip(line)) == nil ||
+					r.code > 1 {
 					t.Errorf("%s: a line of %d in %d columns: %s", args[0], width, columns, line)
 				}
 			}

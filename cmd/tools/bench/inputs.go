@@ -73,7 +73,8 @@ func (in inputs) generate() {
 func (in inputs) writeDatabase(name string, encoder *zstd.Encoder, transcripts ...[]byte) {
 	in.write(name, nil)
 	db := must(sql.Open("sqlite", in.path(name)))
-	must(db.Exec("CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB, PRIMARY KEY (session_id, seq))"))
+	must(db.Exec("CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB, " +
+		"PRIMARY KEY (session_id, seq))"))
 	tx := must(db.Begin())
 	for i, transcript := range transcripts {
 		id := fmt.Sprint("s", i)
@@ -81,7 +82,8 @@ func (in inputs) writeDatabase(name string, encoder *zstd.Encoder, transcripts .
 			if len(line) < 1024 {
 				must(tx.Exec("INSERT INTO transcript_events VALUES (?, ?, ?, NULL)", id, seq, string(line)))
 			} else {
-				must(tx.Exec("INSERT INTO transcript_events VALUES (?, ?, NULL, ?)", id, seq, encoder.EncodeAll(line, nil)))
+				must(tx.Exec("INSERT INTO transcript_events VALUES (?, ?, NULL, ?)", id, seq,
+					encoder.EncodeAll(line, nil)))
 			}
 		}
 	}

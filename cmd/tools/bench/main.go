@@ -95,7 +95,8 @@ func (b bench) peers() {
 	const runs = 7
 	row := func(what, peerName string, peer measured, args ...string) {
 		ours := b.measure(runs, b.prunectl, args...)
-		fmt.Printf("| %s | %.0f ms, %.0f MiB | %s: %.0f ms, %.0f MiB | %.1f× |\n", what, ours.Ms, ours.PeakMiB, peerName, peer.Ms, peer.PeakMiB, peer.Ms/ours.Ms)
+		fmt.Printf("| %s | %.0f ms, %.0f MiB | %s: %.0f ms, %.0f MiB | %.1f× |\n", what, ours.Ms, ours.PeakMiB,
+			peerName, peer.Ms, peer.PeakMiB, peer.Ms/ours.Ms)
 	}
 	fmt.Println("| Task | prunectl | Peer | Speed |\n|---|---|---|--:|")
 	for _, size := range []int{1, 100} {
@@ -103,14 +104,16 @@ func (b bench) peers() {
 		name := sessionName("flat", size)
 		check(json.Unmarshal(must(exec.Command("testdata/openclaw/run", "time", b.path(name)).Output()), &openClaw))
 		for _, format := range []string{"json", "text"} {
-			row(fmt.Sprintf("`simulate`, %d MB, %s", size, format), "OpenClaw", openClaw, "simulate", name, "--format="+format)
+			row(fmt.Sprintf("`simulate`, %d MB, %s", size, format), "OpenClaw", openClaw, "simulate", name,
+				"--format="+format)
 		}
 	}
 
 	architecture := map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH]
 	ccusage := b.path(fmt.Sprintf("node_modules/@ccusage/ccusage-%s-%s/bin/ccusage", runtime.GOOS, architecture))
 	if _, err := os.Stat(ccusage); err != nil {
-		check(exec.Command("npm", "install", "--prefix", b.folder, "--ignore-scripts", "--silent", "ccusage@20.0.24").Run())
+		check(exec.Command("npm", "install", "--prefix", b.folder, "--ignore-scripts", "--silent",
+			"ccusage@20.0.24").Run())
 		check(os.Chmod(ccusage, 0o755))
 	}
 	peer := b.measure(runs, ccusage, "openclaw", "session", "--offline", "--json", "--open-claw-path", b.path(fleet))
@@ -124,7 +127,8 @@ func (b bench) paths() {
 	large := sessionName("flat", 100)
 	fmt.Println("| Command | ms |\n|---|--:|")
 	for _, args := range []string{
-		"simulate @", "simulate @ --format json", "simulate @ --format context", "simulate @ --format diff", "simulate @ --find absent",
+		"simulate @", "simulate @ --format json", "simulate @ --format context", "simulate @ --format diff",
+		"simulate @ --find absent",
 		"simulate <@", "simulate @.gz", "simulate @.zst", "simulate " + database,
 		"replay @", "replay @ --format json", "replay @ --format csv", "replay " + database, "cost @", "stats @",
 		"stats " + fleet, "stats " + fleet + " --format markdown",

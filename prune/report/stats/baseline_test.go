@@ -39,7 +39,9 @@ func overflowed(b *sessiontest.Builder) *sessiontest.Builder {
 func TestAGapInTheBillsThatTheBaselineHadIsNoGrowth(t *testing.T) {
 	once := func() *sessiontest.Builder { return overflowed(sized("s", 10_000, 20_000)) }
 	stopped := fixture.Chat(sized("s", 10_000, 20_000), 1, 0).Set("message.usage", nil)
-	for name, files := range map[string]fixture.Files{"an overflow": fixture.Transcripts(once()), "no usage": fixture.Transcripts(stopped)} {
+	for name, files := range map[string]fixture.Files{
+		"an overflow": fixture.Transcripts(once()), "no usage": fixture.Transcripts(stopped),
+	} {
 		check.Same(t, name, exitCode(run(t, files, baselineOf(t, files)...)), 0)
 	}
 	flags := baselineOf(t, fixture.Transcripts(once()))
@@ -77,7 +79,8 @@ func TestABaselineWhosePeakIsOfRequestsAloneStillHolds(t *testing.T) {
 	const size = `{"chars":1000,"promptTokens":7000}`
 	flags := against(
 		t,
-		`{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","overflows":0,"before":`+size+`,"after":`+size+`,"peak":`+size+`}]}`,
+		`{"schemaVersion":1,"sessions":[{"relativePath":"a.jsonl","overflows":0,`+
+			`"before":`+size+`,"after":`+size+`,"peak":`+size+`}]}`,
 	)
 	lean := func() *sessiontest.Builder { return sized("s", 1000, 7000) }
 	cutUnsent := lean().User(sessiontest.Filler(50_000)).User("More").Compact().Say("Done").Set("message.usage", nil)

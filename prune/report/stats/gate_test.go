@@ -29,33 +29,44 @@ func TestWhatIsNotMeasuredWholeFailsTheGate(t *testing.T) {
 		files   fixture.Files
 		problem string
 	}{
-		"a damaged line":        {fixture.Files{path: sound + "{\"type\":\n" + lines[6]}, "torn or damaged"},
-		"a line that is gone":   {fixture.Files{path: strings.Replace(sound, lines[3], "", 1)}, "branch breaks off"},
-		"a torn archive":        {fixture.Files{path + ".reset.2026-07-02T00-00-00.000Z": sound[:len(sound)-30]}, "torn or damaged"},
-		"an end of NUL bytes":   {fixture.Files{path: sound[:len(sound)-30] + "\x00\x00"}, "torn or damaged"},
-		"an entry of no type":   {fixture.Files{path: sound + "{}\n"}, "line 8 has no usable"},
-		"a garbled type":        {amended("type", "Message"), "line 3 has no usable"},
-		"a message of no role":  {fixture.Files{path: strings.Replace(sound, `"role"`, `"rolf"`, 1)}, "line 2 has no usable"},
+		"a damaged line":      {fixture.Files{path: sound + "{\"type\":\n" + lines[6]}, "torn or damaged"},
+		"a line that is gone": {fixture.Files{path: strings.Replace(sound, lines[3], "", 1)}, "branch breaks off"},
+		"a torn archive": {fixture.Files{path + ".reset.2026-07-02T00-00-00.000Z": sound[:len(sound)-30]},
+			"torn or damaged"},
+		"an end of NUL bytes": {fixture.Files{path: sound[:len(sound)-30] + "\x00\x00"}, "torn or damaged"},
+		"an entry of no type": {fixture.Files{path: sound + "{}\n"}, "line 8 has no usable"},
+		"a garbled type":      {amended("type", "Message"), "line 3 has no usable"},
+		"a message of no role": {fixture.Files{path: strings.Replace(sound, `"role"`, `"rolf"`, 1)},
+			"line 2 has no usable"},
 		"a number for a parent": {amended("parentId", 7), "line 3 has no usable"},
 		"a text for a count":    {amended("message.usage.cacheRead", "9000"), "line 3 has no usable"},
 		"an absurd count":       {amended("message.usage.cacheRead", 1e15), "line 3 has no usable"},
 		"a bill of no model":    {amended("message.model", nil), "line 3 has no usable"},
-		"only a header is left": {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`, path: lines[0]}, "its transcript has none"},
-		"a torn index alone":    {fixture.Files{"agents/b/sessions/sessions.json": `{"agent:b:main": {"sess`}, "no transcript beside it"},
-		"a torn record alone":   {fixture.Files{index: `{"k": {"sessionId": "a", "contextTokens": []}}`}, "damaged, and its transcript"},
-		"a file for an agent":   {fixture.Files{"agents/b": "../../elsewhere/b"}, "where an agent's folder may have been"},
-		"a start that is gone":  {fixture.Files{path: strings.Join(lines[3:], "")}, "the start is missing"},
-		"two files joined":      {fixture.Files{path: sound + sound}, "starts another session"},
-		"a file of no entries":  {fixture.Files{path: "garbage"}, "no line of it"},
-		"a damaged archive":     {fixture.Files{path + ".gz": "\x1f\x8bgarbage"}, "a.jsonl.gz"},
-		"a damaged database":    {fixture.Files{"agents/main/agent/openclaw-agent.sqlite": "S"}, "openclaw-agent.sqlite"},
-		"a torn index":          {fixture.Files{index: `{"agent:main:main": {"sess`}, "sessions.json"},
-		"a damaged record":      {fixture.Files{index: `{"k": {"sessionId": "z", "contextTokens": []}}`}, "record is damaged"},
-		"a lost transcript":     {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`}, "missing or empty"},
-		"an emptied transcript": {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`, path: ""}, "missing or empty"},
-		"a broken config":       {fixture.Files{"openclaw.json": "{a:"}, "openclaw.json"},
-		"an unreadable window":  {fixture.Files{"openclaw.json": `{agents: {defaults: {contextTokens: "32k?"}}}`}, "contextTokens"},
-		"an unreadable .env":    {fixture.Files{".env/folder": ""}, ".env"},
+		"only a header is left": {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`, path: lines[0]},
+			"its transcript has none"},
+		"a torn index alone": {fixture.Files{"agents/b/sessions/sessions.json": `{"agent:b:main": {"sess`},
+			"no transcript beside it"},
+		"a torn record alone": {fixture.Files{index: `{"k": {"sessionId": "a", "contextTokens": []}}`},
+			"damaged, and its transcript"},
+		"a file for an agent": {fixture.Files{"agents/b": "../../elsewhere/b"},
+			"where an agent's folder may have been"},
+		"a start that is gone": {fixture.Files{path: strings.Join(lines[3:], "")}, "the start is missing"},
+		"two files joined":     {fixture.Files{path: sound + sound}, "starts another session"},
+		"a file of no entries": {fixture.Files{path: "garbage"}, "no line of it"},
+		"a damaged archive":    {fixture.Files{path + ".gz": "\x1f\x8bgarbage"}, "a.jsonl.gz"},
+		"a damaged database": {fixture.Files{"agents/main/agent/openclaw-agent.sqlite": "S"},
+			"openclaw-agent.sqlite"},
+		"a torn index": {fixture.Files{index: `{"agent:main:main": {"sess`}, "sessions.json"},
+		"a damaged record": {fixture.Files{index: `{"k": {"sessionId": "z", "contextTokens": []}}`},
+			"record is damaged"},
+		"a lost transcript": {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`},
+			"missing or empty"},
+		"an emptied transcript": {fixture.Files{index: `{"k": {"sessionId": "a", "totalTokens": 9}}`, path: ""},
+			"missing or empty"},
+		"a broken config": {fixture.Files{"openclaw.json": "{a:"}, "openclaw.json"},
+		"an unreadable window": {fixture.Files{"openclaw.json": `{agents: {defaults: {contextTokens: "32k?"}}}`},
+			"contextTokens"},
+		"an unreadable .env": {fixture.Files{".env/folder": ""}, ".env"},
 	} {
 		files := fixture.Files{"openclaw.json": "{}", fixture.Sessions + "z.jsonl": sound}
 		maps.Copy(files, c.files)
@@ -71,8 +82,9 @@ func TestWhatTakesNothingFromTheFiguresPasses(t *testing.T) {
 	for name, files := range map[string]fixture.Files{
 		"a torn last line":        {"a.jsonl": sound[:len(sound)-30]},
 		"only the header is gone": {"a.jsonl": headless},
-		"files beside the agents": {"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound, "agents/README": "Hello", "agents/.DS_Store": "x"},
-		"other files":             {"a.jsonl": sound, "notes.txt": "Hello", "log.jsonl": `{"level":"info"}`},
+		"files beside the agents": {"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound,
+			"agents/README": "Hello", "agents/.DS_Store": "x"},
+		"other files": {"a.jsonl": sound, "notes.txt": "Hello", "log.jsonl": `{"level":"info"}`},
 	} {
 		check.Same(t, name, exitCode(run(t, files, "max-ratio=50%")), 0)
 	}
@@ -98,24 +110,14 @@ func TestAFlawIsOnlyAWarningWithoutABudget(t *testing.T) {
 	r := run(t, fixture.Files{"a.jsonl": sound + sound})
 	check.Same(t, "exit", exitCode(r), 0)
 	check.Shows(t, fmt.Sprint(r.Warnings), "starts another session")
-	check.Same(
-		t,
-		"a stray file",
-		exitCode(
-			run(t, fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound, "agents/notes": "x"}),
-		),
-		0,
-	)
+	stray := fixture.Files{"openclaw.json": "{}", fixture.Sessions + "a.jsonl": sound, "agents/notes": "x"}
+	check.Same(t, "a stray file", exitCode(run(t, stray)), 0)
 }
 
 func TestOneBadMemberLeavesTheRestReported(t *testing.T) {
 	r := run(t, fixture.Files{"a.jsonl": "garbage", "b.jsonl": fixture.Text(bloated())}, "max-result-chars=100")
-	check.Same(
-		t,
-		"sessions, unreadable, exit",
-		[3]int{r.Totals.Sessions, r.Totals.Unreadable, exitCode(r)},
-		[3]int{1, 1, 2},
-	)
+	check.Same(t, "sessions, unreadable, exit",
+		[3]int{r.Totals.Sessions, r.Totals.Unreadable, exitCode(r)}, [3]int{1, 1, 2})
 	check.Same(t, "status", r.Budgets[0].Status, Fail)
 }
 
@@ -140,12 +142,14 @@ func TestTokensMustBeOnRecordWhereTheyMayBeHighest(t *testing.T) {
 		b    *sessiontest.Builder
 		want int
 	}{
-		"no request yet":              {sessiontest.New("s").User("Hello"), 0},
-		"no usage at all":             {unbilled(sessiontest.New("s")), 2},
-		"none on the last request":    {unbilled(billed(7000)), 2},
-		"every request failed":        {sessiontest.New("s").User("Hello").Fail("invalid key"), 0},
-		"a reply stored twice":        {billed(7000).Say("Done").Set("message.usage", nil), 0},
-		"none on a retry":             {billed(7000).User("More").Fail("overloaded").Say("Done").Set("message.usage", nil), 2},
+		"no request yet":           {sessiontest.New("s").User("Hello"), 0},
+		"no usage at all":          {unbilled(sessiontest.New("s")), 2},
+		"none on the last request": {unbilled(billed(7000)), 2},
+		"every request failed":     {sessiontest.New("s").User("Hello").Fail("invalid key"), 0},
+		"a reply stored twice":     {billed(7000).Say("Done").Set("message.usage", nil), 0},
+		"none on a retry": {
+			billed(7000).User("More").Fail("overloaded").Say("Done").Set("message.usage", nil), 2,
+		},
 		"none before a compaction":    {fixture.Chat(unbilled(billed(7000)).Compact(), 1, 0), 2},
 		"none before a later request": {fixture.Chat(unbilled(billed(7000)), 1, 0), 0},
 		"a failure of another kind":   {billed(7000).User("More").Fail("overloaded"), 0},
@@ -242,16 +246,17 @@ func TestARunThatDidNotFinish(t *testing.T) {
 		text string
 		want Ending
 	}{
-		"an expired key":        {fixture.Text(sessiontest.New("s").User("Hello").Fail("401")), "auth"},
-		"a limit at the end":    {fixture.Text(started().Fail("429")), "limit"},
-		"a failure of no model": {fixture.Text(sessiontest.New("s").User("Hello").Fail("?").Set("message.model", "")), "other"},
-		"no reply":              {fixture.Text(sessiontest.New("s").User("Hello")), NoReply},
-		"an empty file":         {"", EmptyFile},
-		"a blank file":          {"\n", EmptyFile},
-		"a retry that worked":   {fixture.Text(started().Fail("429").Say("Done")), ""},
-		"an aborted request":    {fixture.Text(started().Fail("").Set("message.stopReason", "aborted")), ""},
-		"a message that waits":  {fixture.Text(started()), ""},
-		"only a header":         {fixture.Text(sessiontest.New("s")), ""},
+		"an expired key":     {fixture.Text(sessiontest.New("s").User("Hello").Fail("401")), "auth"},
+		"a limit at the end": {fixture.Text(started().Fail("429")), "limit"},
+		"a failure of no model": {fixture.Text(sessiontest.New("s").User("Hello").Fail("?").Set("message.model", "")),
+			"other"},
+		"no reply":             {fixture.Text(sessiontest.New("s").User("Hello")), NoReply},
+		"an empty file":        {"", EmptyFile},
+		"a blank file":         {"\n", EmptyFile},
+		"a retry that worked":  {fixture.Text(started().Fail("429").Say("Done")), ""},
+		"an aborted request":   {fixture.Text(started().Fail("").Set("message.stopReason", "aborted")), ""},
+		"a message that waits": {fixture.Text(started()), ""},
+		"only a header":        {fixture.Text(sessiontest.New("s")), ""},
 		"a reply of OpenClaw's": {
 			fixture.Text(sessiontest.New("s").User("/status").Say("Up").Set("message.model", "gateway-injected")), "",
 		},

@@ -50,7 +50,8 @@ func sized(id string, chars int, tokens float64) *sessiontest.Builder {
 	return sessiontest.New(id).User(sessiontest.Filler(chars-4)).Say("Done").Bill(0, 0, tokens, 1)
 }
 
-// bloated reaches 40,000 chars, of which 30,000 are one result, in the request on line 5. Then it is compacted, and ends small.
+// bloated reaches 40,000 chars, of which 30,000 are one result, in the request on line 5. Then it is compacted, and
+// ends small.
 func bloated() *sessiontest.Builder {
 	b := sessiontest.New("bloated").User(sessiontest.Filler(10_000 - len(`{"path":"a"}`)))
 	b.Read("a", sessiontest.Filler(30_000)).Say("Done").Bill(0, 0, 16_000, 1)
@@ -70,7 +71,9 @@ func TestAContextThatNoRequestHeldIsAPeakToo(t *testing.T) {
 	grown := func() *sessiontest.Builder {
 		return sized("s", 100, 7000).User(sessiontest.Filler(39_896)).User("More").Compact()
 	}
-	for name, b := range map[string]*sessiontest.Builder{"at the end": grown(), "before a request": grown().Say("Done")} {
+	for name, b := range map[string]*sessiontest.Builder{
+		"at the end": grown(), "before a request": grown().Say("Done"),
+	} {
 		r := run(t, fixture.Transcripts(b), "window=20000", "max-ratio=49%")
 		check.Same(t, name, r.Sessions[0].Peak.Chars, 40_000)
 		check.Shows(t, r.Budgets[0].Sessions[0].Command, "--line=4")
@@ -108,7 +111,8 @@ func TestMeasuringAfterTakesTheNextRequestAsSent(t *testing.T) {
 	// Three trimmed results and a little talk are under 8% of 120,000 chars; before, they are 37.5%.
 	for flag, want := range map[string]int{
 		"max-ratio=10%": 0, "max-ratio=7%": 1,
-		fmt.Sprint("max-result-chars=", fixture.TrimmedChars): 0, fmt.Sprint("max-result-chars=", fixture.TrimmedChars-1): 1,
+		fmt.Sprint("max-result-chars=", fixture.TrimmedChars):   0,
+		fmt.Sprint("max-result-chars=", fixture.TrimmedChars-1): 1,
 	} {
 		check.Same(t, flag, exitCode(run(t, files, "window=30000", "measure=after", flag)), want)
 	}
@@ -117,7 +121,9 @@ func TestMeasuringAfterTakesTheNextRequestAsSent(t *testing.T) {
 func TestOrdersAndFaults(t *testing.T) {
 	latest := fixture.Chat(sized("latest", 100, 7000), 1, time.Hour)
 	r := run(t, fixture.Transcripts(latest, sized("fullest", 20_000, 11_000), bloated()), "max-prompt-tokens=10000")
-	for order, want := range map[Order]string{ByRatio: "fullest", ByPeak: "bloated", ByUpdated: "latest", ByBytes: "bloated"} {
+	for order, want := range map[Order]string{
+		ByRatio: "fullest", ByPeak: "bloated", ByUpdated: "latest", ByBytes: "bloated",
+	} {
 		check.Same(t, string(order), sorted(r.Sessions, order)[0].ID, want)
 	}
 	faults := r.Budgets[0].Sessions
