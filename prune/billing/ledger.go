@@ -130,21 +130,21 @@ func between(earlier, later int64) time.Duration {
 	return time.Duration(later-earlier) * time.Millisecond
 }
 
-// Record is what the usage of a request shows.
-type Record struct {
+// Receipt is what the usage of a request shows.
+type Receipt struct {
 	PromptTokens int  `json:"promptTokens"`
 	Pruned       bool `json:"pruned"`
 	// Withheld estimates the tokens that pruning had taken from it, in that round or earlier ones.
 	Withheld float64 `json:"-"`
 }
 
-// RecordOf returns what a request's usage shows, or nil if it has none.
-func (l *Ledger) RecordOf(request int) *Record {
+// ReceiptOf returns what a request's usage shows, or nil if it has none.
+func (l *Ledger) ReceiptOf(request int) *Receipt {
 	r := &l.rows[request]
 	if !r.isBilled() {
 		return nil
 	}
-	return &Record{int(r.prompt + 0.5), r.pruned, r.withheld}
+	return &Receipt{int(r.prompt + 0.5), r.pruned, r.withheld}
 }
 
 // WasPruned reports whether a request's usage, or the marks, show a round.

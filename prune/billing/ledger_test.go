@@ -68,7 +68,7 @@ func TestAMarkedPruneGoesOnWithholding(t *testing.T) {
 	fixture.Chat(b, 1, 0).Bill(0, 20_000, 10, 0).Compact()
 	l := fixture.Load(t, fixture.Chat(b, 1, 0)).Ledger
 	check.Same(t, "prunes", l.RecordedPrunes, 1)
-	check.Near(t, "in the round", l.RecordOf(2).Withheld, 30_200-20_000)
-	check.Near(t, "after it", l.RecordOf(3).Withheld, 30_200-20_000)
-	check.Near(t, "after a compaction", l.RecordOf(4).Withheld, 0)
+	check.Near(t, "in the round", l.ReceiptOf(2).Withheld, 30_200-20_000)
+	check.Near(t, "after it", l.ReceiptOf(3).Withheld, 30_200-20_000)
+	check.Near(t, "after a compaction", l.ReceiptOf(4).Withheld, 0)
 }

@@ -166,7 +166,7 @@ func TestTheServerSaysHowLargeItsPromptWas(t *testing.T) {
 	for state, prompt := range map[string]int{"available": 9000, "unavailable": 13_000} {
 		b := oneBill(claude).Set("message.usage.contextUsage", sessiontest.Fields{"state": state, "promptTokens": 9000})
 		s := fixture.Load(t, b)
-		check.Same(t, state, s.Ledger.RecordOf(0).PromptTokens, prompt)
+		check.Same(t, state, s.Ledger.ReceiptOf(0).PromptTokens, prompt)
 		check.Near(t, "cost", s.Book().Cost, 5000)
 	}
 }
@@ -177,7 +177,7 @@ func TestSummedUsageShrinksThePromptButNotTheCost(t *testing.T) {
 		b := fixture.Unlisted(sessiontest.New("s")).User("Hello").Say("Hi").Bill(0, 90_000, 10_000, 500).
 			Set("message.usage.totalTokens", total)
 		s := fixture.Load(t, b)
-		check.Same(t, "prompt", s.Ledger.RecordOf(0).PromptTokens, prompt)
+		check.Same(t, "prompt", s.Ledger.ReceiptOf(0).PromptTokens, prompt)
 		check.Near(t, "cost", s.Book().Cost, 90_000*0.1+10_000*1.25+500*5)
 	}
 }

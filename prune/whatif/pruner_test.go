@@ -26,7 +26,7 @@ func billsOf(s *session.Session) (bills []billing.Bill) {
 func TestARecordedPruneIsUndone(t *testing.T) {
 	added := func(flags ...string) float64 {
 		s := fixture.Load(t, fixture.Falling(true, 6*time.Minute, 20_000), flags...)
-		check.Near(t, "withheld", s.Ledger.RecordOf(2).Withheld, 30_200-20_000)
+		check.Near(t, "withheld", s.Ledger.ReceiptOf(2).Withheld, 30_200-20_000)
 		return prunerOf(s).OffCost - s.Book().Cost
 	}
 	check.Near(t, "on a dead cache", added("cache-life=5m"), (30_200-20_000)*1.25)

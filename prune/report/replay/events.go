@@ -139,7 +139,7 @@ func requestEvents(s *session.Session) (events []Event) {
 			continue
 		}
 		e := requestEvent(s, RecordedPrune, i)
-		if bill := s.Ledger.RecordOf(i); bill != nil && !s.Conversation.HasRecord {
+		if bill := s.Ledger.ReceiptOf(i); bill != nil && !s.Conversation.HasRecord {
 			e.AfterTokens = float64(bill.PromptTokens)
 			e.BeforeTokens = e.AfterTokens + bill.Withheld
 		}

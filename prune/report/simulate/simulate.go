@@ -33,12 +33,12 @@ type Options struct {
 type Report struct {
 	report.Header
 	// At is the line of the request, when it is a past one, and Recorded what its bill shows.
-	At       int             `json:"at,omitempty"`
-	Recorded *billing.Record `json:"recorded,omitempty"`
-	Verdict  prune.Verdict   `json:"verdict"`
-	Gates    []Gate          `json:"gates"`
-	Before   report.Size     `json:"before"`
-	After    report.Size     `json:"after"`
+	At       int              `json:"at,omitempty"`
+	Recorded *billing.Receipt `json:"recorded,omitempty"`
+	Verdict  prune.Verdict    `json:"verdict"`
+	Gates    []Gate           `json:"gates"`
+	Before   report.Size      `json:"before"`
+	After    report.Size      `json:"after"`
 	// Unloaded counts the messages that the load limit left out.
 	// BeyondHistoryLimit counts those that a channel's limit did.
 	Unloaded           int `json:"unloaded"`
@@ -139,7 +139,7 @@ func (sim *simulation) measure() {
 	r.TTLExpiries, _ = request.Expiries(s.Conversation, r.Settings.TTL)
 	wasSent := false
 	if reply := made.Asked.Reply; reply != nil {
-		r.At, r.Recorded = reply.Line, s.Ledger.RecordOf(made.Index)
+		r.At, r.Recorded = reply.Line, s.Ledger.ReceiptOf(made.Index)
 		r.Overflowed = reply.Reply.Overflow().Kind != ""
 		wasSent = r.Recorded != nil || !reply.Reply.Stop.Failed()
 	}
