@@ -74,3 +74,12 @@ func TestACompactionOnRecordIsDecidedAgain(t *testing.T) {
 	check.Within(t, "which keeps what it would have dropped", spared.LargestPromptTokens, 26_000, 50)
 	check.Same(t, "once history is that large again", try(t, Changes{IdleReset: time.Hour}, day(2)).Compactions, 1)
 }
+
+func TestACompactionOnRecordNeedsNineTenthsOfItsHistory(t *testing.T) {
+	// A reset takes the first read away, and leaves 20,000 tokens of 22,000 or of 22,500.
+	for first, want := range map[int]int{2000: 1, 2500: 0} {
+		b := reading(sessiontest.New("s"), 1, first, 0).Wait(2 * time.Hour)
+		fixture.Chat(reading(b, 2, 10_000, 0).CompactTo(fixture.Tokens(100)), 1, 0)
+		check.Same(t, fmt.Sprint(first), try(t, Changes{IdleReset: time.Hour}, b).Compactions, want)
+	}
+}
