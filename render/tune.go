@@ -171,7 +171,7 @@ func planRange(r *tune.Report) string {
 	if plan.High-plan.Low < 0.05*plan.StartCost {
 		return ""
 	}
-	return fmt.Sprintf("By how well the cache does, the plan may come to between %s and %s.",
+	return fmt.Sprintf("A cache does not always hit, so the bill with the plan may be anywhere from %s to %s.",
 		money.Amount(plan.Low), money.Amount(plan.High))
 }
 

@@ -36,6 +36,7 @@ func TestTurnsThatMissALiveCacheLowerTheChanceOfAHit(t *testing.T) {
 func TestWhatTheOneHourCacheHolds(t *testing.T) {
 	const pause, stable = 20 * time.Minute, 10_000 - 1500
 	edited := unpriced().User(fixture.Tokens(1000)).Ask("edit", "SOUL.md").Bill(0, 0, 11_000, 0).Result("edit", "")
+	thinking := opened().Reset().Set("type", "thinking_level_change").Set("thinkingLevel", "high")
 	again := func(b *sessiontest.Builder) *sessiontest.Builder { return b.Say(".").Bill(0, 0, 11_000, 0) }
 	for name, c := range map[string]struct {
 		b    *sessiontest.Builder
@@ -44,6 +45,7 @@ func TestWhatTheOneHourCacheHolds(t *testing.T) {
 		"history":                         {again(opened().Wait(pause).User(".")), 11_000},
 		"nothing after the hour":          {again(opened().Wait(time.Hour).User(".")), 0},
 		"nothing after a workspace edit":  {again(edited.Wait(pause).User(".")), 0},
+		"no history at another thinking":  {again(thinking.Wait(pause).User(".")), stable},
 		"nothing for another side":        {again(opened().Wait(pause).User(sessiontest.HeartbeatPoll)), 0},
 		"the system prompt after a reset": {again(opened().Reset().Wait(pause).User(fixture.Tokens(1000))), stable},
 	} {
@@ -103,4 +105,15 @@ func TestAnEarlierHeartbeatKeepsWarmWhatADroppedOneDid(t *testing.T) {
 	b.Wait(time.Hour).User(".").Say(".").Bill(0, 11_000, 0, 0)
 	check.Within(t, "every second one", try(t, Changes{HeartbeatEvery: 2 * time.Hour}, b).Cost, 11_000+5*1100, 200)
 	check.Within(t, "only the first", try(t, Changes{HeartbeatEvery: 9 * time.Hour}, b).Cost, 2*11_000+1100, 200)
+}
+
+func TestTheCronRunsOfOneAgentShareAllButFourHundredTokens(t *testing.T) {
+	const header = "[cron:1 mail] "
+	runAfter := func(wait time.Duration) *sessiontest.Builder {
+		return unpriced().Wait(wait).User(header+sessiontest.Filler(4000-len(header))).Say(".").Bill(0, 0, 11_000, 0)
+	}
+	run := runOf(t, fixture.Installed("", runAfter(0), runAfter(20*time.Minute)))
+	isAbout(t, "one agent", run.Try(long).Low, 11_000*2+9600*0.1+1400*2)
+	run.subjects[1].Owner = "another"
+	isAbout(t, "two agents", run.Try(long).Low, 2*11_000*2)
 }

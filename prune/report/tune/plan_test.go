@@ -184,3 +184,28 @@ func TestAnHourThatOnlyTheConfigShowsIsPaidFor(t *testing.T) {
 	check.Same(t, "steps", labels(plan.Steps), []string{"retention=short"})
 	check.Near(t, "cost", plan.Cost, 0.0375)
 }
+
+func TestAStepMustSaveTwoPercent(t *testing.T) {
+	// Isolating the heartbeat saves 25,375, which is 2% of its own 114,750 and 230,800 more tokens of output.
+	for output, want := range map[float64]int{230_000: 1, 232_000: 0} {
+		other := fixture.Chat(fixture.Unlisted(sessiontest.New("other")), 1, 24*time.Hour).Bill(1, 0, 0, output)
+		study := open(t, fixture.Installed("", fixture.OneHeartbeat(), other))
+		check.Same(t, fmt.Sprint(output), len(study.choose(choices(t, "heartbeat-isolated"), 0)), want)
+	}
+}
+
+func TestAStepMustSaveOnTheLowSideOfItsRange(t *testing.T) {
+	// The hour's cache pays only if the one request after a pause hits it.
+	study := open(t, fixture.Installed("", fixture.ThreeRequests()))
+	check.Same(t, "likely to pay", reportOf(t, study, "retention=long").Plan.Saving > 0.02*35_600, true)
+	check.Same(t, "steps", labels(reportOf(t, study).Plan.Steps), nil)
+}
+
+func TestAnOptionThatCannotBeWrittenIsNotTried(t *testing.T) {
+	// On 2026.7, a retention for all models would switch on Gemini's paid cache.
+	const gemini = `agents: {defaults: {model: {fallbacks: ["google/gemini-2.5-flash"]}}}`
+	for config, want := range map[string][]string{"": {"retention=long"}, gemini: nil} {
+		r := reportOf(t, open(t, fixture.Installed(config, fixture.ThreeRequests())))
+		check.Same(t, config, labels(r.Options), want)
+	}
+}
