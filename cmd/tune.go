@@ -92,7 +92,7 @@ func runTune(ctx context.Context, a *app, o tune.Options, args []string) error {
 		return err
 	}
 	if a.format == formatConfig {
-		a.note(render.PatchSummary(report))
+		a.note(render.PatchSummary(report)...)
 		return cmp.Or(a.printPatch(report.Patch, report.Warnings), report.Problem)
 	}
 	return cmp.Or(show(a, report, report.Warnings, render.Tune, render.TuneJSON), report.Problem)

@@ -244,10 +244,11 @@ func nextAfterTune(r *tune.Report) []doc.Block {
 }
 
 // PatchSummary says what the output of --format config rests on, since a fragment alone would not.
-func PatchSummary(r *tune.Report) string {
+// Each step has a note of its own.
+func PatchSummary(r *tune.Report) []string {
 	if !r.Plan.WasAsked && r.Plan.Target == 0 {
-		return sentences(PruningAdvice(r), sentences(PruningNotes(r)...),
-			"This is only the advice on pruning; --target or --option prints a plan.")
+		return []string{sentences(PruningAdvice(r), sentences(PruningNotes(r)...),
+			"This is only the advice on pruning; --target or --option prints a plan.")}
 	}
 	summary := []string{tuneAnswer(r)}
 	for i := range r.Plan.Steps {
@@ -255,5 +256,5 @@ func PatchSummary(r *tune.Report) string {
 			summary = append(summary, fmt.Sprintf("%s gives up %s.", step.Choice, GivesUp(step)))
 		}
 	}
-	return sentences(summary...)
+	return summary
 }

@@ -26,6 +26,9 @@ func StepSummary(step *tune.Step, totals *billing.Totals) string {
 // GivesUp says what a step costs the agent, side effects included, in the user's own figures.
 // It completes "gives up".
 func GivesUp(step *tune.Step) string {
+	if step.Choice.Name == tune.HeartbeatLight && step.After.Lightened == 0 && step.After.Heartbeats > 0 {
+		return "the workspace files, for heartbeats; the records do not show what that saves"
+	}
 	if !step.ChangesAnything() {
 		return "nothing, and would have changed nothing here"
 	}
@@ -59,6 +62,9 @@ func ownEffect(step *tune.Step) string {
 		}
 		return prunedAway(step)
 	case tune.Window:
+		if after.Compactions <= before.Compactions {
+			return "room in the prompt, with no more compactions than now"
+		}
 		return fmt.Sprintf("detail, in %s where there were %s",
 			phrase.Count(after.Compactions, "compaction"), phrase.Int(before.Compactions))
 	case tune.IdleReset:

@@ -187,7 +187,7 @@ func (r *replay) reset(b *billing.Bill) {
 		return
 	}
 	r.context.cut(int32(b.Turn.Line), 0)
-	r.compactor.dueAt = 0
+	r.dueAt = 0
 	if b.Counts {
 		r.course.Resets++
 	}
