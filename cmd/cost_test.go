@@ -55,7 +55,7 @@ func TestAFlatPlanHearsOfTokensAndLimitsFirst(t *testing.T) {
 
 func TestASessionGoesByItsLabelUnlessThatNamesAPeer(t *testing.T) {
 	const records = `{"agent:main:telegram:group:-1001234567": {"sessionId": "a", "label": "Family"},
-		"agent:main:signal:direct:+15551234567": {"sessionId": "b", "label": "signal 15551234567"}}`
+		"agent:main:signal:direct:+15551234567": {"sessionId": "b", "label": "signal +1 (555) 1234567"}}`
 	chat := func(id string, pause time.Duration) string {
 		return fixture.Text(sessiontest.New(id).Wait(pause).User("Hi").Say("Hi"))
 	}

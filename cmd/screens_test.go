@@ -97,3 +97,13 @@ func TestAPastRequestSaysThatItOverflowed(t *testing.T) {
 	check.Shows(t, unwrapped(run(t, "simulate", path, "--at=5")), "refused it as too long")
 	check.Hides(t, run(t, "simulate", path, "--at=3"), "refused")
 }
+
+func TestASessionIsNotCalledByAFileThatOnlyRepeatsItsID(t *testing.T) {
+	root := t.TempDir()
+	for _, id := range []string{"aaaa1111", "bbbb2222"} {
+		write(t, filepath.Join(root, id+".jsonl"), sessiontest.New(id).User("Hi").Say("Hi").Bytes())
+	}
+	check.Shows(t, run(t, "stats", root), "The fullest session fills")
+	write(t, filepath.Join(root, "nightly.jsonl"), sessiontest.Demo())
+	check.Shows(t, run(t, "stats", root), "The fullest session, nightly.jsonl, fills")
+}

@@ -62,7 +62,7 @@ func (v *costView) remedy(f cost.Finding) string {
 func (v *costView) finding(f cost.Finding) string {
 	extra := "about " + v.money.Part(f.Cost)
 	if f.Cases > 1 {
-		extra += ", with " + phrase.Count(f.Cases-1, "more case") + " like it"
+		extra += ", counting " + phrase.Count(f.Cases-1, "more case") + " like it"
 	}
 	model, usual := withoutProvider(f.Model), withoutProvider(f.Usual)
 	if model == usual {

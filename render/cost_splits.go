@@ -228,9 +228,11 @@ func (v *costView) sessionShares(each bool) (shares []share) {
 
 // privateLabel is a session's label, or "" if that names the peer in its key.
 func privateLabel(s *store.Session) string {
+	// People write a number with spaces, dashes and brackets.
+	bare := strings.NewReplacer("+", "", " ", "", "-", "", "(", "", ")", "", ".", "").Replace
 	private := store.PrivateKey(s.Key)
 	for part := range strings.SplitSeq(s.Key, ":") {
-		if !strings.Contains(private, part) && strings.Contains(s.Label, strings.TrimPrefix(part, "+")) {
+		if !strings.Contains(private, part) && strings.Contains(bare(s.Label), bare(part)) {
 			return ""
 		}
 	}

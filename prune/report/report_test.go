@@ -5,6 +5,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/sessiontest/check"
+	"prunectl/prune/store"
 )
 
 func TestLargestPutsTheEarlierOfEqualsFirst(t *testing.T) {
@@ -34,4 +35,17 @@ func TestOnlyACommandThatPricesRepeatsTheCacheLife(t *testing.T) {
 	commands := NewCommands([]string{"--cache-life=1h", "--ttl=5m"}, nil, nil)
 	check.Same(t, "tune", commands.OnAll("tune"), "prunectl tune --cache-life=1h --ttl=5m")
 	check.Same(t, "stats", commands.OnAll("stats"), "prunectl stats --ttl=5m")
+}
+
+func TestASessionIsCalledByItsFileOnlyAsALastResort(t *testing.T) {
+	for want, s := range map[string]*store.Session{
+		"Family":                  {Label: "Family", Key: "agent:main:main", Current: true},
+		"agent:main:main":         {Key: "agent:main:main", Current: true, RelativePath: "a.jsonl"},
+		"earlier agent:main:main": {Key: "agent:main:main", RelativePath: "a.jsonl"},
+		"a.jsonl":                 {RelativePath: "a.jsonl"},
+	} {
+		if got := NameOf(s); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }

@@ -223,7 +223,8 @@ func TestFoldedDiffShowsLinesWorthReading(t *testing.T) {
 		{Change: Added, Lines: []string{"..."}},
 	}}
 	wantText(t, drawn(Terminal{Width: 80}, d), "read\n    last words\n"+
-		"  - 08:00 GET /health trace=01\n  - 08:01 GET /health trace=3d11\n  - disk is full\n  - ⋯ and 102 more lines\n")
+		"  - 08:00 GET /health trace=01\n  - 08:01 GET /health trace=3d11\n"+
+		"  - disk is full\n  - ⋯ and 102 more lines\n")
 }
 
 func TestMarkdownLeavesWordsAndFiguresAlone(t *testing.T) {
