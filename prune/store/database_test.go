@@ -258,6 +258,9 @@ func TestWriterThatKeepsReopening(t *testing.T) {
 
 func TestReadThatAWriterSpoiltIsRepeated(t *testing.T) {
 	path := newDatabase(t, currentSchema+headerRow)
+	// Waiting for a new file to settle uses up attempts, so that a slow writer would bring on a copy.
+	earlier := time.Now().Add(-time.Minute)
+	must(t, os.Chtimes(path, earlier, earlier))
 	write, _ := startWriter(t, path)
 	var ways []way
 	must(t, openDatabase(t, path).read(func(c *connection) error {
