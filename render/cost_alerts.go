@@ -189,6 +189,9 @@ func CostProblems(r *cost.Report) (problems []string) {
 			"; add --price "+phrase.ShellWord(b.Unpriced[0]+"=INPUT,OUTPUT")+
 			" in dollars a million tokens, or leave such sessions out with --exclude")
 	}
+	if b.LacksUsage {
+		problems = append(problems, "the daily limit cannot be checked, as no reply has its usage on record")
+	}
 	if b.MayHideUndated {
 		problems = append(problems, "the requests that have no time could take a day over the limit; "+
 			"leave their sessions out with --exclude")

@@ -22,6 +22,8 @@ type Budget struct {
 	// MayHideUndated: the bills that have no date would take a day over the limit. Each could hide a failure.
 	Unpriced, Damaged []string `json:"-"`
 	MayHideUndated    bool     `json:"-"`
+	// LacksUsage: models answered, yet no session has a bill from any time.
+	LacksUsage bool `json:"-"`
 }
 
 // DayOver is a day that cost too much, with its dearest job.
@@ -33,10 +35,13 @@ type DayOver struct {
 }
 
 // IsMeasured reports whether nothing could hide a day that is over.
-func (b *Budget) IsMeasured() bool { return b.Unpriced == nil && b.Damaged == nil && !b.MayHideUndated }
+func (b *Budget) IsMeasured() bool {
+	return b.Unpriced == nil && b.Damaged == nil && !b.MayHideUndated && !b.LacksUsage
+}
 
 func (r *Report) holdToBudget(limit float64, sessions []*Facts) {
 	b := &Budget{MaxDaily: limit, Over: []DayOver{}, Damaged: damage(r.Skipped, sessions)}
+	b.LacksUsage = lacksUsage(sessions)
 	for _, model := range r.Unpriced {
 		if !model.Free {
 			b.Unpriced = append(b.Unpriced, model.Model)
@@ -67,6 +72,16 @@ func (b *Budget) checkDays(days []Day) {
 	}
 	slices.SortStableFunc(b.Over, func(a, b DayOver) int { return cmp.Compare(b.Cost, a.Cost) })
 	b.MayHideUndated = len(b.Over) == 0 && dearest+undated > b.MaxDaily+hair
+}
+
+func lacksUsage(sessions []*Facts) (wasAnswered bool) {
+	for _, s := range sessions {
+		if len(s.Statement.Requests)+len(s.Statement.Abandoned) > 0 {
+			return false
+		}
+		wasAnswered = wasAnswered || s.WasAnswered
+	}
+	return wasAnswered
 }
 
 // damage lists what may have lost a bill. A broken history or record loses none, as replies count on every branch.

@@ -1,8 +1,11 @@
 package cost
 
 import (
+	"slices"
+
 	"prunectl/prune"
 	"prunectl/prune/billing"
+	"prunectl/prune/history"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
@@ -19,6 +22,8 @@ type Facts struct {
 	Flaws     []prune.Flaw
 	Statement *billing.Statement
 	Outline   *billing.Outline
+	// WasAnswered: some request did not fail, so there should be a bill.
+	WasAnswered bool
 }
 
 func factsOf(s *session.Session) *Facts {
@@ -27,5 +32,8 @@ func factsOf(s *session.Session) *Facts {
 	return &Facts{
 		ID: s.ID(), Release: report.ReleaseOf(s.Config), SystemPrompt: report.SystemPromptOf(s),
 		Primary: primary, Flaws: s.Flaws, Statement: statement, Outline: s.Outline(statement),
+		WasAnswered: slices.ContainsFunc(s.Conversation.Requests, func(r history.Request) bool {
+			return !r.Reply.Reply.Stop.Failed()
+		}),
 	}
 }
