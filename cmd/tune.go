@@ -26,8 +26,8 @@ func newTune(a *app) *cobra.Command {
 		Use:   "tune [PATH...]",
 		Short: "Plan how to cut the bill, with what each step gives up",
 		Long: "Plan how to cut the bill: changes to heartbeats, models, the cache, pruning, the\n" +
-			"window and resets, priced together and gentlest first. A pruning setting given\n" +
-			"as a flag is held fixed. Your config is never edited.\n\n" + pathsHelp,
+			"window and resets, priced together. A pruning setting given as a flag is held\n" +
+			"fixed. Your config is never edited.\n\n" + pathsHelp,
 		Example: "  prunectl tune --demo\n  prunectl tune --demo --target 50% --format config\n" +
 			"  prunectl tune --demo --option heartbeat-every=4h\n  prunectl tune --demo --interactive",
 		RunE: func(c *cobra.Command, args []string) error {

@@ -1,6 +1,8 @@
 package cmd_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -104,6 +106,18 @@ func TestTuneWherePruningNeverFires(t *testing.T) {
 	r := checkTune(t, save(t, sessiontest.New("s").User("go").Read("a", "a").Say("done").Bytes()))
 	if mustContain(t, r.Summary, "Your pruning settings are fine: pruning never fires"); r.Recommended != r.Current {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestTuneDoesNotPraiseSettingsThatAreOff(t *testing.T) {
+	config := filepath.Join(t.TempDir(), "openclaw.json")
+	off := `{"agents": {"defaults": {"contextPruning": {"mode": "off"}}}}`
+	if err := os.WriteFile(config, []byte(off), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	// Pruning would cost more in the first, and never fire in the second.
+	for _, b := range []*sessiontest.Builder{costing(), sessiontest.New("s").User("go").Read("a", "a").Say("done")} {
+		mustContain(t, run(t, "tune", save(t, b.Bytes()), "--config", config), "Pruning is off, and switching it on")
 	}
 }
 

@@ -88,6 +88,14 @@ func Dollars(amount float64) string {
 	return fmt.Sprintf("$%s.%02d", phrase.Int(cents/100), cents%100)
 }
 
+// roughDollars writes a forecast, in whole dollars from $1 up.
+func roughDollars(amount float64) string {
+	if amount < 1 {
+		return Dollars(amount)
+	}
+	return strings.TrimSuffix(Dollars(math.Round(amount)), ".00")
+}
+
 const halfACent = 0.005
 
 // Tokens writes a count of them for a sentence, such as "6.9 billion tokens".

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +26,7 @@ func Tune(r *tune.Report) *doc.Document {
 	}
 	d.Add(doc.Answer(tuneAnswer(r)), tuneFigures(r), doc.Say(alreadySet(r)), Basis(&r.Bill))
 	if len(r.Plan.Steps) > 0 && r.Bill.Requests > 0 {
-		d.Add(doc.Heading{Title: "The plan", Aside: "estimates, the gentlest step first"}, waterfall(r))
+		d.Add(doc.Heading{Title: "The plan", Aside: "estimates, each step on top of those above"}, waterfall(r))
 		d.Add(doc.Note(planRange(r)))
 	}
 	if len(r.Plan.Steps) > 0 {
@@ -109,7 +110,7 @@ func savedInAMonth(r *tune.Report) float64 {
 
 func monthlySaving(r *tune.Report) string {
 	if saved := savedInAMonth(r); MoneyOf(&r.Bill).InDollars() && saved >= halfACent {
-		return "At the present rate that saves " + Dollars(saved) + " a month."
+		return "At the present rate that saves about " + roughDollars(saved) + " a month."
 	}
 	return ""
 }
@@ -132,8 +133,8 @@ func tuneFigures(r *tune.Report) doc.Block {
 		{Label: "Saved", Value: phrase.Share(plan.Saving / plan.StartCost), Note: "an estimate", Style: doc.Good},
 	}
 	if money.InDollars() {
-		monthly := doc.Figure{Label: "Saved in a month", Value: Dollars(savedInAMonth(r)), Note: "at the present rate"}
-		figures = append(figures, monthly)
+		monthly := roughDollars(savedInAMonth(r))
+		figures = append(figures, doc.Figure{Label: "Saved in a month", Value: monthly, Note: "at the present rate"})
 	}
 	return figures
 }
@@ -229,9 +230,7 @@ func nextAfterTune(r *tune.Report) []doc.Block {
 			flags = append(flags, "--option="+choice.String())
 		}
 	} else {
-		// The plan stops at the first step that reaches a target, so this one takes all of it and no more.
-		wholeSaving := float64(int(100*plan.Saving/plan.StartCost)) / 100
-		flags = []string{"--target=" + phrase.Threshold(cmp.Or(plan.Target, wholeSaving))}
+		flags = []string{"--target=" + phrase.Threshold(cmp.Or(plan.Target, targetFor(plan.Saving/plan.StartCost)))}
 	}
 	return []doc.Block{
 		doc.Gap{},
@@ -241,6 +240,15 @@ func nextAfterTune(r *tune.Report) []doc.Block {
 		}),
 		doc.Note("Some days after you apply it, prunectl cost --compare DATE shows what it really saved."),
 	}
+}
+
+// targetFor is a target that takes the whole of a plan which saves some share. It is rounded down, so that the plan
+// reaches it, and keeps a decimal where the share is shown rounded up: "about 70%" goes with 69.6%, not 69%.
+func targetFor(share float64) float64 {
+	if whole := math.Floor(100*share) / 100; phrase.Share(whole) == phrase.Share(share) {
+		return whole
+	}
+	return math.Floor(1000*share) / 1000
 }
 
 // PatchSummary says what the output of --format config rests on, since a fragment alone would not.

@@ -94,9 +94,13 @@ var flawWords = map[tune.Flaw]string{
 }
 
 func whyKeep(p *tune.PruningReport) string {
-	switch p.KeepReason {
-	case tune.NothingToTry:
+	if p.KeepReason == tune.NothingToTry {
 		return "With --mode off there are no pruning settings to try."
+	}
+	if !p.Current.ContextPruning.Settings.On() {
+		return "Pruning is off, and switching it on would not safely save 2%."
+	}
+	switch p.KeepReason {
 	case tune.NeverFires:
 		return "Your pruning settings are fine: pruning never fires on these sessions, under any that were tried."
 	case tune.DoesNotFireNow:

@@ -37,9 +37,6 @@ func GivesUp(step *tune.Step) string {
 
 func ownEffect(step *tune.Step) string {
 	before, after, choice := &step.Before, &step.After, step.Choice
-	foundWork := func(withWork, of int) string {
-		return fmt.Sprintf("%s of %s found something to do", phrase.Int(withWork), phrase.Int(of))
-	}
 	dropped, droppedWithWork := before.Heartbeats-after.Heartbeats, before.HeartbeatsWithWork-after.HeartbeatsWithWork
 	switch choice.Name {
 	case tune.Retention:
@@ -48,14 +45,16 @@ func ownEffect(step *tune.Step) string {
 		}
 		return "nothing: the prompt cache lives five minutes, and costs less to write"
 	case tune.HeartbeatIsolated:
-		return "the conversation, for heartbeats (" + foundWork(after.IsolatedWithWork, after.Isolated) + ")"
+		return fmt.Sprintf("the conversation, for %s (%s found something to do)",
+			phrase.Count(after.Isolated, "heartbeat"), phrase.Int(after.IsolatedWithWork))
 	case tune.HeartbeatLight:
 		return "the workspace files, for " + phrase.Count(after.Lightened, "heartbeat")
 	case tune.HeartbeatEvery:
-		return fmt.Sprintf("promptness: %s fewer (%s)",
-			phrase.Count(dropped, "heartbeat"), foundWork(droppedWithWork, dropped))
+		return fmt.Sprintf("promptness: %s fewer (%s found something to do)",
+			phrase.Count(dropped, "heartbeat"), phrase.Int(droppedWithWork))
 	case tune.HeartbeatOff:
-		return "all heartbeats (" + foundWork(droppedWithWork, dropped) + ")"
+		return fmt.Sprintf("all heartbeats (%s of %s found something to do)",
+			phrase.Int(droppedWithWork), phrase.Count(dropped, "heartbeat"))
 	case tune.Pruning:
 		if after.WithheldChars <= before.WithheldChars {
 			return "nothing: the model sees no less"
