@@ -1,8 +1,11 @@
 version: "2"
 linters:
   default: standard
-  enable: [copyloopvar, errorlint, gocritic, misspell, nilerr, nolintlint, revive, rowserrcheck, unconvert, unparam, wastedassign]
+  enable: [copyloopvar, errorlint, gocritic, lll, misspell, nilerr, nolintlint, revive, rowserrcheck, unconvert, unparam, wastedassign]
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

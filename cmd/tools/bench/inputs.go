@@ -4,12 +4,12 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
 	"database/sql"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 	_ "modernc.org/sqlite"
@@ -22,8 +22,10 @@ const (
 	fleet         = "fleet"
 	database      = "flat-100.sqlite"
 	fleetDatabase = "fleet.sqlite"
+	// swarm is many tiny sessions, as cron jobs leave them.
+	swarm = "swarm"
 	// finished is written last. Its number rises when the inputs change.
-	finished = "finished-3"
+	finished = "finished-4"
 )
 
 type inputs struct{ folder string }
@@ -55,15 +57,16 @@ func (in inputs) generate() {
 		in.write(fmt.Sprintf("%s/agents/main/sessions/%04d.jsonl", fleet, i), many[i])
 	}
 
+	for i := range 20_000 {
+		run := sessiontest.New(fmt.Sprint("run-", i)).Wait(time.Duration(i) * 5 * time.Minute)
+		run.User("[cron:1 poll] Look.").Read("inbox", "Nothing new.").Say("NO_REPLY")
+		in.write(fmt.Sprintf("%s/agents/main/sessions/run-%d.jsonl", swarm, i), run.Bytes())
+	}
+
 	name := sessionName("flat", 100)
 	large, encoder := sessiontest.Shapes[0].Generate(100*megabyte, 0), must(zstd.NewWriter(nil))
 	in.write(name, large)
 	in.write(name+".zst", encoder.EncodeAll(large, nil))
-	var zipped bytes.Buffer
-	zipper := gzip.NewWriter(&zipped)
-	must(zipper.Write(large))
-	check(zipper.Close())
-	in.write(name+".gz", zipped.Bytes())
 	in.writeDatabase(database, encoder, large)
 	in.writeDatabase(fleetDatabase, encoder, many...)
 	in.write(finished, nil)

@@ -3,7 +3,7 @@
 // Command bench times a prunectl binary on generated sessions, as whole processes.
 //
 //	bench peers PRUNECTL   beside OpenClaw's own loader and pruner, and beside ccusage
-//	bench paths PRUNECTL   every format and source, and awkward shapes at two sizes
+//	bench paths PRUNECTL   every command, format and source, and awkward shapes at two sizes
 //
 // Run it from the top of the checkout. It keeps its inputs in the user's cache folder.
 package main
@@ -18,12 +18,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
-
-	"prunectl/prune"
-	"prunectl/prune/sessiontest"
 )
 
 func must[T any](value T, err error) T {
@@ -51,31 +47,33 @@ func main() {
 	generate := exec.Command(must(os.Executable()), "inputs")
 	generate.Stderr = os.Stderr
 	check(generate.Run())
-	if b := (bench{in, must(filepath.Abs(os.Args[2]))}); os.Args[1] == "peers" {
+	if b := (bench{inputs: in, prunectl: must(filepath.Abs(os.Args[2]))}); os.Args[1] == "peers" {
 		b.peers()
 	} else {
 		b.paths()
+		b.shapes()
 	}
 }
 
 type bench struct {
 	inputs
 	prunectl string
+	// keepsIndex: a run may find the index of the one before. Otherwise each is a first run.
+	keepsIndex bool
 }
 
 type measured struct{ Ms, PeakMiB float64 }
 
-// measure gives the median of some runs, after one to warm up. An argument that starts with < is piped in.
+// measure gives the median of some runs, after one to warm up.
 func (b bench) measure(runs int, program string, args ...string) (m measured) {
 	var times []float64
 	for range runs + 1 {
-		// Each is a first run, which finds no index.
-		check(errors.Join(os.RemoveAll(b.path(".cache")), os.RemoveAll(b.path("Library/Caches"))))
+		check(os.RemoveAll(b.path(scrubbed)))
+		if !b.keepsIndex {
+			check(errors.Join(os.RemoveAll(b.path(".cache")), os.RemoveAll(b.path("Library/Caches"))))
+		}
 		c := exec.Command(program, args...)
 		c.Dir, c.Env = b.folder, []string{"HOME=" + b.folder}
-		if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "<") }); i >= 0 {
-			c.Stdin, c.Args[i+1] = must(os.Open(b.path(args[i][1:]))), "-"
-		}
 		start := time.Now()
 		if err := c.Run(); err != nil {
 			log.Fatalf("%s: %v", c, err)
@@ -119,44 +117,7 @@ func (b bench) peers() {
 	peer := b.measure(runs, ccusage, "openclaw", "session", "--offline", "--json", "--open-claw-path", b.path(fleet))
 	row("`stats`, 1,000 sessions", "ccusage", peer, "stats", fleet, "--format=json")
 	row("`cost`, 1,000 sessions", "ccusage", peer, "cost", fleet, "--format=json")
-}
-
-func (b bench) paths() {
-	runs := 3
-	ms := func(args ...string) string { return fmt.Sprintf("%.0f", b.measure(runs, b.prunectl, args...).Ms) }
-	large := sessionName("flat", 100)
-	fmt.Println("| Command | ms |\n|---|--:|")
-	for _, args := range []string{
-		"simulate @", "simulate @ --format json", "simulate @ --format context", "simulate @ --format diff",
-		"simulate @ --find absent",
-		"simulate <@", "simulate @.gz", "simulate @.zst", "simulate " + database,
-		"replay @", "replay @ --format json", "replay @ --format csv", "replay " + database, "cost @", "stats @",
-		"stats " + fleet, "stats " + fleet + " --format markdown",
-		"stats " + fleetDatabase, "cost " + fleet, "cost " + fleet + " --format csv", "cost " + fleetDatabase,
-		"find absent " + fleet, "find refund " + fleet, "find absent " + fleetDatabase,
-		"tune " + sessionName("flat", 1), "tune " + fleet, "tune " + fleetDatabase, "config @",
-	} {
-		args = strings.ReplaceAll(args, "@", large)
-		fmt.Printf("| `%s` | %s |\n", args, ms(strings.Fields(args)...))
-	}
-
-	runs = 1 // Some of these take many seconds.
-	fmt.Print("\n| Shape, ms at 1 / 10 MB |")
-	commands := []string{"simulate", "replay"}
-	for _, release := range prune.Releases {
-		fmt.Printf(" `simulate` %[1]s | `replay` %[1]s |", release.Name)
-	}
-	fmt.Println("\n|---|" + strings.Repeat("--:|", len(commands)*len(prune.Releases)))
-	for _, shape := range sessiontest.Shapes {
-		fmt.Printf("| %s |", shape.Name)
-		for _, release := range prune.Releases {
-			for _, command := range commands {
-				at := func(size int) string {
-					return ms(command, sessionName(shape.Name, size), "--ttl=5m", "--engine="+release.Name)
-				}
-				fmt.Printf(" %s / %s |", at(1), at(10))
-			}
-		}
-		fmt.Println()
-	}
+	b.keepsIndex = true
+	row("`stats` again", "ccusage", peer, "stats", fleet, "--format=json")
+	row("`cost` again", "ccusage", peer, "cost", fleet, "--format=json")
 }
