@@ -117,7 +117,7 @@ type Size struct {
 }
 
 // SizesOf measures a request before its stages and after them.
-func SizesOf(made *session.Made) (before, after Size) {
+func SizesOf(made *session.SimulatedRequest) (before, after Size) {
 	size := func(chars int) Size { return Size{Chars: chars, Ratio: prune.Ratio(chars, made.Route.WindowTokens)} }
 	before, after = size(made.Before.Chars), size(made.AfterChars)
 	if prompt := made.Prompt; prompt != nil {

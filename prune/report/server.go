@@ -18,7 +18,7 @@ type ServerClearing struct {
 }
 
 // ServerClearingOf returns nil for a request whose clearing is not left to the server.
-func ServerClearingOf(s *session.Session, made *session.Made, items []request.Item) *ServerClearing {
+func ServerClearingOf(s *session.Session, made *session.SimulatedRequest, items []request.Item) *ServerClearing {
 	if made.Verdict != prune.ServerSide {
 		return nil
 	}

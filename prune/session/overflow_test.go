@@ -28,10 +28,12 @@ func TestAnOverflowStatesTheWindow(t *testing.T) {
 		"the latest to state one": {stated().Fail("Context overflow"), "", 80_000},
 		"a later prompt as large": {stated().Say("Done").Bill(80_000, 0, 0, 1), "", 80_000},
 		"a later prompt larger":   {stated().Say("Done").Bill(80_001, 0, 0, 1), "", 70_000},
-		"larger on another model": {stated().Say("Done").Bill(80_001, 0, 0, 1).Set("message.model", "other"), "", 80_000},
-		"of another model":        {stated().Set("message.model", "other"), "", 70_000},
-		"on an abandoned branch":  {stated().Say("Done").From(2), "", 80_000},
-		"an absurd one":           {failed("context window: 7"), "", 70_000},
+		"larger on another model": {
+			stated().Say("Done").Bill(80_001, 0, 0, 1).Set("message.model", "other"), "", 80_000,
+		},
+		"of another model":       {stated().Set("message.model", "other"), "", 70_000},
+		"on an abandoned branch": {stated().Say("Done").From(2), "", 80_000},
+		"an absurd one":          {failed("context window: 7"), "", 70_000},
 	} {
 		files := fixture.Installed(c.config, c.b)
 		files[fixture.Sessions+"sessions.json"] = `{"k": {"sessionId": "a", "contextTokens": 70000,

@@ -66,8 +66,11 @@ func NewPlayer(s *Session) *Player {
 	return &Player{Routes: s.Routes, session: s, engine: s.NewEngine()}
 }
 
-// Play replays the session from an empty memory. visit, if given, is called after each request, and stops the run with false.
-func (p *Player) Play(contexts iter.Seq2[int, *history.Context], pruning settings.Pruning, visit func(*Step) bool) (tally Tally) {
+// Play replays the session from an empty memory. visit, if given, is called after each request, and stops the
+// run with false.
+func (p *Player) Play(
+	contexts iter.Seq2[int, *history.Context], pruning settings.Pruning, visit func(*Step) bool,
+) (tally Tally) {
 	c, step := p.session.Conversation, &Step{Engine: p.engine}
 	p.engine.Restart(pruning)
 	clear(p.refetched)
@@ -120,7 +123,7 @@ func (p *Player) Refetched() map[string]int {
 	return byTool
 }
 
-// findRepeatedCalls gives, by the line of each result, the last line on which its call was made with the same arguments.
+// findRepeatedCalls gives, by the line of each result, the last line on which the very same call was made.
 func findRepeatedCalls(c *history.Conversation) func() []int32 {
 	type sameCall struct {
 		tool      string

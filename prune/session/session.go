@@ -60,7 +60,9 @@ func Settings(found *store.Session, configs *config.Loader) (*config.Resolved, e
 	return resolved, err
 }
 
-func open(found *store.Session, configs *config.Loader, options transcript.Options) (*transcript.Transcript, *history.Conversation, *config.Resolved, error) {
+func open(
+	found *store.Session, configs *config.Loader, options transcript.Options,
+) (*transcript.Transcript, *history.Conversation, *config.Resolved, error) {
 	installed, err := configs.For(found.Installation)
 	if err != nil {
 		return nil, nil, nil, err
@@ -79,17 +81,20 @@ func open(found *store.Session, configs *config.Loader, options transcript.Optio
 }
 
 func newConversation(t *transcript.Transcript, release *prune.Release) *history.Conversation {
-	return history.NewConversation(history.ActiveBranch(t.Entries), release, history.Source{Texts: t.Text, Records: t.Record, HeaderBytes: t.HeaderBytes})
+	source := history.Source{Texts: t.Text, Records: t.Record, HeaderBytes: t.HeaderBytes}
+	return history.NewConversation(history.ActiveBranch(t.Entries), release, source)
 }
 
-func load(found *store.Session, configs *config.Loader, options transcript.Options, statedWindows bool) (*Session, error) {
+func load(
+	found *store.Session, configs *config.Loader, options transcript.Options, statedWindows bool,
+) (*Session, error) {
 	t, conversation, resolved, err := open(found, configs, options)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{
-		Found: found, Transcript: t, Config: resolved, Conversation: conversation, Rates: billing.NewRates(conversation),
-		statedWindows: statedWindows, askedAgain: findRepeatedCalls(conversation),
+		Found: found, Transcript: t, Config: resolved, Conversation: conversation,
+		Rates: billing.NewRates(conversation), statedWindows: statedWindows, askedAgain: findRepeatedCalls(conversation),
 	}
 	for _, model := range conversation.Models {
 		s.Routes = append(s.Routes, s.Route(model))
@@ -165,7 +170,8 @@ func updated(found *store.Session, t *transcript.Transcript) int64 {
 	return found.Updated
 }
 
-// Describe fills in the model and last update of a session that has no record of them. One that cannot be read stays as it is.
+// Describe fills in the model and last update of a session that has no record of them.
+// One that cannot be read stays as it is.
 func Describe(found *store.Session) {
 	if found.Current {
 		return

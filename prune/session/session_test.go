@@ -22,7 +22,8 @@ func TestTheNextRequestIsTheSameAfterAWalk(t *testing.T) {
 			}
 			walked, alone := walk.Next(nil), s.Next(s.Config.Settings, nil)
 			what := shape.Name + " under " + engine
-			check.Same(t, what, []int{walked.Before.Chars, walked.AfterChars}, []int{alone.Before.Chars, alone.AfterChars})
+			check.Same(t, what, []int{walked.Before.Chars, walked.AfterChars},
+				[]int{alone.Before.Chars, alone.AfterChars})
 			if alone.Prompt != nil {
 				check.Near(t, what, walked.Prompt.After, alone.Prompt.After)
 			}
@@ -39,13 +40,15 @@ func TestManyTrimsOfWeightedTextAreEachSized(t *testing.T) {
 	b.Say("1").User("go").Say("2").User("go").Say("3")
 	s := fixture.Load(t, b, "window=1000000", "hard-clear=false")
 	made := s.Next(s.Config.Settings, nil)
-	trimmed := 4*(1500+1500) + len("\n...\n") + len("\n\n[Tool result trimmed: kept first 1500 chars and last 1500 chars of 5000 chars.]")
+	trimmed := 4*(1500+1500) + len("\n...\n") +
+		len("\n\n[Tool result trimmed: kept first 1500 chars and last 1500 chars of 5000 chars.]")
 	check.Same(t, "verdict", made.Verdict, prune.SoftTrimmed)
 	check.Same(t, "chars taken", made.Before.Chars-made.AfterChars, results*(4*length-trimmed))
 }
 
 func TestOverflowsEndAtASuccessOrACompaction(t *testing.T) {
-	b := sessiontest.New("full").User("go").Fail("Prompt is too long").Fail("context_length_exceeded").Compact().Fail("request too large")
+	b := sessiontest.New("full").User("go").Fail("Prompt is too long").Fail("context_length_exceeded").
+		Compact().Fail("request too large")
 	b.Say("ok").Wait(time.Minute).User("go").Fail("rate limited").Fail("Context overflow")
 	var counts []int
 	for _, overflow := range fixture.Load(t, b).Overflows() {
@@ -56,8 +59,10 @@ func TestOverflowsEndAtASuccessOrACompaction(t *testing.T) {
 
 func TestRoughResultsAreExactForASCIIAndCountOtherTextByItsBytes(t *testing.T) {
 	lines, weighted := strings.Repeat("say \"hi\"\n", 200), strings.Repeat("文", 1000)
-	b := sessiontest.New("rough").User(weighted).Read("a", lines).Read("b", weighted).Read("c", weighted+"[media attached: x]").Say("ok")
-	all, err := session.Collect(t.Context(), fixture.Transcripts(b).Open(t), session.Selection{RoughResults: true}, func(s *session.Session) (sizes []int) {
+	b := sessiontest.New("rough").User(weighted).Read("a", lines).Read("b", weighted).
+		Read("c", weighted+"[media attached: x]").Say("ok")
+	many, rough := fixture.Transcripts(b).Open(t), session.Selection{RoughResults: true}
+	all, err := session.Collect(t.Context(), many, rough, func(s *session.Session) (sizes []int) {
 		for _, m := range s.Conversation.Messages {
 			if m.Role != prune.RoleAssistant {
 				sizes = append(sizes, s.Conversation.Release.Size(m).Chars)

@@ -69,10 +69,13 @@ func (s *Session) windowWarning() []string {
 	}
 	window := s.Window(*requests[largest].Model())
 	if window.Source == config.SourceFlag {
-		return []string{s.Warning("a window of %s tokens is a what-if: %s of %s would not have fitted, and %s shown without the compaction that this would bring",
-			phrase.Int(window.Value), phrase.Int(over), phrase.Count(len(requests), "request"), phrase.Agree(over, "is", "are"))}
+		return []string{s.Warning("a window of %s tokens is a what-if: %s of %s would not have fitted, "+
+			"and %s shown without the compaction that this would bring",
+			phrase.Int(window.Value), phrase.Int(over), phrase.Count(len(requests), "request"),
+			phrase.Agree(over, "is", "are"))}
 	}
-	return []string{s.Warning("line %d was billed for %s tokens, more than the window of %s in use; give the real one with --window",
+	return []string{s.Warning("line %d was billed for %s tokens, more than the window of %s in use; "+
+		"give the real one with --window",
 		requests[largest].Reply.Line, phrase.Int(prompt(largest)), phrase.Int(window.Value))}
 }
 

@@ -80,7 +80,8 @@ func (b bench) shapes() {
 		fmt.Printf("| %s |", release.Name)
 		for _, shape := range sessiontest.Shapes {
 			at := func(size int) float64 {
-				return b.measure(1, b.prunectl, "replay", sessionName(shape.Name, size), "--ttl=5m", "--engine="+release.Name).Ms
+				name := sessionName(shape.Name, size)
+				return b.measure(1, b.prunectl, "replay", name, "--ttl=5m", "--engine="+release.Name).Ms
 			}
 			fmt.Printf(" %.0f / %.0f |", at(1), at(10))
 		}

@@ -23,7 +23,8 @@ func TestFoldAgreesWithStrings(t *testing.T) {
 		}, text)
 	}
 	for shift := range 9 {
-		text := strings.Repeat("Z", shift) + "CAFE\u0301文Ｅ\u0301，Ａ。e\u0301＝\u0338" + all.String() + "Mixed 文 CASE to the End"
+		text := strings.Repeat("Z", shift) + "CAFE\u0301文Ｅ\u0301，Ａ。e\u0301＝\u0338" + all.String() +
+			"Mixed 文 CASE to the End"
 		if withoutMarks(Fold(text)) != withoutMarks(strings.ToLower(strings.ToUpper(norm.NFKC.String(text)))) {
 			t.Errorf("they differ after %d letters", shift)
 		}

@@ -10,7 +10,7 @@ import (
 // Places says where each line of a transcript stands in one request.
 type Places struct {
 	session *session.Session
-	made    *session.Made
+	made    *session.SimulatedRequest
 	items   map[int]*request.Item
 	// left is what history cleanup left of each line of an item.
 	left map[int][]prune.Block
@@ -21,7 +21,7 @@ type Places struct {
 }
 
 // NewPlaces lays out a request, given its items.
-func NewPlaces(s *session.Session, made *session.Made, items []request.Item) *Places {
+func NewPlaces(s *session.Session, made *session.SimulatedRequest, items []request.Item) *Places {
 	c := s.Conversation
 	p := &Places{
 		session: s, made: made,

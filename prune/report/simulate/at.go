@@ -21,7 +21,7 @@ type At struct {
 // IsSet reports whether it names one.
 func (at At) IsSet() bool { return at.Line != 0 || !at.Time.IsZero() }
 
-func makeRequest(s *session.Session, options *Options) (*session.Made, error) {
+func makeRequest(s *session.Session, options *Options) (*session.SimulatedRequest, error) {
 	if !options.At.IsSet() {
 		return s.Next(options.Settings, options.Idle), nil
 	}

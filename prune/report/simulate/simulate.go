@@ -100,7 +100,7 @@ type simulation struct {
 	*Report
 	options *Options
 	session *session.Session
-	made    *session.Made
+	made    *session.SimulatedRequest
 	items   []request.Item
 	changed []*request.Item
 	calls   []*prune.Block

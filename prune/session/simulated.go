@@ -10,8 +10,8 @@ import (
 	"prunectl/prune/settings"
 )
 
-// Made is one request, with the engine as that request left it.
-type Made struct {
+// SimulatedRequest is one request, with the engine as that request left it.
+type SimulatedRequest struct {
 	Step
 	Settings settings.Pruning
 	Model    prune.Model
@@ -57,13 +57,18 @@ func (w *Walk) MeasureBeforeBoundary(epoch int, model prune.Model, route prune.R
 
 // Next ends the walk with the request that would follow a new user message, made from the memory on record.
 // idle is how long the clock has run; nil takes the ttl to have run out.
-func (w *Walk) Next(idle *time.Duration) *Made {
+func (w *Walk) Next(idle *time.Duration) *SimulatedRequest {
 	s := w.session
 	if w.atLastBill == nil && s.Ledger.Billed > 0 {
 		w.Measure(s.Ledger.LastBilled())
 	}
-	made := &Made{Settings: w.pruning, Model: s.Config.Model, Route: s.Route(s.Config.Model), Asked: &s.Conversation.Pending}
-	made.Step = Step{Index: len(s.Conversation.Requests), Clock: request.ClockExpired, Context: w.builder.Next(made.Model, made.Route), Engine: w.engine}
+	made := &SimulatedRequest{
+		Settings: w.pruning, Model: s.Config.Model, Route: s.Route(s.Config.Model), Asked: &s.Conversation.Pending,
+	}
+	made.Step = Step{
+		Index: len(s.Conversation.Requests), Clock: request.ClockExpired,
+		Context: w.builder.Next(made.Model, made.Route), Engine: w.engine,
+	}
 	if idle != nil {
 		made.Idle, made.Clock = *idle, request.ClockAfter(*idle, w.pruning.TTL)
 	}
@@ -77,14 +82,14 @@ func (w *Walk) Next(idle *time.Duration) *Made {
 }
 
 // Next makes only the next request.
-func (s *Session) Next(pruning settings.Pruning, idle *time.Duration) *Made {
+func (s *Session) Next(pruning settings.Pruning, idle *time.Duration) *SimulatedRequest {
 	return s.NewWalk(pruning).Next(idle)
 }
 
 // Past replays the session up to one of its requests.
-func (s *Session) Past(pruning settings.Pruning, index int) *Made {
+func (s *Session) Past(pruning settings.Pruning, index int) *SimulatedRequest {
 	asked := &s.Conversation.Requests[index]
-	made := &Made{Settings: pruning, Model: *asked.Model(), Route: s.RouteOf(index), Asked: asked}
+	made := &SimulatedRequest{Settings: pruning, Model: *asked.Model(), Route: s.RouteOf(index), Asked: asked}
 	var atLastBill request.Sizes
 	NewPlayer(s).Play(s.Contexts(), pruning, func(step *Step) bool {
 		made.Step = *step
