@@ -43,6 +43,8 @@ type app struct {
 	completing bool
 	// beforeOneSession is called by a command that reads only one.
 	beforeOneSession func()
+	// beforeManySessions is called by a command that has found manySessions or more.
+	beforeManySessions func()
 	// beforeScrub is called by that command.
 	beforeScrub func()
 }
@@ -50,8 +52,9 @@ type app struct {
 func newApp(streams *Streams) *app {
 	return &app{
 		Streams: streams, finder: &store.Finder{Stdin: streams.In},
-		options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
-		listing: &store.Listing{}, beforeOneSession: func() {}, beforeScrub: func() {},
+		options:          config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
+		listing:          &store.Listing{},
+		beforeOneSession: func() {}, beforeManySessions: func() {}, beforeScrub: func() {},
 	}
 }
 
@@ -174,6 +177,9 @@ func (a *app) findMany(args []string, configs *config.Loader, doing string) (*ma
 		return nil, err
 	}
 	a.listing = listing
+	if len(listing.Sessions) >= manySessions {
+		a.beforeManySessions()
+	}
 	progress, erase := a.progress(doing)
 	sessions := session.Many{Listing: listing, Configs: configs, Progress: progress}
 	sessions.Index = index.Outside(a.foldersRead())

@@ -11,6 +11,9 @@ import (
 // in use until its end.
 const gcPercent = 200
 
+// manySessions is enough to repay the millisecond that huge pages take to set up.
+const manySessions = 100
+
 func isGCTunedByUser() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
 
 func collectLess() {

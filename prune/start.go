@@ -19,7 +19,13 @@ func (t Texts) OfMessage(m *Message) string {
 }
 
 // StartOf returns what started a turn, by its user message.
-func (t Texts) StartOf(prompt *Message) marker.Start {
+func (t Texts) StartOf(prompt *Message) (start marker.Start) {
 	origin := cmp.Or(prompt.Origin, &Origin{})
-	return marker.StartOf(t.OfMessage(prompt), origin.Kind, origin.Tool)
+	read := func(text string) { start = marker.StartOf(text, origin.Kind, origin.Tool) }
+	if len(prompt.Blocks) == 1 && prompt.Blocks[0].Kind == Text {
+		t.Lend(&prompt.Blocks[0], read)
+	} else {
+		read(t.OfMessage(prompt))
+	}
+	return start
 }

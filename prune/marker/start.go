@@ -120,6 +120,7 @@ func (turn Start) In(kind Start) Start {
 func plain(trigger Trigger) Start { return Start{Trigger: trigger, Job: string(trigger)} }
 
 func cronJob(id, name string) Start {
+	id = strings.Clone(id) // The text may be lent.
 	if name = jstext.Trim(name); name == "" {
 		return Start{Trigger: Cron, Job: "cron", CronID: id}
 	}

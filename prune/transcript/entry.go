@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"strings"
+
 	"github.com/go-faster/jx"
 
 	"prunectl/prune"
@@ -109,7 +111,7 @@ func (p *parser) readData(d *entryData) {
 
 func (p *parser) addEntry(c *chunk, f *entryFields, line []byte) {
 	if f.kind == "session" {
-		c.headers = append(c.headers, header{p.line, f.ID, f.version, int(f.Bytes), f.Time})
+		c.headers = append(c.headers, header{p.line, strings.Clone(f.ID), f.version, int(f.Bytes), f.Time})
 		return
 	}
 	if p.IsMisshapen || f.kind == "" || (f.kind == "message") != (f.Message != nil) {

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"strings"
+
 	"github.com/go-faster/jx"
 
 	"prunectl/prune"
@@ -40,7 +42,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 		case "stopReason":
 			reply.Stop = stopReason(p.text())
 		case "errorMessage":
-			reply.Error = p.id()
+			reply.Error = strings.Clone(p.text())
 		case "usage":
 			p.readUsage(&reply)
 		case "excludeFromContext":
@@ -71,7 +73,7 @@ func (p *parser) readOrigin() *prune.Origin {
 		case "kind":
 			origin.Kind = p.name()
 		case "sourceSessionKey":
-			origin.Session = p.id()
+			origin.Session = strings.Clone(p.text())
 		case "sourceChannel":
 			origin.Channel = p.name()
 		case "sourceTool":

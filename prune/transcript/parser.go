@@ -35,6 +35,7 @@ type parser struct {
 	models   map[prune.Model]*prune.Model
 	model    *prune.Model
 	entries  slab.Of[prune.Entry]
+	ids      slab.Of[byte]
 	messages slab.Of[prune.Message]
 	replies  slab.Of[prune.Reply]
 	calls    slab.Of[prune.Call]

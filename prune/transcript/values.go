@@ -13,13 +13,13 @@ func (p *parser) name() string { return p.intern(p.text()) }
 
 // kind is name for a type or a role, which is nearly always one of a few.
 func (p *parser) kind() string {
-	text := p.text()
+	escaped, _ := p.Escaped()
 	for _, usual := range [...]string{"message", "text", "assistant", "toolCall", "toolResult", "thinking", "user"} {
-		if text == usual {
+		if string(escaped) == usual {
 			return usual
 		}
 	}
-	return p.intern(text)
+	return p.intern(p.decode(escaped))
 }
 
 func (p *parser) intern(text string) string {
@@ -31,5 +31,10 @@ func (p *parser) intern(text string) string {
 	return name
 }
 
-// id returns a string of which a transcript has many.
-func (p *parser) id() string { return strings.Clone(p.text()) }
+// id returns a string of which a transcript has many. It keeps others in memory, so a summary must not hold it.
+func (p *parser) id() string {
+	text := p.text()
+	kept := p.ids.Take(len(text))
+	copy(kept, text)
+	return view(kept)
+}
