@@ -34,8 +34,8 @@ type Selection struct {
 	Holding func(lines string) bool
 	// StatedWindows takes no window from the bills, so that a run cannot pass a budget by growing.
 	StatedWindows bool
-	// RoughResults is that of [transcript.Options].
-	RoughResults bool
+	// RoughResults and SkipsCharges are those of [transcript.Options].
+	RoughResults, SkipsCharges bool
 	// IndexAs, if set, names the results in the index. They must then be plain data, hold no text of a message, and
 	// follow from the session and its settings alone.
 	IndexAs string
@@ -89,7 +89,8 @@ func Collect[T any](
 		}
 		// Cores fall idle as the list runs out, so the last sessions may use them.
 		options := transcript.Options{
-			Workers: max(1, cores+1-(len(found)-i)), Large: &large, RoughResults: selection.RoughResults,
+			Workers: max(1, cores+1-(len(found)-i)), Large: &large,
+			RoughResults: selection.RoughResults, SkipsCharges: selection.SkipsCharges,
 		}
 		outcomes[i] = c.outcomeOf(found[i], options)
 		progress.Lock()

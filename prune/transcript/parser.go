@@ -25,6 +25,7 @@ type parser struct {
 
 	// roughResults is the option, and isRough says that it applies to the message in hand.
 	roughResults, isRough bool
+	skipsCharges          bool
 
 	scratch   []byte
 	respelled []byte

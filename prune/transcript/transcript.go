@@ -51,6 +51,8 @@ type Options struct {
 	// RoughResults sizes the long texts of tool results by their stored bytes.
 	// That is quicker, and close enough to split a bill.
 	RoughResults bool
+	// SkipsCharges leaves out the dollars that replies record, for a report that prices nothing.
+	SkipsCharges bool
 	// Skim, if set, is shown the whole source a run of lines at a time, with its strings
 	// unescaped, and by several goroutines. Nothing is parsed, and the transcript stays empty.
 	Skim func(lines string)

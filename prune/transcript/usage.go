@@ -61,6 +61,10 @@ func (p *parser) readContextUsage() float64 {
 }
 
 func (p *parser) readCost(charge *prune.Charge) {
+	if p.skipsCharges {
+		p.Skip()
+		return
+	}
 	var total []byte
 	isProviderBilled := false
 	for key := range p.Object() {

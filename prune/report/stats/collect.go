@@ -41,7 +41,9 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if options.Gate.budgets.IsSet() {
 		options.Index = nil // A verdict rests on the sessions alone.
 	}
-	selection := session.Selection{ByLastUpdate: true, StatedWindows: options.Gate.budgets.IsSet(), IndexAs: "stats"}
+	selection := session.Selection{
+		ByLastUpdate: true, StatedWindows: options.Gate.budgets.IsSet(), SkipsCharges: true, IndexAs: "stats",
+	}
 	all, err := session.Collect(ctx, options.Many, selection, measure)
 	if err != nil {
 		return nil, err
