@@ -43,8 +43,8 @@ type app struct {
 	completing bool
 	// beforeOneSession is called by a command that reads only one.
 	beforeOneSession func()
-	// beforeManySessions is called by a command that has found manySessions or more.
-	beforeManySessions func()
+	// beforeMuchInput is called by a command that is about to read many megabytes.
+	beforeMuchInput func()
 	// beforeScrub is called by that command.
 	beforeScrub func()
 }
@@ -54,7 +54,7 @@ func newApp(streams *Streams) *app {
 		Streams: streams, finder: &store.Finder{Stdin: streams.In},
 		options:          config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
 		listing:          &store.Listing{},
-		beforeOneSession: func() {}, beforeManySessions: func() {}, beforeScrub: func() {},
+		beforeOneSession: func() {}, beforeMuchInput: func() {}, beforeScrub: func() {},
 	}
 }
 
@@ -138,6 +138,7 @@ func (a *app) withSession(args []string, run func(*session.Session) error) error
 	if err != nil {
 		return err
 	}
+	a.makeRoomFor(found)
 	a.beforeOneSession()
 	s, err := session.Load(found, configs)
 	if err != nil {
@@ -177,9 +178,7 @@ func (a *app) findMany(args []string, configs *config.Loader, doing string) (*ma
 		return nil, err
 	}
 	a.listing = listing
-	if len(listing.Sessions) >= manySessions {
-		a.beforeManySessions()
-	}
+	a.makeRoomFor(listing.Sessions...)
 	progress, erase := a.progress(doing)
 	sessions := session.Many{Listing: listing, Configs: configs, Progress: progress}
 	sessions.Index = index.Outside(a.foldersRead())

@@ -5,14 +5,13 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+
+	"prunectl/prune/store"
 )
 
 // gcPercent is above Go's default, which would collect often and free little: most of what a session allocates is
 // in use until its end.
 const gcPercent = 200
-
-// manySessions is enough to repay the millisecond that huge pages take to set up.
-const manySessions = 100
 
 func isGCTunedByUser() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
 
@@ -44,4 +43,16 @@ func collectLate() {
 		debug.SetMemoryLimit(math.MaxInt64)
 	}
 	runtime.AddCleanup(new(*int), afterFirst, struct{}{})
+}
+
+func (a *app) makeRoomFor(sessions ...*store.Session) {
+	// Less would not repay the millisecond that huge pages take to set up.
+	const muchBytes = 16 << 20
+	var bytes int64
+	for _, found := range sessions {
+		bytes += found.Bytes()
+	}
+	if bytes >= muchBytes {
+		a.beforeMuchInput()
+	}
 }

@@ -44,7 +44,7 @@ func Main() int {
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv, CacheFolder: os.UserCacheDir,
 	})
 	app.beforeOneSession = collectLate
-	app.beforeManySessions = useHugePages
+	app.beforeMuchInput = useHugePages
 	app.beforeScrub = collectSoon
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

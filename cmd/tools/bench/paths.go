@@ -18,35 +18,39 @@ const scrubbed = "scrubbed"
 type command struct {
 	words   string
 	formats []string
-	// takesMany: it is also timed on the folders and databases of many sessions.
-	takesMany bool
+	inputs  []string
 }
 
 func withCommon(formats ...string) []string {
 	return append([]string{"text", "markdown", "html", "json"}, formats...)
 }
 
+var (
+	small  = []string{sessionName("flat", 1)}
+	large  = []string{sessionName("flat", 100), sessionName("flat", 100) + ".zst", database}
+	many   = []string{fleet, fleetDatabase, swarm}
+	single = slices.Concat(small, large)
+	all    = slices.Concat(single, many)
+)
+
 var commands = []command{
-	{"simulate", withCommon("context", "diff"), false},
-	{"replay", withCommon("csv"), false},
-	{"config", withCommon(), false},
-	{"find refund", withCommon(), true},
-	{"stats", withCommon("junit"), true},
-	{"cost", withCommon("csv"), true},
-	{"tune", withCommon("config"), true},
-	{"scrub --out " + scrubbed, nil, true},
+	{"simulate", withCommon("context", "diff"), single},
+	{"replay", withCommon("csv"), single},
+	{"config", withCommon(), single},
+	{"find refund", withCommon(), all},
+	{"stats", withCommon("junit"), all},
+	{"cost", withCommon("csv"), all},
+	{"tune", withCommon("config"), slices.Concat(small, many)}, // A large session takes it minutes.,
+	{"scrub --out " + scrubbed, nil, all},
 }
 
 // paths prints the time of each command's default format, and that of its slowest where that is much more.
 func (b bench) paths() {
-	large := sessionName("flat", 100)
-	single := []string{sessionName("flat", 1), large, large + ".zst", database}
-	all := append(slices.Clone(single), fleet, fleetDatabase, swarm)
 	fmt.Println("| ms | `" + strings.Join(all, "` | `") + "` |\n|---|" + strings.Repeat("--:|", len(all)))
 	for _, c := range commands {
 		fmt.Printf("| `%s` |", strings.Fields(c.words)[0])
 		for _, input := range all {
-			if c.takesMany || slices.Contains(single, input) {
+			if slices.Contains(c.inputs, input) {
 				fmt.Print(" ", b.timeFormats(c, input))
 			}
 			fmt.Print(" |")
