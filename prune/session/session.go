@@ -94,7 +94,8 @@ func load(
 	}
 	s := &Session{
 		Found: found, Transcript: t, Config: resolved, Conversation: conversation,
-		Rates: billing.NewRates(conversation), statedWindows: statedWindows, askedAgain: findRepeatedCalls(conversation),
+		Rates: billing.NewRates(conversation), statedWindows: statedWindows,
+		askedAgain: findRepeatedCalls(conversation),
 	}
 	for _, model := range conversation.Models {
 		s.Routes = append(s.Routes, s.Route(model))
