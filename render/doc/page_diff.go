@@ -3,6 +3,7 @@ package doc
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"prunectl/prune/phrase"
 )
@@ -93,16 +94,10 @@ const runMarkupBytes = 300
 
 // pageBytes is about what a diff takes on a page, once escaped. What was kept is on both sides.
 func (d Diff) pageBytes() (bytes int) {
-	const escapeBytes = 4
 	for _, r := range d.Runs {
 		size := runMarkupBytes
 		for _, line := range r.Lines {
-			size += len(line) + 1
-			for _, c := range line {
-				if IsActive(c) || strings.ContainsRune("<>&\"'+\uFFFD", c) {
-					size += escapeBytes
-				}
-			}
+			size += escapedBytes(line) + 1
 		}
 		if r.Change == Kept {
 			size *= 2
@@ -110,6 +105,20 @@ func (d Diff) pageBytes() (bytes int) {
 		bytes += size
 	}
 	return bytes
+}
+
+// isMarkup marks what html/template escapes.
+var isMarkup = [256]bool{'<': true, '>': true, '&': true, '"': true, '\'': true, '+': true}
+
+func escapedBytes(line string) int {
+	const perEscape = 4
+	size := len(line)
+	for _, c := range line {
+		if isMarkup[byte(c)] && c < utf8.RuneSelf || IsActive(c) || c == utf8.RuneError {
+			size += perEscape
+		}
+	}
+	return size
 }
 
 // diffAllowance shares out room among the diffs: small ones are whole, and the large ones split what is left evenly.

@@ -1,6 +1,7 @@
 package find
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -48,5 +49,15 @@ func TestTextIsTakenAsPeopleTypeIt(t *testing.T) {
 	} {
 		check.Same(t, typed, NewNeedle(typed).isIn(said), isFound)
 	}
-	check.Same(t, "excerpt", NewNeedle("OK...").excerpt(said), "…Café”\n\t on Friday – OK... a a a b")
+}
+
+func TestAnExcerptStartsOnTheLineOfTheMatch(t *testing.T) {
+	for text, want := range map[string]string{
+		"one\ntwo\nCafe\u0301 is ＯＫ…\nfour":           "Café is OK...\nfour",
+		"one\n" + strings.Repeat("ﬁ", 500) + " ok...": "…i" + strings.Repeat("fi", 9) + " ok...",
+		"ok..." + strings.Repeat("\nx", 500):          "ok..." + strings.Repeat("\nx", 97) + "\n",
+	} {
+		got, _ := NewNeedle("OK...").excerpt(text)
+		check.Same(t, "excerpt", got, want)
+	}
 }

@@ -38,28 +38,58 @@ const (
 // dateLosses says when the model lost each match.
 // For a limit or an edit, that is the request since which a replay has gone without it.
 func (p *Places) dateLosses(matches []Match) {
-	var byRequest []*Match
+	var unloaded, edited []*Match
 	for i := range matches {
 		switch m := &matches[i]; {
 		case m.Fate == report.Compacted:
 			cut := p.cutBy[m.Line]
 			m.LostAt = &Moment{int(cut.Line), report.Time(cut.Time)}
-		case m.Fate == report.Unloaded, m.LostTo != 0 && !p.isLostOnlyNow(m):
-			byRequest = append(byRequest, m)
+		case m.Fate == report.Unloaded:
+			unloaded = append(unloaded, m)
+		case m.LostTo != 0 && !p.isLostOnlyNow(m):
+			edited = append(edited, m)
 		case m.LostTo != 0 && p.made.Context.IsNext:
 			m.IsPending = true
 		case m.LostTo != 0:
 			m.LostAt = p.momentOf(p.made.Index)
 		}
 	}
-	if byRequest == nil {
-		return
+	if unloaded != nil {
+		p.dateUnloaded(unloaded)
 	}
+	if edited != nil {
+		p.dateEdited(edited)
+	}
+}
+
+func (p *Places) dateUnloaded(matches []*Match) {
+	// earliestSince has, for each request, the earliest line that it or any later one loads.
+	var earliestSince []int
+	for i, context := range p.session.Contexts() {
+		if i > p.made.Index {
+			break
+		}
+		earliestSince = append(earliestSince, context.FirstLine)
+	}
+	for i := len(earliestSince) - 2; i >= 0; i-- {
+		earliestSince[i] = min(earliestSince[i], earliestSince[i+1])
+	}
+	for _, m := range matches {
+		if request, _ := slices.BinarySearch(earliestSince, m.Line+1); request < len(earliestSince) {
+			m.LostAt = p.momentOf(request)
+		}
+	}
+}
+
+// dateEdited takes matches in the transcript's order.
+func (p *Places) dateEdited(matches []*Match) {
 	s := p.session
 	session.NewPlayer(s).Play(s.Contexts(), p.made.Settings, func(step *session.Step) bool {
-		for _, m := range byRequest {
-			isUnloaded := m.Fate == report.Unloaded && m.Line < step.Context.FirstLine
-			if !isUnloaded && step.Engine.ActionsOn(m.Line)&m.LostTo == 0 {
+		for _, m := range matches {
+			if m.Line > s.Conversation.Requests[step.Index].Reply.Line {
+				break
+			}
+			if step.Engine.ActionsOn(m.Line)&m.LostTo == 0 {
 				m.LostAt = nil
 			} else if m.LostAt == nil {
 				m.LostAt = p.momentOf(step.Index)

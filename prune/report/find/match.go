@@ -58,13 +58,18 @@ func (p *Places) Search(needle Needle) []Match {
 
 func (p *Places) match(e *prune.Entry, needle Needle) *Match {
 	m := e.Message
-	texts := p.session.Transcript.Strings(m)
-	first := slices.IndexFunc(texts, needle.isIn)
-	if first < 0 {
+	excerpt, isFound := "", false
+	for _, text := range p.session.Transcript.Strings(m) {
+		if !isFound {
+			excerpt, isFound = needle.excerpt(text)
+		}
+	}
+	if !isFound {
 		return nil
 	}
-	match := &Match{Line: m.Line, Time: report.Time(cmp.Or(m.Time, e.Time)), Role: m.Role, Tool: m.Tool}
-	match.Excerpt = needle.excerpt(texts[first])
+	match := &Match{
+		Line: m.Line, Time: report.Time(cmp.Or(m.Time, e.Time)), Role: m.Role, Tool: m.Tool, Excerpt: excerpt,
+	}
 	item, fate := p.Of(m.Line)
 	switch {
 	case item == nil:

@@ -45,25 +45,35 @@ func (n Needle) follows(rest string) bool {
 	return true
 }
 
-// excerpt returns the text around the first occurrence.
-func (n Needle) excerpt(text string) string {
+// excerpt returns the text around the first occurrence, from no earlier than the start of its line.
+func (n Needle) excerpt(text string) (around string, isFound bool) {
 	const before, after = 20, 200
-	text = norm.NFKC.String(text)
 	folded := jstext.Fold(text)
-	// Folding a text in that form keeps the number of runes, but not of bytes.
-	position := utf8.RuneCountInString(folded[:max(0, n.indexIn(folded))])
-	var around []rune
-	count := 0
-	for _, c := range text {
-		count++
-		if count > position+after {
-			break
-		} else if count > position-before {
-			around = append(around, c)
-		}
+	at := n.indexIn(folded)
+	if at < 0 {
+		return "", false
 	}
+	// Folding keeps the lines of a text. Within a line that is in NFKC, it keeps the number of runes, but not of bytes.
+	for range strings.Count(folded[:at], "\n") {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	position := utf8.RuneCountInString(folded[strings.LastIndexByte(folded[:at], '\n')+1 : at])
+	line, _, _ := strings.Cut(text, "\n")
+	text = norm.NFKC.String(firstRunes(text, utf8.RuneCountInString(line)+after))
+	text = firstRunes(text, position+after)
 	if position > before {
-		return "…" + string(around)
+		return "…" + text[len(firstRunes(text, position-before)):], true
 	}
-	return string(around)
+	// A copy lets the rest of a large text go.
+	return strings.Clone(text), true
+}
+
+func firstRunes(text string, count int) string {
+	for i := range text {
+		if count == 0 {
+			return text[:i]
+		}
+		count--
+	}
+	return text
 }
