@@ -138,6 +138,7 @@ func (a *app) withSession(args []string, run func(*session.Session) error) error
 	if err != nil {
 		return err
 	}
+	a.hideChatNames(found)
 	a.makeRoomFor(found)
 	a.beforeOneSession()
 	s, err := session.Load(found, configs)
@@ -178,6 +179,7 @@ func (a *app) findMany(args []string, configs *config.Loader, doing string) (*ma
 		return nil, err
 	}
 	a.listing = listing
+	a.hideChatNames()
 	a.makeRoomFor(listing.Sessions...)
 	progress, erase := a.progress(doing)
 	sessions := session.Many{Listing: listing, Configs: configs, Progress: progress}

@@ -56,18 +56,22 @@ func installation(t *testing.T) (root string) {
 	write(t, filepath.Join(sessions, "tiny2222.jsonl"), sessiontest.New("tiny2222").User("lost").Say("ok").Bytes())
 	write(t, filepath.Join(sessions, "sessions.json"), []byte(`{
 		"agent:main:whatsapp:group:120363041234@g.us":
-			{"sessionId": "full1111", "updatedAt": 1, "label": "To 120363041234@g.us"},
+			{"sessionId": "full1111", "updatedAt": 1, "label": "Ann Lee"},
 		"agent:main:signal:direct:+15551234567": {"sessionId": "tiny2222", "updatedAt": 2}}`))
 	return root
 }
 
 func TestANearlyEmptySessionPointsAtTheFullest(t *testing.T) {
 	root := "--state-dir=" + installation(t)
-	mustContain(t, run(t, "simulate", root), "nearly empty", "To 120363041234@g.us", "prunectl simulate full1111")
+	mustContain(t, run(t, "simulate", root), "nearly empty", "Ann Lee", "prunectl simulate full1111")
 	check.Hides(t, run(t, "simulate", root, "tiny2222"), "nearly empty")
 }
 
-func TestReportsForOthersHoldNoPeerAndNoOutsidePath(t *testing.T) {
+func TestReportsForOthersNameACronJob(t *testing.T) {
+	check.Shows(t, run(t, "simulate", "--demo", "--session=e7c2385a", "--format=html"), "Cron: Order report")
+}
+
+func TestReportsForOthersHoldNoPeerNoChatNameAndNoOutsidePath(t *testing.T) {
 	root := installation(t)
 	scopes := [][]string{
 		{"--state-dir=" + root}, {"--state-dir=" + root, "full1111"}, {root, "--session=full"},
@@ -77,7 +81,7 @@ func TestReportsForOthersHoldNoPeerAndNoOutsidePath(t *testing.T) {
 		for _, scope := range scopes {
 			for _, format := range []string{"--format=markdown", "--format=html"} {
 				out := html.UnescapeString(run(t, append(append(strings.Fields(command), format), scope...)...))
-				check.Hides(t, out, "120363041234", "5551234", "private", "folder", t.Name())
+				check.Hides(t, out, "120363041234", "5551234", "Ann", "private", "folder", t.Name())
 			}
 		}
 	}
@@ -106,4 +110,10 @@ func TestASessionIsNotCalledByAFileThatOnlyRepeatsItsID(t *testing.T) {
 	check.Shows(t, run(t, "stats", root), "The fullest session fills")
 	write(t, filepath.Join(root, "nightly.jsonl"), sessiontest.Demo())
 	check.Shows(t, run(t, "stats", root), "The fullest session, nightly.jsonl, fills")
+}
+
+func TestABranchThatBreaksOffAtItsStartCountsNothingAsLost(t *testing.T) {
+	lines := strings.SplitAfter(string(sessiontest.New("s").User("Go").Say("Yes").User("On").Say("Ok").Bytes()), "\n")
+	out := run(t, "simulate", save(t, []byte(lines[0]+strings.Join(lines[2:], ""))), "--format=json")
+	check.Shows(t, out, "breaks off at line 2, whose parent is unknown; the transcript may have lost its start")
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"strings"
 
 	"prunectl/prune/report"
+	"prunectl/prune/store"
 	"prunectl/render/doc"
 )
 
@@ -34,4 +36,17 @@ func show[Report any](
 func (a *app) privacy() *report.Privacy {
 	paths := slices.Concat(a.paths, []string{a.finder.Installation, a.options.ConfigFile})
 	return report.NewPrivacy(a.listing.Sessions, paths, cmp.Or(a.Getenv("HOME"), a.Getenv("USERPROFILE")))
+}
+
+// hideChatNames takes the labels off the listed sessions and any others, before a report for other people is made.
+// A chat's label is often a person's name, which no pattern could find later. Only a cron job keeps its own.
+func (a *app) hideChatNames(others ...*store.Session) {
+	if a.format != formatMarkdown && a.format != formatHTML {
+		return
+	}
+	for _, s := range slices.Concat(a.listing.Sessions, others) {
+		if !strings.Contains(":"+s.Key, ":cron:") {
+			s.Label = ""
+		}
+	}
 }

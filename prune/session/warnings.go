@@ -23,9 +23,13 @@ func (s *Session) flaws() []prune.Flaw {
 		add(flaw.Kind, s.Warning("%s", flaw.Warning))
 	}
 	if branch := s.Conversation.Branch; branch.BrokenAt > 0 {
+		effect := "the transcript may have lost its start"
+		if branch.FellOut > 0 {
+			effect = "as in OpenClaw, " + phrase.Int(branch.FellOut) +
+				phrase.Agree(branch.FellOut, " entry falls", " entries fall") + " out of the context"
+		}
 		add(prune.BrokenHistory, s.Warning(
-			"the branch breaks off at line %d, whose parent is unknown; as in OpenClaw, %s %s out of the context",
-			branch.BrokenAt, phrase.Int(branch.FellOut), phrase.Agree(branch.FellOut, "entry falls", "entries fall")))
+			"the branch breaks off at line %d, whose parent is unknown; %s", branch.BrokenAt, effect))
 	}
 	if s.Found.HasReplied && !slices.ContainsFunc(s.Transcript.Entries, isReply) {
 		add(prune.LostLines, s.Warning(
