@@ -60,9 +60,9 @@ func everyChange(r *simulate.Report, detail Detail) doc.Block {
 // largestChanges shows as many diffs as fit some lines, and at least one.
 func largestChanges(r *simulate.Report, room int) doc.Block {
 	const headingLines, mostLines = 2, 27
-	heading, section := doc.Heading{Title: "The largest changes"}, r.Edits
+	heading, section, total := doc.Heading{Title: "The largest changes"}, r.Edits, len(r.Changes)
 	if len(section.Shown) == 0 {
-		heading.Aside, section = "made by earlier requests", r.Earlier
+		heading.Aside, section, total = "made by earlier requests", r.Earlier, r.Losses.Earlier
 	}
 	var diffs []doc.Block
 	lines := 0
@@ -78,7 +78,7 @@ func largestChanges(r *simulate.Report, room int) doc.Block {
 		return nil
 	}
 	if len(diffs) < len(r.Changes) {
-		count := phrase.Int(len(diffs)) + " of " + phrase.Int(len(r.Changes))
+		count := phrase.Int(len(diffs)) + " of " + phrase.Int(total)
 		heading.Aside = sentences(count, heading.Aside) + "; --verbose shows all"
 	}
 	return doc.Group(heading, doc.Group(diffs...))
@@ -161,7 +161,7 @@ func matchesInRequest(r *simulate.Report) doc.Block {
 	table.Brief, table.Noun = 30, "message"
 	for _, m := range r.Matches {
 		table.Rows = append(table.Rows, []doc.Span{
-			fateLabel(m.Fate), doc.Dim.Span(lineName(m.Line)),
+			matchLabel(&m), doc.Dim.Span(lineName(m.Line)),
 			doc.Bold.Span(speaker(m.Role, m.Tool)), doc.Quote.Span(oneLine(m.Excerpt)),
 		})
 	}

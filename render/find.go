@@ -13,50 +13,73 @@ import (
 
 // Find is the answer, the newest matches, and the command that shows more.
 func Find(r *find.Report) *doc.Document {
-	const mostShown = 6
 	d := &doc.Document{Title: "Where it was said", Facts: []string{phrase.Count(r.Sessions, "session") + " searched"}}
 	if len(r.Matches) > 0 {
+		// A text that was not found stays out, as it may be a secret that the user is checking for.
+		d.Title = "Where “" + oneLine(r.Text) + "” was said"
 		d.Facts = append(d.Facts, "found in "+phrase.Count(len(r.Matches), "message"))
 	}
 	d.Add(doc.Answer(findAnswer(r)), doc.Say(amongOthers(r)))
-	for i, found := range r.Matches {
-		var heading doc.Block
-		if i == 0 || found.Session != r.Matches[i-1].Session {
-			heading = doc.Heading{Title: store.ShortID(found.Session.ID), Aside: found.Session.Name}
-		}
-		// The answer has said what became of the best match.
-		isBest := found.Session == r.Best.Session && found.Line == r.Best.Line
-		if match := doc.Group(heading, listedMatch(&found.Match, !isBest)); i < mostShown {
-			d.Add(match)
-		} else {
-			d.Add(doc.Verbose(match))
-		}
-	}
-	if hidden := len(r.Matches) - mostShown; hidden > 0 {
-		more := "and " + phrase.Int(hidden) + " older; --verbose lists them, and --since or more words narrow them"
-		d.Add(doc.Brief(doc.Gap{}, doc.Note(more)))
-	}
 	next := doc.Command{Why: "To see the whole message", Line: r.Command}
 	if r.Best != nil && r.Best.IsInNoRequest() {
 		next.Why = "To see what happened"
 	}
-	d.Add(skippedNotes(r.Skipped, r.Excluded), doc.Gap{}, next)
+	ending := doc.Group(skippedNotes(r.Skipped, r.Excluded), doc.Gap{}, next)
+	count := 6
+	for count > 1 && d.Height(fewMatches(r, count), ending) > screenLines {
+		count--
+	}
+	d.Add(doc.Brief(fewMatches(r, count)), doc.Verbose(listedMatches(r, r.Matches)), ending)
 	return d
 }
 
-func listedMatch(m *find.Match, saysWhy bool) doc.Block {
-	place := "  " + lineName(m.Line) + "  "
-	if m.Time != nil {
-		place += phrase.Time(m.Time.UnixMilli()) + "  "
+// fewMatches lists the newest matches, and always the one that the answer is about.
+func fewMatches(r *find.Report, count int) doc.Block {
+	few, more := phrase.First(r.Matches, count)
+	if more == 0 {
+		return listedMatches(r, few)
 	}
-	blocks := []doc.Block{
-		doc.Paragraph{Text: []doc.Span{fateLabel(m.Fate), doc.Dim.Span(place), doc.Bold.Span(speaker(m.Role, m.Tool))}},
-		doc.Excerpt(oneLine(m.Excerpt)),
+	if !slices.ContainsFunc(few, r.IsBest) {
+		few = slices.Concat(few[:count-1], []find.Found{*r.Best})
 	}
-	if saysWhy && hasAStory(m) {
-		blocks = append(blocks, doc.Note("It "+whatBecameOf(m)+"."))
+	return doc.Group(listedMatches(r, few), doc.Gap{},
+		doc.Note("and "+phrase.Int(more)+" more; --verbose lists them, and --since or more words narrow them"))
+}
+
+func listedMatches(r *find.Report, matches []find.Found) doc.Block {
+	var blocks []doc.Block
+	lastStory := ""
+	for i, found := range matches {
+		if i == 0 || found.Session != matches[i-1].Session {
+			blocks = append(blocks,
+				doc.Heading{Title: store.ShortID(found.Session.ID), Aside: sessionName(found.Session.Name)})
+			lastStory = ""
+		}
+		place := "  " + lineName(found.Line) + "  "
+		if found.Time != nil {
+			place += phrase.Time(found.Time.UnixMilli()) + "  "
+		}
+		title := []doc.Span{matchLabel(&found.Match), doc.Dim.Span(place), doc.Bold.Span(speaker(found.Role, found.Tool))}
+		blocks = append(blocks, doc.Paragraph{Text: title}, doc.Excerpt(oneLine(found.Excerpt)))
+		// The answer has told the story of the best match, and a run of matches often shares one.
+		story := ""
+		if hasAStory(&found.Match) {
+			story = "It " + whatBecameOf(&found.Match) + "."
+		}
+		if story != "" && story != lastStory && !r.IsBest(found) {
+			blocks = append(blocks, doc.Note(story))
+		}
+		lastStory = story
 	}
 	return doc.Group(blocks...)
+}
+
+func matchLabel(m *find.Match) doc.Span {
+	label := fateLabel(m.Fate)
+	if m.IsPending {
+		label.Text = "to be " + label.Text
+	}
+	return label
 }
 
 func findAnswer(r *find.Report) string {
@@ -146,7 +169,8 @@ func howLost(m *find.Match) string {
 	case report.ServerCleared:
 		return "is sent, but Anthropic's server is expected to clear it"
 	case report.CleanedUp:
-		return "is left out of the history, as idle heartbeats, failed replies and old thinking are"
+		return "is left out of the history: OpenClaw drops idle heartbeats, broken calls, " +
+			"failed replies and old thinking"
 	case report.Unloaded:
 		return "fell beyond OpenClaw's limit on the history that it loads" + when
 	case report.Compacted:

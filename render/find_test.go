@@ -13,6 +13,7 @@ import (
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
 	"prunectl/prune/store"
+	"prunectl/render/doc"
 )
 
 const needle = "Yellow Pads"
@@ -174,4 +175,21 @@ func TestAMarkIsSaidToLast(t *testing.T) {
 		strings.Repeat(sessiontest.Filler(40), 100), report.Commands{})
 	check.Must(t, err)
 	check.Shows(t, foundAnswer(r), "was trimmed by pruning", "no setting undoes")
+}
+
+func TestTheDefaultViewIsShortAndShowsTheMatchThatAnswers(t *testing.T) {
+	for _, tool := range []string{"broken call", strings.Repeat("長い名前", 30)} {
+		b := saidNeedle(sessiontest.New("s")).User("Go")
+		for range 9 {
+			b.Call(tool, "a", "b", []sessiontest.Block{sessiontest.Text(needle)})
+		}
+		d := Find(search(t, fixture.Transcripts(b.Say("Done")).Open(t)))
+		var out strings.Builder
+		screen := doc.NewScreen(&out, doc.Terminal{Width: 80})
+		screen.Print(d)
+		check.Must(t, screen.Close())
+		check.Same(t, "fits", d.Height() <= screenLines, true)
+		check.Same(t, "stories", strings.Count(out.String(), "It is left out"), 1)
+		check.Shows(t, out.String(), "It is on line 2,", "kept  line 2 ")
+	}
 }

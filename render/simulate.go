@@ -108,7 +108,7 @@ func fuller(other *simulate.Fuller) doc.Block {
 	}
 	return doc.Group(
 		doc.Gap{},
-		doc.Say("This session is nearly empty. The fullest live one is "+other.Name+", at "+
+		doc.Say("This session is nearly empty. The fullest live one is "+sessionName(other.Name)+", at "+
 			phrase.Percent(other.Ratio)+" of its window."),
 		doc.Command{Line: other.Command},
 	)
@@ -167,11 +167,12 @@ func stripKey(m simulate.Change) doc.Key {
 }
 
 func lossesBySource(r *simulate.Report) doc.Block {
-	if len(r.BySource) == 0 {
-		return nil
-	}
 	bars := doc.Bars{Brief: 4, Noun: "tool"}
 	for _, source := range r.BySource {
+		// A note may be longer than the link or the result that it stands for.
+		if source.Chars() <= 0 {
+			continue
+		}
 		label := speaker(source.Role, source.Tool)
 		if source.Role != prune.RoleToolResult {
 			label += " messages"
@@ -181,15 +182,19 @@ func lossesBySource(r *simulate.Report) doc.Block {
 			Figures: []string{phrase.Int(source.Chars())}, Note: lossCounts(source.Losses),
 		})
 	}
+	if bars.Rows == nil {
+		return nil
+	}
 	return doc.Group(doc.Heading{Title: "What is lost", Aside: "in chars"}, bars, howToSpare(r))
 }
 
-// howToSpare says how to spare the tool which loses most, of those that this prune touches.
+// howToSpare says how to spare the tool which loses most, of those that this prune touches. It names the setting in
+// full, as OpenClaw has another tools.deny, which takes a tool away from the agent.
 func howToSpare(r *simulate.Report) doc.Block {
 	for _, source := range r.BySource {
 		if source.PrunedChars > 0 && source.Tool != "" && r.Obstacle == report.NoObstacle {
-			return doc.Note("To spare a tool, list it in tools.deny; --deny " + phrase.ShellWord(source.Tool) +
-				" tries that here.")
+			return doc.Note("To spare a tool, list it in contextPruning.tools.deny; try --deny " +
+				phrase.ShellWord(source.Tool) + ".")
 		}
 	}
 	return nil

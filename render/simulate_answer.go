@@ -30,6 +30,8 @@ func SimulateCaveat(r *simulate.Report) string {
 		return obstacle + ", and " + compacts + " If it did prune and send it:"
 	case r.CompactsFirst:
 		return "OpenClaw " + compacts + " If it did not:"
+	case isIdlePreview(r):
+		return ""
 	}
 	return obstacleCaveat(r.Obstacle, r.Model())
 }
@@ -50,16 +52,28 @@ func SimulateAnswer(r *simulate.Report) string {
 		{l.Images + l.References, l.ReplacedChars, replacedSentence(l)},
 	}
 	slices.SortStableFunc(stages, func(a, b stage) int { return b.chars - a.chars })
-	all := []string{SimulateCaveat(r)}
+	var told string
 	for _, s := range stages {
 		if s.count > 0 {
-			all = append(all, s.sentence)
+			told += " " + s.sentence
 		}
 	}
-	if l.Trimmed+l.Cleared == 0 {
-		all = append(all, whyNothingIsPruned(r))
+	switch {
+	case l.Trimmed+l.Cleared > 0:
+		return sentences(SimulateCaveat(r), told)
+	case isIdlePreview(r) && SimulateCaveat(r) == "":
+		// The other stages act on every model, so they are no part of the "if".
+		return sentences(neverPruned(r.Model().String(), "")+".",
+			"If it did, it would take nothing here: "+whyNothingIsPruned(r)+".", told)
+	case l.Earlier > 0:
+		return sentences(SimulateCaveat(r), told, "Nothing more is pruned: "+whyNothingIsPruned(r)+".")
 	}
-	return sentences(all...)
+	return sentences(SimulateCaveat(r), told, "Nothing is pruned: "+whyNothingIsPruned(r)+".")
+}
+
+// isIdlePreview: the model is never pruned, and the preview prunes nothing either. No threshold is then worth a word.
+func isIdlePreview(r *simulate.Report) bool {
+	return r.Obstacle == report.ModelNeverPruned && !r.Verdict.Pruned()
 }
 
 func leftOutSentence(r *simulate.Report) string {
@@ -123,10 +137,7 @@ func whyNothingIsPruned(r *simulate.Report) string {
 	case r.Verdict == prune.NothingToPrune && len(r.Protected) > 0:
 		reason = "every large tool result is protected"
 	}
-	if r.Losses.Earlier > 0 {
-		return "Nothing more is pruned: " + reason + "."
-	}
-	return "Nothing is pruned: " + reason + "."
+	return reason
 }
 
 func promptSentence(r *simulate.Report) string {

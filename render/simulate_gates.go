@@ -34,6 +34,7 @@ func briefGates(r *simulate.Report) doc.Block {
 	var stopped doc.Block
 	for _, gate := range r.Gates {
 		switch {
+		case isIdlePreview(r):
 		case gate.Status == simulate.Assumed:
 			assumed = append(assumed, assumption(r, gate.Name)...)
 		case gate.Status == simulate.Stopped && r.Verdict != prune.ProviderIneligible:
@@ -195,6 +196,10 @@ func whatWouldPrune(r *simulate.Report) string {
 		return "To see it with pruning on, add --mode cache-ttl."
 	case r.Runtime != "":
 		return "That runtime keeps a context of its own; these sizes are those of the transcript."
+	case r.Verdict == prune.ProviderIneligible && r.Session.Model == "":
+		return "To see it on a model, add --model PROVIDER/MODEL."
+	case isIdlePreview(r):
+		return ""
 	case r.Verdict == prune.ProviderIneligible:
 		return "No setting changes that. To see it as if it did, add --mode cache-ttl."
 	case r.Verdict == prune.CacheWarm:

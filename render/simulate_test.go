@@ -134,3 +134,25 @@ func TestWhatTheServerClearedIsNoSurpriseInTheBills(t *testing.T) {
 	r := simulated(t, fixture.Transcripts(fixture.Prunable(b)), 0, "auth=api-key")
 	check.Shows(t, opening(r), "asks Anthropic's server", "The prompt is about")
 }
+
+func TestAModelThatIsNeverPrunedGetsNoThresholdsAndRealCaps(t *testing.T) {
+	b := sessiontest.New("s")
+	b.Provider, b.API = "ollama", "ollama"
+	r := simulated(t, fixture.Transcripts(fixture.Chat(fixture.Reads(b, 1, 20_000), 4, 0)), 0,
+		"window=90000")
+	check.Shows(t, opening(r), "OpenClaw never prunes ollama/"+b.Model+". If it did, it would take nothing here: ",
+		"at which trimming starts. OpenClaw's caps on tool output cut 1 result")
+	check.Hides(t, whole(r), "would be pruned with", "✗ trim:")
+}
+
+func TestASessionWithoutAModelSaysSo(t *testing.T) {
+	r := simulated(t, fixture.Installed(pruningOn, sessiontest.New("s").User("Hi")), 0)
+	check.Shows(t, whole(r), "Nothing is pruned: the transcript names no model.", "--model")
+}
+
+func TestANoteThatIsLongerThanItsLinkIsNoLoss(t *testing.T) {
+	b := sessiontest.New("s").User("[media attached: a.png]").Say("Yes")
+	r := simulated(t, fixture.Transcripts(fixture.Chat(b, 5, 0)), 0)
+	check.Shows(t, whole(r), "the links to media in 1 message")
+	check.Hides(t, whole(r), "What is lost")
+}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,8 +35,11 @@ func verdictReason(v prune.Verdict) string { return verdictWords[v].reason }
 
 // neverPruned is the reason for ProviderIneligible, with the model or the other runtime named.
 func neverPruned(model, runtime string) string {
-	if runtime != "" {
+	switch {
+	case runtime != "":
 		return "this session runs in the " + runtime + " runtime, which OpenClaw never prunes"
+	case model == "":
+		return "the transcript names no model"
 	}
 	return "OpenClaw never prunes " + model
 }
@@ -59,13 +63,15 @@ func obstacleCaveat(obstacle report.Obstacle, model prune.Model) string {
 	return ""
 }
 
+func sessionName(name report.Name) string { return cmp.Or(JobName(name.Job), name.Text) }
+
 // sessionFacts head a report on one session.
 func sessionFacts(h *report.Header, more ...string) []string {
 	window := "window " + phrase.Int(h.Window.Tokens) + " tokens"
 	if h.Window.Source == config.SourceAssumed || h.Window.Source == config.SourceBills {
 		window += " (" + h.Window.Source + ")"
 	}
-	return append(append([]string{h.Session.Name}, more...), h.Model().String(), window)
+	return append(append([]string{sessionName(h.Session.Name)}, more...), h.Model().String(), window)
 }
 
 func releaseFact(release config.ReleaseInfo) string {

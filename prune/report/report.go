@@ -13,7 +13,6 @@ import (
 	"prunectl/prune/config"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
-	"prunectl/prune/store"
 )
 
 // Release says which release a report models.
@@ -46,8 +45,7 @@ type Identity struct {
 	Path     string `json:"path"`
 	Provider string `json:"provider"`
 	Model    string `json:"model"`
-	// Name is what people call the session.
-	Name string `json:"-"`
+	Name     Name   `json:"-"`
 }
 
 // Window is a context window and where its size came from.
@@ -61,7 +59,7 @@ func HeaderOf(s *session.Session, model prune.Model) Header {
 	window := s.Window(model)
 	return Header{
 		Release:          ReleaseOf(s.Config),
-		Session:          Identity{s.ID(), s.Found.Key, s.Found.Path, model.Provider, model.ID, NameOf(s.Found)},
+		Session:          Identity{s.ID(), s.Found.Key, s.Found.Path, model.Provider, model.ID, NameOf(s)},
 		Window:           Window{window.Value, window.Source},
 		Preview:          s.Config.Preview && s.Config.Runtime == "",
 		ProviderEligible: s.Config.Eligible(model),
@@ -72,17 +70,6 @@ func HeaderOf(s *session.Session, model prune.Model) Header {
 // Model is the model that the header names.
 func (h *Header) Model() prune.Model {
 	return prune.Model{Provider: h.Session.Provider, ID: h.Session.Model}
-}
-
-// NameOf is what people call a session: its label, else its key, and only else its file.
-func NameOf(s *store.Session) string {
-	if s.Path == "-" {
-		return s.Location()
-	}
-	if s.Label == "" && s.Key != "" && !s.Current {
-		return "earlier " + s.Key
-	}
-	return cmp.Or(s.Label, s.Name())
 }
 
 // Obstacle is why OpenClaw would not prune as a preview shows.

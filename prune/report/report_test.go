@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"prunectl/prune"
+	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
+	"prunectl/prune/sessiontest/fixture"
 	"prunectl/prune/store"
 )
 
@@ -38,14 +40,22 @@ func TestOnlyACommandThatPricesRepeatsTheCacheLife(t *testing.T) {
 }
 
 func TestASessionIsCalledByItsFileOnlyAsALastResort(t *testing.T) {
-	for want, s := range map[string]*store.Session{
-		"Family":                  {Label: "Family", Key: "agent:main:main", Current: true},
-		"agent:main:main":         {Key: "agent:main:main", Current: true, RelativePath: "a.jsonl"},
-		"earlier agent:main:main": {Key: "agent:main:main", RelativePath: "a.jsonl"},
-		"a.jsonl":                 {RelativePath: "a.jsonl"},
+	const key, cron, chat = "agent:main:main", "[cron:1a2b Digest] Go", "[Telegram Ann] Hi"
+	for _, c := range []struct {
+		found   *store.Session
+		opening string
+		want    Name
+	}{
+		{&store.Session{Label: "Family", Key: key, Current: true}, cron, Name{Text: "Family"}},
+		{&store.Session{Key: "agent:main:cron:1a2b"}, cron, Name{Job: "cron:Digest"}},
+		{&store.Session{Key: key, Current: true}, cron, Name{Text: key}},
+		{&store.Session{Key: key}, "Hi", Name{Text: "earlier " + key}},
+		{&store.Session{}, chat, Name{Job: "chat:telegram"}},
+		{&store.Session{RelativePath: "a.jsonl", Named: true}, cron, Name{Text: "a.jsonl"}},
+		{&store.Session{RelativePath: "a.jsonl"}, "Hi", Name{Text: "a.jsonl"}},
 	} {
-		if got := NameOf(s); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
+		s := fixture.Load(t, sessiontest.New("s").User(c.opening).Say("Yes"))
+		s.Found = c.found
+		check.Same(t, "name", NameOf(s), c.want)
 	}
 }

@@ -124,31 +124,27 @@ func (t Table) inMarkdown(m *markdown) {
 	if len(t.Rows) == 0 {
 		return
 	}
-	lines := slices.Repeat([]string{"|"}, len(t.Rows))
+	t = t.withoutEmptyColumns()
 	titles, rule := "|", "|"
-	for i, column := range t.Columns {
-		hasText := func(row []Span) bool { return i < len(row) && row[i].Text != "" }
-		if !slices.ContainsFunc(t.Rows, hasText) {
-			continue
-		}
+	for _, column := range t.Columns {
 		titles += " " + m.prose(column.Title) + " |"
 		if column.Fit == Right {
 			rule += "--:|"
 		} else {
 			rule += "---|"
 		}
-		for n, row := range t.Rows {
-			var cell Span
-			if hasText(row) {
-				cell = row[i]
-			}
+	}
+	m.block(titles + "\n" + rule)
+	for _, row := range t.Rows {
+		m.put("|")
+		for _, cell := range row {
 			if cell.Style == Bold {
 				cell.Style = Plain // A column of bold only shouts.
 			}
-			lines[n] += " " + m.spans(cell) + " |"
+			m.put(" " + m.spans(cell) + " |")
 		}
+		m.put("\n")
 	}
-	m.block(titles + "\n" + rule + "\n" + strings.Join(lines, "\n"))
 }
 
 func (b Bars) inMarkdown(m *markdown) {

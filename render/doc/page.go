@@ -192,6 +192,7 @@ func pageRows[Row any](rows []Row) ([]Row, Block) {
 }
 
 func (t Table) onPage(p *page) {
+	t = t.withoutEmptyColumns()
 	rows, more := pageRows(t.Rows)
 	if len(rows) == 0 {
 		return

@@ -1,5 +1,7 @@
 package doc
 
+import "slices"
+
 // Style is the meaning of a piece of text or of a picture, which decides its look.
 type Style uint8
 
@@ -81,6 +83,26 @@ type Table struct {
 	// Brief is how many rows the default view shows, or 0 for all. It counts the rest by Noun: "and 3 more tools".
 	Brief int
 	Noun  string
+}
+
+// withoutEmptyColumns also fills up short rows.
+func (t Table) withoutEmptyColumns() Table {
+	kept := Table{Rows: make([][]Span, len(t.Rows))}
+	for i, column := range t.Columns {
+		hasText := func(row []Span) bool { return i < len(row) && row[i].Text != "" }
+		if !slices.ContainsFunc(t.Rows, hasText) {
+			continue
+		}
+		kept.Columns = append(kept.Columns, column)
+		for n, row := range t.Rows {
+			var cell Span
+			if hasText(row) {
+				cell = row[i]
+			}
+			kept.Rows[n] = append(kept.Rows[n], cell)
+		}
+	}
+	return kept
 }
 
 // Column describes a column of a table. A terminal shows no row of titles if all are empty.

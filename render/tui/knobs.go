@@ -79,7 +79,7 @@ func denyKnob(tool string) knob {
 	isNamed := func(denied string) bool { return strings.EqualFold(strings.TrimSpace(denied), tool) }
 	return knob{
 		group: pruningGroup, name: "deny " + tool, tool: tool, makes: isPruning,
-		help: "never prune the results of " + tool + ", by listing it in tools.deny",
+		help: "never prune the results of " + tool + ", by listing it in contextPruning.tools.deny",
 		show: func(c chosen) string {
 			others := settings.Pruning{Deny: slices.DeleteFunc(slices.Clone(c.pruning.Deny), isNamed)}
 			if !others.Tools().Allows(tool) {

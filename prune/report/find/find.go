@@ -26,6 +26,8 @@ type Report struct {
 	Skipped  []store.Skip `json:"skipped"`
 	Warnings []string     `json:"warnings"`
 
+	// Text is what was searched for.
+	Text string `json:"-"`
 	// Best is the match that answers for them all, and Command shows more of it. They are empty without a match.
 	Best    *Found `json:"-"`
 	Command string `json:"-"`
@@ -51,7 +53,7 @@ type Session struct {
 	Path string `json:"path"`
 	report.Release
 
-	Name string `json:"-"`
+	Name report.Name `json:"-"`
 	// Obstacle is why OpenClaw would not prune its Model as the matches show.
 	Model    prune.Model     `json:"-"`
 	Obstacle report.Obstacle `json:"-"`
@@ -66,7 +68,7 @@ func Run(ctx context.Context, many session.Many, text string, commands report.Co
 		made := s.Next(realSettings(s), nil)
 		holder := &Session{
 			ID: s.ID(), Key: s.Found.Key, Path: s.Found.Path, Release: report.ReleaseOf(s.Config), found: s.Found,
-			Name: report.NameOf(s.Found), Model: made.Model, Obstacle: report.ObstacleOf(s, made.Model, true),
+			Name: report.NameOf(s), Model: made.Model, Obstacle: report.ObstacleOf(s, made.Model, true),
 		}
 		for _, match := range NewPlaces(s, made, made.Engine.Items()).Search(needle) {
 			if filter.Holds(match.millis()) {
@@ -81,7 +83,7 @@ func Run(ctx context.Context, many session.Many, text string, commands report.Co
 	}
 	r := &Report{
 		Sessions: all.Read, Excluded: all.Excluded, Matches: []Found{}, Skipped: all.Skipped, Warnings: all.Warnings,
-		IsFiltered: filter.IsSet(), Unread: len(many.Listing.Filtered), Problem: all.Problem(),
+		Text: text, IsFiltered: filter.IsSet(), Unread: len(many.Listing.Filtered), Problem: all.Problem(),
 	}
 	for _, found := range all.Results {
 		r.Matches = append(r.Matches, found...)
@@ -102,6 +104,9 @@ func realSettings(s *session.Session) settings.Pruning {
 	}
 	return pruning
 }
+
+// IsBest reports whether a match is the one that answers for them all.
+func (r *Report) IsBest(f Found) bool { return f.Session == r.Best.Session && f.Line == r.Best.Line }
 
 // IsInNoRequest reports whether a match went with its whole history, so that only a replay can show more of it.
 func (m *Match) IsInNoRequest() bool { return m.Fate == report.Compacted || m.Fate == report.Ended }

@@ -14,7 +14,7 @@ const nearlyEmpty = 0.05
 
 // Fuller is another session, which has more to show.
 type Fuller struct {
-	Name    string
+	Name    report.Name
 	Ratio   float64
 	Command string
 }
@@ -28,7 +28,7 @@ func FullestLive(ctx context.Context, many session.Many, commands report.Command
 	many.Listing = &store.Listing{Sessions: slices.DeleteFunc(slices.Clone(many.Listing.Sessions), isEnded)}
 	all, err := session.Collect(ctx, many, session.Selection{}, func(s *session.Session) *Fuller {
 		before, _ := report.SizesOf(s.Next(s.Config.Settings, nil))
-		return &Fuller{report.NameOf(s.Found), before.Ratio, commands.On("simulate", s.Found)}
+		return &Fuller{report.NameOf(s), before.Ratio, commands.On("simulate", s.Found)}
 	})
 	if err != nil {
 		return nil, err
