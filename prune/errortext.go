@@ -15,10 +15,10 @@ type errorText struct {
 }
 
 func newErrorText(message string) *errorText {
-	// Some providers echo a page after the reason.
+	// Some providers echo a page after the reason. The body of a gateway's page may speak of anything.
 	const headBytes = 4096
-	t := &errorText{}
-	lower := []byte(message[:min(len(message), headBytes)])
+	head, _, _ := strings.Cut(message[:min(len(message), headBytes)], "<body")
+	t, lower := &errorText{}, []byte(head)
 	var previous byte
 	for i, c := range lower {
 		switch {

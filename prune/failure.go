@@ -59,7 +59,8 @@ func ClassifyError(message string) Failure {
 	switch {
 	case overflow.Kind != "":
 		return overflow
-	case text.holdsAny(sureLimitPhrases) || text.holdsAny(limitPhrases) || text.hasStatus("429", "402"):
+	case text.holdsAny(sureLimitPhrases) || text.hasStatus("429", "402"),
+		text.holdsAny(limitPhrases) && !text.holdsAny(limitLookalikes):
 		return Failure{Kind: FailureLimit}
 	case text.holdsAny(authPhrases) || text.hasStatus("401", "403"):
 		return Failure{Kind: FailureAuth}
@@ -98,10 +99,13 @@ var (
 	limitPhrases = []string{
 		"too many requests", "too many tokens", "throttl", "resource exhausted", "resource has been exhausted",
 		"billing", "balance", "insufficient funds", "payment required", "extra usage", "spending limit", "spend limit",
-		"key limit", "daily limit", "weekly limit", "monthly limit", "hit your limit", "limit reached",
-		"reached your limit", "余额不足", "限流",
+		"key limit", "daily limit", "weekly limit", "monthly limit", "hit your limit", "limit reached", "daily token",
+		"reached your limit", "exhausted your", "budget has been exceeded", "budget exceeded", "cooldown",
+		"concurrency", "arrearage", "余额不足", "额度不足", "限流", "速率限制",
 	}
-	authPhrases = []string{
+	// limitLookalikes hold one of the limitPhrases, and mean something else.
+	limitLookalikes = []string{"balancer", "unbalanced", "retry limit", "output token limit"}
+	authPhrases     = []string{
 		"authenticat", "unauthorized", "unauthorised", "not authorized", "forbidden", "permission denied",
 		"permission error", "access denied", "accessdenied", "api key", "apikey", "invalid key", "oauth",
 		"credential", "invalid token", "bearer token", "access token", "security token", "refresh token",
@@ -113,10 +117,16 @@ var (
 		"context limit", "context's length", "context's window", "context's size", "size of the context",
 		"length of the context", "input length is out of range", "length of the input is out of range",
 		"range of input length", "maximum prompt length", "maximum model length", "model token limit",
-		"reduce the length of the messages", "too many input tokens", "n ctx:", "上下文过长", "上下文长度", "上下文超",
+		"reduce the length of the messages", "too many input tokens", "n ctx:", "context is full",
+		"context has overflowed", "input length must be in", "`inputs` tokens +", "more than max tokens",
+		"上下文过长", "上下文长度", "上下文超", "最大上下文", "输入长度", "prompt 超长",
 	}
 	// excessWords are cheap to look for, and every match of wording.excess holds one.
-	excessWords = []string{"too l", "too big", "exceed"}
+	excessWords = []string{"too l", "too big", "ger than", "exceed"}
+	// otherExcesses are what a request may exceed besides a size.
+	otherExcesses = []string{
+		"duration", "deadline", "timeout", "time limit", "retries", "daily", "weekly", "monthly", "output token limit",
+	}
 )
 
 // wording holds the patterns for overflows. Of those for a size, the first that matches counts.
@@ -127,28 +137,36 @@ type wording struct {
 
 var overflowWording = sync.OnceValue(func() wording {
 	const (
-		subject = `(prompt|input|request|context|payload|conversation)`
+		subject = `(prompt|input|request|context|payload|conversation|message)`
 		// Any other word may name a part, such as an image or a tool's name, which is no overflow.
 		between = `is|was|are|far|much|way|body|entity|message|size|length|text|you|sent|provided|submitted|of|` +
 			`tokens?|[\d,]+|\([^)]*\)`
+		measure = `size|length|tokens?|count|of|cannot|\(?[\d,]+( tokens)?\)?`
+		// A proxy may pass an error on with its escapes.
+		greater = `(?:>|\\+u003e|&gt;)`
 	)
 	return wording{
-		excess: regexp.MustCompile(subject + `s?( (` + between + `))* too (long|large|big)` +
+		excess: regexp.MustCompile(subject + `s?( (` + between + `))* (too (long|large|big)|(longer|larger) than)` +
 			`|^too (long|large|big) ` + subject +
-			`|` + subject + `( (size|length|tokens?|count|of|\(?[\d,]+\)?))* exceed(s|ed)? (the )?` +
-			`(max|limit|configured limit|allowed|model)`),
+			`|` + subject + `( (` + measure + `))* exceed(s|ed)? (the |this )?` +
+			`(max|limit|configured limit|allowed|model|\d[\d,]{3,})` +
+			`|((prompt|input) (length|size|tokens)|token limit) exceeded` +
+			`|exceed(s|ed)? (the )?(max(imum)? )?(context|message tokens)`),
 		prompt: sizePatterns(
 			`^413 #>`, `too long: #`, `context limit: # \+`, // Anthropic
 			`# in (?:the messages|your prompt)`, `# tokens from the input`, `# input tokens`, // OpenAI, SGLang, vLLM
 			`resulted in #`, `you requested (?:about )?#`, `\(requested: #`, // OpenAI, OpenRouter, Kimi
-			`(?:request|prompt) contains #`, `current length is #`, // xAI, Mistral, Cerebras
+			`(?:request|prompt) (?:contains|has) #`, `current length is #`, // xAI, Mistral, Cerebras
+			`(?:prompt|input) length:? # (?:tokens )?exceed`,
 			`(?:request|input|prompt|token count|input length) (?:\(|\(length |of )#`, // llama.cpp, Gemini, Copilot
 			`n prompt tokens\W+#`, `n keep: #`, // llama.cpp, LM Studio
 		),
 		window: sizePatterns(
-			`^413 \d+>#`, `> # maximum`, `context limit: \d+ \+ \d+ > #`, // Anthropic
+			`^413 \d+>#`, greater+` # maximum`, `context limit: \d+ \+ \d+ `+greater+` #`, // Anthropic
 			`# maximum context length`, // Mistral
-			`(?:context|prompt|model|input) (?:length|size|window)(?: is| of)?(?: only)?:? \(?#`, // OpenAI, and most
+			// An input's length with no "maximum" before it is that of the prompt.
+			`(?:context|model|max(?:imum)?(?: allowed)? (?:prompt|input)) (?:length|size|window)`+
+				`(?: is| of)?(?: only)?:? \(?#`, // OpenAI, and most
 			`tokens allowed \(?#`, `input length (?:should be|is out of range) \[\d+, ?#`, // Gemini, Qwen
 			`limit (?:of|is) #`, `token limit: #`, `n ctx\W+#`, // Copilot, Cerebras, Kimi, llama.cpp
 		),
@@ -165,8 +183,12 @@ func sizePatterns(sources ...string) (patterns []*regexp.Regexp) {
 }
 
 func speaksOfOverflow(text *errorText) bool {
-	return text.holdsAny(overflowPhrases) || text.hasStatus("413") ||
-		text.holdsAny(excessWords) && overflowWording().excess.MatchString(text.lower)
+	if text.holdsAny(overflowPhrases) || text.hasStatus("413") {
+		return true
+	}
+	// Limits of other kinds are worded alike.
+	return text.holdsAny(excessWords) && !text.holdsAny(otherExcesses) && !text.hasStatus("429", "402") &&
+		overflowWording().excess.MatchString(text.lower)
 }
 
 // statedTokens returns the size that the first matching pattern finds, or 0.
