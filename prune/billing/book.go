@@ -3,10 +3,12 @@ package billing
 import (
 	"cmp"
 	"hash/maphash"
+	"iter"
 	"maps"
 	"slices"
 
 	"prunectl/prune"
+	"prunectl/prune/incident"
 	"prunectl/prune/internal/parallel"
 	"prunectl/prune/marker"
 )
@@ -188,6 +190,25 @@ func (a *Account) CountedOnBranch(yield func(*Bill) bool) {
 	for i := range a.Bills {
 		if a.Bills[i].Counts && !yield(&a.Bills[i]) {
 			return
+		}
+	}
+}
+
+// FirstFrom returns the place among the account's Bills of the first on or after a line.
+func (a *Account) FirstFrom(line int) int {
+	at, _ := slices.BinarySearchFunc(a.Requests, line, func(r Request, line int) int { return r.Line - line })
+	return at
+}
+
+// ExcessOf yields the bills that count and came beyond an incident's first round.
+func (a *Account) ExcessOf(in *incident.Incident) iter.Seq[*Bill] {
+	return func(yield func(*Bill) bool) {
+		for _, lines := range in.Excess {
+			for i := a.FirstFrom(lines.First); i < len(a.Bills) && a.Bills[i].Line <= lines.Last; i++ {
+				if a.Bills[i].Counts && !yield(&a.Bills[i]) {
+					return
+				}
+			}
 		}
 	}
 }

@@ -29,7 +29,7 @@ func NewStatement(l *Ledger, session Session) *Statement {
 	c := l.conversation
 	s := &Statement{
 		Agent: session.Agent, Began: session.Began, SystemTokens: l.SystemTokens, RemembersPrunes: c.HasRecord,
-		Requests: make([]Request, 0, l.Billed), Incidents: incident.Find(c),
+		Requests: make([]Request, 0, l.Billed),
 	}
 	for _, model := range c.Models {
 		s.Terms = append(s.Terms, session.TermsOf(model))
@@ -48,6 +48,7 @@ func NewStatement(l *Ledger, session Session) *Statement {
 	}
 	w.take(c.Messages[taken:])
 	w.endTurn()
+	s.Incidents = incident.Find(c, w.kind)
 	w.addCompactions()
 	w.addAbandoned()
 	w.addFailures()

@@ -17,7 +17,7 @@ type Kind string
 const (
 	// Loop is one, two or three calls in turn, five times or more, within a turn.
 	Loop Kind = "loop"
-	// Repeat is ten or more turns with the same message, other than heartbeats and cron runs.
+	// Repeat is ten or more turns with the same message, other than those that come by a schedule or a routine.
 	// An owner who keeps saying "go on" to an agent that gets on with its work is none.
 	Repeat Kind = "repeat"
 )
@@ -42,15 +42,10 @@ type Incident struct {
 // Lines is a range of a transcript's lines, with both ends included.
 type Lines struct{ First, Last int }
 
-// IsExcess reports whether the reply on a line came beyond the first round.
-func (in *Incident) IsExcess(line int) bool {
-	i, _ := slices.BinarySearchFunc(in.Excess, line, func(lines Lines, line int) int { return lines.Last - line })
-	return i < len(in.Excess) && in.Excess[i].First <= line
-}
-
 // Find returns a conversation's incidents, by their first line. A loop may lie within a turn of a repeat.
-func Find(c *history.Conversation) []Incident {
-	found := append(loops(c.Messages), repeats(c.Messages, c.Texts)...)
+// kind is the start that passes to the owner's turns in this session.
+func Find(c *history.Conversation, kind marker.Start) []Incident {
+	found := append(loops(c.Messages), repeats(c, kind)...)
 	slices.SortFunc(found, func(a, b Incident) int { return a.FirstLine - b.FirstLine })
 	return found
 }

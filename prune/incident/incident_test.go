@@ -3,6 +3,7 @@ package incident_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,10 @@ func converse(t *testing.T, entries []entrytest.Entry) *history.Conversation {
 	t.Helper()
 	return entrytest.NewConversation(t, prune.ReleaseOf(prune.July), entries...)
 }
+
+var chat = marker.StartOf("", "", "")
+
+func find(c *history.Conversation) []incident.Incident { return incident.Find(c, chat) }
 
 // calling makes a call and its result for each letter, and starts a turn at each space.
 func calling(letters string) []entrytest.Entry {
@@ -55,7 +60,7 @@ func TestLoops(t *testing.T) {
 		"ababababa": nil, "ababababab": {10}, "xabababababa": {11},
 		strings.Repeat("aab", 5): {15}, strings.Repeat("abc", 4): nil, strings.Repeat("abcd", 9): nil,
 	} {
-		if got := counts(incident.Find(converse(t, calling(letters)))); !reflect.DeepEqual(got, want) {
+		if got := counts(find(converse(t, calling(letters)))); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q has loops of %v calls, want %v", letters, got, want)
 		}
 	}
@@ -84,7 +89,7 @@ func TestRepeats(t *testing.T) {
 		"between other turns": {tenTimes("done", marker.HeartbeatPoll, "hello#"), []int{10}},
 		"now and then":        {tenTimes("ok", "one#", "four#", "three#", "eleven#"), nil},
 	} {
-		if got := counts(incident.Find(converse(t, saying(test.messages...)))); !reflect.DeepEqual(got, test.want) {
+		if got := counts(find(converse(t, saying(test.messages...)))); !reflect.DeepEqual(got, test.want) {
 			t.Errorf("%s: repeats of %v turns, want %v", name, got, test.want)
 		}
 	}
@@ -92,7 +97,7 @@ func TestRepeats(t *testing.T) {
 
 func TestANudgeIsARepeatOnlyWithoutProgress(t *testing.T) {
 	for letters, want := range map[string][]int{" a b c d e f g h i j": nil, " a a a a a a a a b c": {10}} {
-		if got := counts(incident.Find(converse(t, calling(letters)))); !reflect.DeepEqual(got, want) {
+		if got := counts(find(converse(t, calling(letters)))); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q has repeats of %v turns, want %v", letters, got, want)
 		}
 	}
@@ -103,7 +108,7 @@ func TestALongMessageIsNoNudge(t *testing.T) {
 	for i := 1; i < len(entries); i += 3 {
 		entries[i] = entrytest.User(strings.Repeat("a", 41))
 	}
-	if got := counts(incident.Find(converse(t, entries))); !reflect.DeepEqual(got, []int{10}) {
+	if got := counts(find(converse(t, entries))); !reflect.DeepEqual(got, []int{10}) {
 		t.Errorf("repeats of %v turns, want one of 10", got)
 	}
 }
@@ -115,9 +120,11 @@ func TestExcessIsWhatCameBeyondTheFirstRound(t *testing.T) {
 		".x.xxxxxxxx":  saying(repeat...),
 	} {
 		c, got := converse(t, entries), ""
-		found := incident.Find(c)
+		found := find(c)
 		for _, request := range c.Requests {
-			got += map[bool]string{false: ".", true: "x"}[found[0].IsExcess(request.Reply.Line)]
+			line := request.Reply.Line
+			holdsReply := func(l incident.Lines) bool { return l.First <= line && line <= l.Last }
+			got += map[bool]string{false: ".", true: "x"}[slices.ContainsFunc(found[0].Excess, holdsReply)]
 		}
 		if got != want {
 			t.Errorf("the excess is %s, want %s", got, want)
@@ -127,7 +134,17 @@ func TestExcessIsWhatCameBeyondTheFirstRound(t *testing.T) {
 
 func TestAHealthySessionCostsNoAllocation(t *testing.T) {
 	c := converse(t, calling("abcdefgh abc abcdef"))
-	if allocations := testing.AllocsPerRun(5, func() { incident.Find(c) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(5, func() { find(c) }); allocations > 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestEventsThatLeadToNewWorkAreNoRepeat(t *testing.T) {
+	entries := calling(" a b c d e f g h i j")
+	for i := 1; i < len(entries); i += 3 {
+		entries[i] = entrytest.User(marker.ExecDone)
+	}
+	if got := counts(find(converse(t, entries))); got != nil {
+		t.Errorf("repeats of %v turns, want none", got)
 	}
 }

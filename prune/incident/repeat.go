@@ -2,8 +2,10 @@ package incident
 
 import (
 	"slices"
+	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/history"
 	"prunectl/prune/marker"
 )
 
@@ -14,14 +16,16 @@ const (
 	recentSizes = 4
 	// longestNudge is the length up to which an owner's message may only be a "go on".
 	longestNudge = 40
+	// routineGap is the mean time between turns from which they are a routine, such as a question each morning.
+	routineGap = 12 * time.Hour
 )
 
 // A streak is the user messages of one size, from messages[first] to messages[last].
 type streak struct{ size, count, first, last int }
 
-func repeats(messages []*prune.Message, texts prune.Texts) (found []Incident) {
+func repeats(c *history.Conversation, kind marker.Start) (found []Incident) {
 	var recent [recentSizes]streak
-	for i, m := range messages {
+	for i, m := range c.Messages {
 		size := promptSize(m)
 		if size == 0 {
 			continue
@@ -29,7 +33,7 @@ func repeats(messages []*prune.Message, texts prune.Texts) (found []Incident) {
 		at := slices.IndexFunc(recent[:], func(s streak) bool { return s.size == size })
 		if at < 0 {
 			at = len(recent) - 1
-			found = append(found, recent[at].repeats(messages, texts)...)
+			found = append(found, recent[at].repeats(c, kind)...)
 			recent[at] = streak{size: size, first: i}
 		}
 		latest := recent[at]
@@ -39,7 +43,7 @@ func repeats(messages []*prune.Message, texts prune.Texts) (found []Incident) {
 		recent[0] = latest
 	}
 	for _, s := range recent {
-		found = append(found, s.repeats(messages, texts)...)
+		found = append(found, s.repeats(c, kind)...)
 	}
 	return found
 }
@@ -59,32 +63,53 @@ func promptSize(m *prune.Message) (size int) {
 }
 
 // repeats reads the messages of a streak that is long enough, and groups those that are the same.
-func (s streak) repeats(messages []*prune.Message, texts prune.Texts) (found []Incident) {
+func (s streak) repeats(c *history.Conversation, kind marker.Start) (found []Incident) {
 	if s.count < fewestTurns {
 		return nil
 	}
+	startAt := func(i int) marker.Start { return c.Texts.StartOf(c.Messages[i]).In(kind) }
 	// Most long streaks are heartbeats, and the two ends show that.
-	if isScheduled(texts.StartOf(messages[s.first]).Trigger) && isScheduled(texts.StartOf(messages[s.last]).Trigger) {
+	if isScheduled(startAt(s.first).Trigger) && isScheduled(startAt(s.last).Trigger) {
 		return nil
 	}
 	turnsByText := map[string][]int{}
 	for i := s.first; i <= s.last; i++ {
-		if promptSize(messages[i]) == s.size {
-			text := texts.OfMessage(messages[i])
+		if promptSize(c.Messages[i]) == s.size {
+			text := tellingText(c, i)
 			turnsByText[text] = append(turnsByText[text], i)
 		}
 	}
 	for _, turns := range turnsByText {
-		if len(turns) < fewestTurns {
-			continue
-		}
-		trigger := texts.StartOf(messages[turns[0]]).Trigger
-		isNudge := trigger == marker.User && s.size <= longestNudge && makesProgress(messages, turns)
-		if !isScheduled(trigger) && !isNudge {
-			found = append(found, newRepeat(messages, turns, trigger))
+		if start := startAt(turns[0]); len(turns) >= fewestTurns && !isUsual(c, turns, start) {
+			found = append(found, newRepeat(c.Messages, turns, start.Trigger))
 		}
 	}
 	return found
+}
+
+// tellingText is what two turns share if they have the same message. For an event, OpenClaw stores the same few words
+// whatever it was, so only the answer tells one from another.
+func tellingText(c *history.Conversation, start int) string {
+	text := c.Texts.OfMessage(c.Messages[start])
+	if turn := turnAt(c.Messages, start); marker.StandsForEvent(text) {
+		text += c.Texts.OfMessage(turn[len(turn)-1])
+	}
+	return text
+}
+
+// isUsual reports whether a healthy session has such turns with one message.
+func isUsual(c *history.Conversation, turns []int, start marker.Start) bool {
+	first, last := c.Messages[turns[0]], c.Messages[turns[len(turns)-1]]
+	meanGap := time.Duration(last.Time-first.Time) * time.Millisecond / time.Duration(len(turns)-1)
+	switch {
+	case isScheduled(start.Trigger), first.Time != 0 && meanGap >= routineGap:
+		return true
+	case start.Job == marker.FlushJob:
+		// Each compaction has one.
+		return len(turns) <= 2*len(c.Compactions())
+	}
+	isNudge := start.Trigger == marker.User && promptSize(first) <= longestNudge
+	return (isNudge || marker.StandsForEvent(c.Texts.OfMessage(first))) && makesProgress(c.Messages, turns)
 }
 
 func newRepeat(messages []*prune.Message, turns []int, trigger marker.Trigger) Incident {
@@ -128,5 +153,5 @@ func makesProgress(messages []*prune.Message, turns []int) bool {
 }
 
 func isScheduled(trigger marker.Trigger) bool {
-	return trigger == marker.Heartbeat || trigger == marker.Cron
+	return trigger == marker.Heartbeat || trigger == marker.Cron || trigger == marker.Dreaming
 }

@@ -98,13 +98,18 @@ func StartOf(text, provenanceKind, sourceTool string) Start {
 		return plain(Subagent)
 	case strings.HasPrefix(text, memoryFlush):
 		return Start{Trigger: System, Job: FlushJob}
-	case startsWithAny(text, runtimeEvent, ExecDone, SessionEvent), holdsAny(first120, backgroundTask, systemMessage),
+	case StandsForEvent(text), holdsAny(first120, backgroundTask, systemMessage),
 		provenanceKind == InterSession, provenanceKind == InternalSystem:
 		return plain(System)
 	case endsWithTheTime(text) && !strings.Contains(text, newSession):
 		return plain(Heartbeat)
 	}
 	return chat(OpeningChannel(text))
+}
+
+// StandsForEvent reports whether a user message is the words that OpenClaw stores in place of an event.
+func StandsForEvent(text string) bool {
+	return startsWithAny(text, runtimeEvent, ExecDone, SessionEvent)
 }
 
 // In returns what a turn counts as in a session of some kind. The kind passes to the owner's turns, but a turn that

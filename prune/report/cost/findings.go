@@ -71,28 +71,16 @@ func (r *Report) addFindings(tallies []*tally) {
 
 // loops prices the requests beyond the first round of each incident. One that is in two counts for the earlier.
 func (t *tally) loops() (cases []Finding) {
-	if len(t.account.Incidents) == 0 {
-		return nil
-	}
-	bills := t.account.Bills
-	isTaken := make([]bool, len(bills))
+	isTaken := map[*billing.Bill]bool{}
 	for i := range t.account.Incidents {
 		found := Finding{Kind: Loop, Incident: &t.account.Incidents[i], Session: t.Found}
-		for _, lines := range found.Incident.Excess {
-			for at := firstFrom(bills, lines.First); at < len(bills) && bills[at].Line <= lines.Last; at++ {
-				if bills[at].Counts && !isTaken[at] {
-					isTaken[at] = true
-					found.Cost += bills[at].Cost()
-				}
+		for bill := range t.account.ExcessOf(found.Incident) {
+			if !isTaken[bill] {
+				isTaken[bill] = true
+				found.Cost += bill.Cost()
 			}
 		}
 		cases = append(cases, found)
 	}
 	return cases
-}
-
-// firstFrom returns the place of the first bill on or after a line.
-func firstFrom(bills []billing.Bill, line int) int {
-	at, _ := slices.BinarySearchFunc(bills, line, func(b billing.Bill, line int) int { return b.Line - line })
-	return at
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/marker"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
@@ -62,13 +63,18 @@ func hasFindings(t *testing.T, files fixture.Files, want map[FindingKind]float64
 
 func TestFallback(t *testing.T) {
 	const added = dearBill - cheapBill
+	fall := func(b *sessiontest.Builder) *sessiontest.Builder { return answer(fail(ask(b), cheap, "429"), dear) }
 	fallen := func(earlier, later int) *sessiontest.Builder {
-		return chat(answer(fail(ask(chat(house("s"), cheap, earlier)), cheap, "429"), dear), dear, later)
+		return chat(fall(chat(house("s"), cheap, earlier)), dear, later)
 	}
 	beatsFall := func() *sessiontest.Builder {
 		b := answer(fail(beat(answer(beat(chat(house("s"), dear, 1)), cheap)), cheap, "429"), dear)
 		return answer(beat(chat(b, dear, 5)), cheap)
 	}
+	thenBeats := func(b *sessiontest.Builder) *sessiontest.Builder {
+		return answer(beat(answer(beat(b), dear)), dear)
+	}
+	fellInABeat := answer(fail(beat(chat(house("s"), cheap, 1)), cheap, "429"), dear)
 	// The chat was on the dear model, which failed, and so did its cheap fallback.
 	bothFail := chat(answer(fail(fail(ask(chat(house("s"), cheap, 1)), dear, "429"), cheap, "429"), dear), dear, 5)
 	for name, test := range map[string]struct {
@@ -76,6 +82,9 @@ func TestFallback(t *testing.T) {
 		want float64
 	}{
 		"it stays":                    {fallen(2, 2), 3 * added},
+		"it stays for heartbeats":     {thenBeats(fallen(2, 0)), 3 * added},
+		"they had it before":          {thenBeats(fall(answer(beat(house("s")), dear))), 0},
+		"a heartbeat moves the chat":  {chat(fellInABeat, dear, 2), 3 * added},
 		"it stood in":                 {chat(fallen(2, 1), cheap, 1), 0},
 		"a later choice is not in it": {chat(chat(fallen(2, 4), cheap, 1), dear, 3), 5 * added},
 		"a heartbeat does not end it": {chat(answer(beat(fallen(2, 1)), cheap), dear, 1), 3 * added},
@@ -185,4 +194,39 @@ func TestFailuresOutsideThePeriodDoNotCount(t *testing.T) {
 	filter := store.Filter{Until: time.Date(2026, time.July, 15, 12, 0, 0, 0, time.UTC)}
 	failures := run(t, fixture.OpenFolder(t, fixture.Transcripts(b).Write(t), filter)).Failures
 	check.Same(t, "failures", failures, []Failures{{prune.FailureLimit, 1, failures[0].Last}})
+}
+
+func TestTurnsThatAHealthySessionRepeatsAreNoFinding(t *testing.T) {
+	const question, flush = "What is on my calendar today, and what is the weather?", "Pre-compaction memory flush."
+	twelve := func(gap time.Duration, message string, then func(*sessiontest.Builder)) *sessiontest.Builder {
+		b := house("s")
+		for range 12 {
+			then(answer(b.Wait(gap).User(message), cheap))
+		}
+		return b
+	}
+	nothing := func(*sessiontest.Builder) {}
+	news := func(b *sessiontest.Builder) {
+		b.Set("message.content", []sessiontest.Block{sessiontest.Text(fmt.Sprint("Build ", b.Line(), " is done"))})
+	}
+	compact := func(b *sessiontest.Builder) { b.Compact() }
+	for name, test := range map[string]struct {
+		key      string
+		b        *sessiontest.Builder
+		isRepeat bool
+	}{
+		"a question every hour":     {"main", twelve(time.Hour, question, nothing), true},
+		"a question every day":      {"main", twelve(24*time.Hour, question, nothing), false},
+		"a cron job by its key":     {"cron:j1", twelve(time.Hour, question, nothing), false},
+		"heartbeats by their key":   {"main:heartbeat", twelve(time.Hour, question, nothing), false},
+		"dreaming":                  {"dreaming-1", twelve(time.Hour, question, nothing), false},
+		"a flush to no end":         {"main", twelve(time.Hour, flush, nothing), true},
+		"a flush for a compaction":  {"main", twelve(time.Hour, flush, compact), false},
+		"events with one answer":    {"main", twelve(time.Hour, marker.ExecDone, nothing), true},
+		"events with other answers": {"main", twelve(time.Hour, marker.ExecDone, news), false},
+	} {
+		files := fixture.Installed("", test.b)
+		files[fixture.Sessions+"sessions.json"] = fmt.Sprintf(`{"agent:main:%s": {"sessionId": "a"}}`, test.key)
+		check.Same(t, name, len(run(t, files.Open(t)).Findings) == 1, test.isRepeat)
+	}
 }

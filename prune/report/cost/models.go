@@ -16,7 +16,7 @@ func (t *tally) fallbacks(taken map[*billing.Bill]bool) (cases []Finding) {
 	usual := map[marker.Trigger]*billing.Model{}
 	seen, lastTried := 0, -1
 	for _, failure := range a.Failures {
-		next := firstFrom(a.Bills, failure.Line+1)
+		next := a.FirstFrom(failure.Line + 1)
 		// Of the failures in a row, the first is that of the model which was wanted.
 		if next == len(a.Bills) || next == lastTried {
 			continue
@@ -31,11 +31,13 @@ func (t *tally) fallbacks(taken map[*billing.Bill]bool) (cases []Finding) {
 			continue
 		}
 		found := Finding{Kind: Fallback, Model: first.Model.Name, Usual: wanted.Name, Session: t.Found}
-		for _, bill := range stay(a.Bills[next:]) {
-			if bill.Turn.Trigger == trigger || usual[bill.Turn.Trigger] == wanted {
-				taken[bill] = true
-				found.Cost += excess(bill, wanted)
-			}
+		hasMoved := func(other marker.Trigger) bool {
+			// A kind of turn that has not run yet would have had the owner's model.
+			return other == trigger || usual[other] == wanted || usual[other] == nil && trigger == marker.User
+		}
+		for _, bill := range stay(a.Bills[next:], hasMoved) {
+			taken[bill] = true
+			found.Cost += excess(bill, wanted)
 		}
 		cases = append(cases, found)
 	}
@@ -47,21 +49,21 @@ func triggerAt(turns []billing.Turn, line int) marker.Trigger {
 	return turns[max(0, later-1)].Trigger
 }
 
-// stay returns the bills on the first one's model, until a turn like its own has another. A model that does not last
-// for two more such turns was only standing in, and has none.
-func stay(bills []billing.Bill) (onIt []*billing.Bill) {
+// stay returns the bills on the first one's model, of the triggers that moved to it, until a turn like its own has
+// another. A model that does not last for two more turns was only standing in, and has none.
+func stay(bills []billing.Bill, hasMoved func(marker.Trigger) bool) (onIt []*billing.Bill) {
 	const fewestLaterTurns = 2
 	first, laterTurns := &bills[0], 0
 	for i := range bills {
 		bill := &bills[i]
-		isAlike := bill.Turn.Trigger == first.Turn.Trigger
-		if bill.Model != first.Model && isAlike {
+		if bill.Model != first.Model && bill.Turn.Trigger == first.Turn.Trigger {
 			break
 		}
-		if bill.Model == first.Model {
-			onIt = append(onIt, bill)
+		if bill.Model != first.Model || !hasMoved(bill.Turn.Trigger) {
+			continue
 		}
-		if isAlike && bill.OpensTurn && i > 0 {
+		onIt = append(onIt, bill)
+		if bill.OpensTurn && i > 0 {
 			laterTurns++
 		}
 	}

@@ -181,24 +181,12 @@ func storedCuts(s *session.Session) (events []Event) {
 }
 
 func (r *run) incidents() (events []Event) {
-	for _, found := range incident.Find(r.session.Conversation) {
+	for _, found := range r.account.Incidents {
 		e := newEvent(r.session, Kind(found.Kind), found.FirstLine, found.Time)
 		e.Count = found.Count
 		e.Incident = &found
-		for _, lines := range found.Excess {
-			e.ExcessCost += billedWithin(r.account.Bills, lines)
-		}
+		e.ExcessCost = billing.Total(r.account.ExcessOf(&found), r.book.Unit).Cost
 		events = append(events, e)
 	}
 	return events
-}
-
-func billedWithin(bills []billing.Bill, lines incident.Lines) (cost float64) {
-	first := sort.Search(len(bills), func(i int) bool { return bills[i].Line >= lines.First })
-	for i := first; i < len(bills) && bills[i].Line <= lines.Last; i++ {
-		if bills[i].Counts {
-			cost += bills[i].Cost()
-		}
-	}
-	return cost
 }
