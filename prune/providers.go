@@ -3,6 +3,7 @@ package prune
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // bundledProviders are the providers of text models that OpenClaw knows the way to.
@@ -14,7 +15,9 @@ const bundledProviders = `
 	opencode-go openrouter qianfan qwen sglang stepfun synthetic together venice vercel-ai-gateway vllm volcengine
 	xai xiaomi zai`
 
+var bundledNames = sync.OnceValue(func() []string { return strings.Fields(bundledProviders) })
+
 // IsBundledProvider reports whether a config may list a provider's models without giving its base URL.
 func IsBundledProvider(name string) bool {
-	return slices.Contains(strings.Fields(bundledProviders), strings.ToLower(name))
+	return slices.Contains(bundledNames(), strings.ToLower(name))
 }

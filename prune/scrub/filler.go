@@ -53,6 +53,14 @@ func (f *filler) distinct(d *draft) string {
 	return f.withSerial(d, f.serial(shape, jstext.Trim(d.text)))
 }
 
+// finish is distinct for free text, of which there may be many that are very short.
+func (f *filler) finish(d *draft) string {
+	if len(jstext.Trim(d.text)) <= 2 {
+		d.plain = tinyChars
+	}
+	return f.distinct(d)
+}
+
 // numbered returns filler that carries a given serial number.
 func (f *filler) numbered(d *draft, serial int) string {
 	f.write(d)

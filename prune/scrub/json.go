@@ -158,11 +158,7 @@ func (s *Scrubber) replaceAll(json []byte, isDistinct bool) {
 			end = stringEnd(json)
 			text := transcript.Unquote(json[:end])
 			isKey := bytes.HasPrefix(bytes.TrimLeft(json[end:], spacing), []byte(":"))
-			if serial, isShared := s.sharedSerial(text, isDistinct); isShared && !isKey {
-				s.quote(s.filler.numbered(newDraft(text), serial), json[:end])
-			} else {
-				s.quote(s.text(text), json[:end])
-			}
+			s.quote(s.replaceString(text, isKey, isDistinct), json[:end])
 		case startsNumber(json[0]):
 			end = len(json) - len(bytes.TrimLeft(json, "0123456789+-.eE"))
 			printed := string(transcript.JavaScriptNumber(json[:end]))
@@ -178,6 +174,16 @@ func (s *Scrubber) replaceAll(json []byte, isDistinct bool) {
 		}
 		json = json[end:]
 	}
+}
+
+func (s *Scrubber) replaceString(text string, isKey, isDistinct bool) string {
+	if isKey && !isDistinct {
+		return s.keyFiller.finish(newDraft(text))
+	}
+	if serial, isShared := s.sharedSerial(text, isDistinct); isShared && !isKey {
+		return s.filler.numbered(newDraft(text), serial)
+	}
+	return s.text(text)
 }
 
 // asOneValue is for a value that rules compare only as a whole. If it has many parts, such as a table of numbers, they

@@ -2,6 +2,7 @@ package scrub
 
 import (
 	"fmt"
+	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ import (
 // name replaces the name or id of an agent, a job, a peer or a session. A UUID stays one, as a baseline matches any
 // UUID with any other, and digits stay digits. Names that differ only in letter case still do.
 func (s *Scrubber) name(text string) string {
-	lower := mapASCII(text, 'A', 'a')
+	lower := lowerASCII(text)
 	d := newDraft(lower)
 	if strings.Trim(lower, digits.chars) == "" {
 		d.plain = digits
@@ -30,7 +31,19 @@ func (s *Scrubber) name(text string) string {
 	if lower == text {
 		return s.filler.distinct(d)
 	}
-	return mapASCII(s.filler.distinct(d), 'a', 'A')
+	return withCapitals(s.filler.distinct(d), 1+s.filler.serial(maphash.String(s.filler.seed, lower), text))
+}
+
+// withCapitals writes a number into a text in lower case, as a capital for each bit that is set.
+func withCapitals(text string, bits int) string {
+	marked := []byte(text)
+	for i, c := range marked {
+		if 'a' <= c && c <= 'z' {
+			marked[i] -= byte(bits&1) * ('a' - 'A')
+			bits >>= 1
+		}
+	}
+	return string(marked)
 }
 
 // ordinal numbers ids as they come, in eight digits.
@@ -61,19 +74,19 @@ var uuids = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 })
 
-// mapASCII changes the case of ASCII letters alone, and so never a text's length.
-func mapASCII(text string, from, to byte) string {
-	mapped := []byte(text)
-	for i, c := range mapped {
-		if c-from <= 'z'-'a' {
-			mapped[i] = c - from + to
+// lowerASCII changes the case of ASCII letters alone, and so never a text's length.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
 		}
 	}
-	return string(mapped)
+	return string(lower)
 }
 
 func isOneOf(text string, words ...string) bool {
-	return slices.Contains(words, mapASCII(jstext.Trim(text), 'A', 'a'))
+	return slices.Contains(words, lowerASCII(jstext.Trim(text)))
 }
 
 // Agent replaces an agent's id.
@@ -151,15 +164,10 @@ func (s *Scrubber) Tool(name string) string {
 
 // Provider keeps the name of one that the catalogue or a rule knows. Any other was named by its user.
 func (s *Scrubber) Provider(name string) string {
-	if isOneOf(name, ruleProviders...) || catalog.KnowsProvider(name) {
+	if isOneOf(name, "openclaw") || prune.IsBundledProvider(name) || catalog.KnowsProvider(name) {
 		return name
 	}
 	return s.name(name)
-}
-
-var ruleProviders = []string{
-	"anthropic", "anthropic-vertex", "amazon-bedrock", "claude-cli", "google", "kilocode", "openai", "openclaw",
-	"openrouter",
 }
 
 // Model keeps the name of a model, less the folder or the account that leads to it.
@@ -168,8 +176,9 @@ func (s *Scrubber) Model(id string) string {
 	if len(id) > longest || strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return s.name(id)
 	}
-	isPath := strings.HasPrefix(id, "/") || strings.HasPrefix(id, "arn:") || strings.Contains(id, `\`) ||
-		strings.Contains(id, "://")
+	first, _, _ := strings.Cut(id, "/")
+	isPath := isOneOf(first, "", "~", ".", "..", "projects") || strings.HasPrefix(id, "arn:") ||
+		strings.Contains(id, `\`) || strings.Contains(id, ":/")
 	if end := strings.LastIndexAny(id, `/\`); isPath && end >= 0 {
 		id = s.name(id[:end]) + id[end:]
 	}

@@ -23,7 +23,9 @@ import (
 // A Scrubber gives equal things equal filler, in all the sessions that it writes. It is not safe for concurrent use.
 type Scrubber struct {
 	filler *filler
-	entry  rule
+	// keyFiller is for the keys of values that no rule compares. There may be millions, so it forgets them now and then.
+	keyFiller *filler
+	entry     rule
 	// shown has the names of the models and tools that were kept.
 	shown map[string]bool
 
@@ -37,7 +39,7 @@ type Scrubber struct {
 
 // New returns a scrubber that has seen nothing yet.
 func New() *Scrubber {
-	s := &Scrubber{filler: newFiller(), shown: map[string]bool{}}
+	s := &Scrubber{filler: newFiller(), keyFiller: newFiller(), shown: map[string]bool{}}
 	s.entry = s.entryRule()
 	return s
 }
@@ -74,7 +76,13 @@ func (s *Scrubber) Session(ctx context.Context, w io.Writer, found *store.Sessio
 	return t.Warnings, nil
 }
 
+// mostKeysRemembered take about 2 MB.
+const mostKeysRemembered = 100_000
+
 func (s *Scrubber) line(line []byte) {
+	if len(s.keyFiller.serials) > mostKeysRemembered {
+		s.keyFiller = newFiller()
+	}
 	text := bytes.TrimLeft(line, spacing)
 	s.keep(line[:len(line)-len(text)])
 	entry := bytes.TrimRight(text, spacing)

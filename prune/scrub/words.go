@@ -15,14 +15,7 @@ import (
 // This file says what is left of each kind of text: the words of OpenClaw's own that a rule looks for in it.
 
 // text replaces a text in which no rule looks for anything.
-func (s *Scrubber) text(text string) string { return s.finish(newDraft(text)) }
-
-func (s *Scrubber) finish(d *draft) string {
-	if len(jstext.Trim(d.text)) <= 2 {
-		d.plain = tinyChars
-	}
-	return s.filler.distinct(d)
-}
+func (s *Scrubber) text(text string) string { return s.filler.finish(newDraft(text)) }
 
 // userText keeps what tells who started the turn.
 func (s *Scrubber) userText(text string) string {
@@ -38,7 +31,7 @@ func (s *Scrubber) userText(text string) string {
 	}
 	s.keepRoutedHeading(d)
 	s.keepMediaFrames(d)
-	return s.finish(d)
+	return s.filler.finish(d)
 }
 
 // keepCronJob gives the [cron:ID NAME] at a place the id and the name that the job has in keys and labels.
@@ -102,7 +95,7 @@ func (s *Scrubber) replyText(text string) string {
 	if s.content.acknowledges {
 		keepAcknowledgement(d)
 	}
-	return s.finish(d)
+	return s.filler.finish(d)
 }
 
 // keepAcknowledgement keeps the token, and all that decides whether it stands at an end and how much else is said.
@@ -143,7 +136,7 @@ func (s *Scrubber) resultText(text string) string {
 	}
 	s.keepTellingWords(d)
 	s.keepMediaFrames(d)
-	return s.finish(d)
+	return s.filler.finish(d)
 }
 
 // keepTellingWords puts a telling word wherever one stands, since a cut can make any place the end of a text,
@@ -215,7 +208,7 @@ func (s *Scrubber) summaryText(text string) string {
 	if marker.SummaryFailed(text) {
 		d.keep(0, strings.Index(text, marker.NoSummary)+len(marker.NoSummary))
 	}
-	return s.finish(d)
+	return s.filler.finish(d)
 }
 
 // pathText keeps the name of a workspace file, as a change to one empties the prompt cache.
@@ -224,7 +217,7 @@ func (s *Scrubber) pathText(path string) string {
 	if marker.IsWorkspaceFile(path) {
 		d.keep(max(0, strings.LastIndexAny(path, `/\`)), len(path))
 	}
-	return s.finish(d)
+	return s.filler.finish(d)
 }
 
 // imageData keeps the padding of base64, by which the image's size is told.

@@ -126,7 +126,7 @@ func TestAKeyKeepsItsKindAndItsJob(t *testing.T) {
 	for key, want := range map[string]string{
 		"agent:main:main":                               "agent:main:main",
 		"agent:ann:whatsapp:direct:+15551234567":        "agent:xxx:whatsapp:direct:xxxxxxxxxxxx",
-		"agent:main:pigeon:group:Loft:thread:4242":      "agent:main:xxxxxx:group:XXXX:thread:0000",
+		"agent:main:pigeon:group:Loft:thread:4242":      "agent:main:xxxxxx:group:Xxxx:thread:0000",
 		"agent:main:m365:dm:annie:heartbeat":            "agent:main:xxx0:dm:xxxxx:heartbeat",
 		"agent:main:boot-monday":                        "agent:main:bootxxxxxxx",
 		"subagent:8d18f29d-2d98-4a44-92db-8b0d970475f6": "subagent:00000001-0000-4000-8000-000000000000",
@@ -147,9 +147,36 @@ func TestAModelLosesOnlyTheWayToIt(t *testing.T) {
 		"anthropic/claude-opus-4.5": "anthropic/claude-opus-4.5",
 		"/home/ann/qwen3.gguf":      "xxxxxxxxx/qwen3.gguf",
 		"arn:aws:1234/claude-5":     "xxxxxxxxxxxx/claude-5",
+		"c:/ann/qwen3.gguf":         "xxxxxx/qwen3.gguf",
+		"~/ann/qwen3.gguf":          "xxxxx/qwen3.gguf",
+		"projects/ann/gemini-3":     "xxxxxxxxxxxx/gemini-3",
+		"~anthropic/claude-opus":    "~anthropic/claude-opus",
 	} {
 		if got := New().Model(id); got != want {
 			t.Errorf("%s: got %s, want %s", id, got, want)
+		}
+	}
+}
+
+func TestSpellingsOfANameDifferInCaseAlone(t *testing.T) {
+	s := New()
+	var got []string
+	for _, name := range []string{"ANN", "ann", "Ann", "aNN", "ANN"} {
+		got = append(got, s.name(name))
+	}
+	if got, want := strings.Join(got, " "), "Xxx xxx xXx XXx Xxx"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// Advice depends on whether OpenClaw knows the way to a provider, and a price on whether the catalogue knows it.
+func TestAProviderStaysIfARuleKnowsIt(t *testing.T) {
+	for name, want := range map[string]string{
+		"openclaw": "openclaw", "LiteLLM": "LiteLLM", "kilocode": "kilocode", "openai-codex": "openai-codex",
+		"acme": "xxxx",
+	} {
+		if got := New().Provider(name); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
 }

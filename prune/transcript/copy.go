@@ -13,7 +13,9 @@ func (t *Transcript) EachRun(use func(lines []byte) error) error {
 	if rows, isRows := t.source.(*rowSource); isRows {
 		return rows.eachRow(use)
 	}
-	buffer := make([]byte, roomyBytes)
+	pooled := fileBuffers.Get().(*[roomyBytes]byte)
+	defer fileBuffers.Put(pooled)
+	buffer := pooled[:]
 	for offset := int64(0); ; {
 		taken, err := t.source.take(offset, chunkBytes, &buffer)
 		if errors.Is(err, io.EOF) {
