@@ -290,6 +290,9 @@ func TestAnAssumedWindowPassesNothing(t *testing.T) {
 			sessiontest.New("s").User("Hi").Fail("429").Set("message.model", "unknown").Say("Done"),
 			[]string{"max-ratio=50%"}, 0,
 		},
+		"before any reply": {
+			sessiontest.New("s").User("Hi"), []string{"max-ratio=50%", "model=house/unknown", "allow-unfinished=true"}, 2,
+		},
 		"only of the next": {sized("s", 100, 7000), []string{"max-ratio=50%", "model=house/unknown"}, 2},
 	} {
 		check.Same(t, name, exitCode(run(t, fixture.Transcripts(c.b), c.flags...)), c.want)

@@ -45,10 +45,11 @@ func measure(s *session.Session) *Session {
 }
 
 // windowlessModel returns a model whose window is only assumed: the next request's, or one that has answered.
-// A fallback that only ever failed does not count, and nor does anything before the first request.
+// A fallback that only ever failed does not count, and nor does a session that has no message or names no model yet.
 func windowlessModel(s *session.Session) string {
 	requests := s.Conversation.Requests
-	if len(requests) > 0 && s.Window(s.Config.Model).Source == config.SourceAssumed {
+	hasBegun := len(requests) > 0 || len(s.Conversation.Messages) > 0 && s.Config.Model.ID != ""
+	if hasBegun && s.Window(s.Config.Model).Source == config.SourceAssumed {
 		return s.Config.Model.String()
 	}
 	for i, model := range s.Conversation.Models {
