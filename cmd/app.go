@@ -41,20 +41,15 @@ type app struct {
 	hidesPeers bool
 	// completing: a shell is asking for completions.
 	completing bool
-	// beforeOneSession is called by a command that reads only one.
-	beforeOneSession func()
-	// beforeMuchInput is called by a command that is about to read many megabytes.
-	beforeMuchInput func()
-	// beforeScrub is called by that command.
-	beforeScrub func()
+	// ownsProcess: nothing else runs in this process, so its memory may be tuned to the command.
+	ownsProcess bool
 }
 
 func newApp(streams *Streams) *app {
 	return &app{
 		Streams: streams, finder: &store.Finder{Stdin: streams.In},
-		options:          config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
-		listing:          &store.Listing{},
-		beforeOneSession: func() {}, beforeMuchInput: func() {}, beforeScrub: func() {},
+		options: config.Options{Flags: config.NewLayer(), Getenv: streams.Getenv},
+		listing: &store.Listing{},
 	}
 }
 
@@ -139,8 +134,7 @@ func (a *app) withSession(args []string, run func(*session.Session) error) error
 		return err
 	}
 	a.hideChatNames(found)
-	a.makeRoomFor(found)
-	a.beforeOneSession()
+	a.makeRoomForOne(found)
 	s, err := session.Load(found, configs)
 	if err != nil {
 		return err

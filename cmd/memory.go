@@ -22,9 +22,9 @@ func collectLess() {
 }
 
 // collectSoon is for scrub, where nearly all is garbage as soon as its line is written.
-func collectSoon() {
+func (a *app) collectSoon() {
 	const percent = 50
-	if !isGCTunedByUser() {
+	if a.ownsProcess && !isGCTunedByUser() {
 		debug.SetGCPercent(percent)
 	}
 }
@@ -52,7 +52,15 @@ func (a *app) makeRoomFor(sessions ...*store.Session) {
 	for _, found := range sessions {
 		bytes += found.Bytes()
 	}
-	if bytes >= muchBytes {
-		a.beforeMuchInput()
+	if a.ownsProcess && bytes >= muchBytes {
+		useHugePages()
+	}
+}
+
+func (a *app) makeRoomForOne(found *store.Session) {
+	// Making room collects once, which would end a late start that had already begun.
+	a.makeRoomFor(found)
+	if a.ownsProcess {
+		collectLate()
 	}
 }

@@ -43,9 +43,7 @@ func Main() int {
 	app := newApp(&Streams{
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv, CacheFolder: os.UserCacheDir,
 	})
-	app.beforeOneSession = collectLate
-	app.beforeMuchInput = useHugePages
-	app.beforeScrub = collectSoon
+	app.ownsProcess = true
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {

@@ -28,7 +28,7 @@ func newScrub(a *app) *cobra.Command {
 		Example: "  prunectl scrub session.jsonl > safe.jsonl\n  prunectl scrub --since 7d --out safe\n" +
 			"  prunectl scrub --demo",
 		RunE: func(c *cobra.Command, args []string) error {
-			a.beforeScrub()
+			a.collectSoon()
 			switch {
 			case out != "":
 				return scrubMany(c.Context(), a, args, out)
