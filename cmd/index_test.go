@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -241,14 +244,47 @@ func TestASecondRunFindsEverySessionInTheIndex(t *testing.T) {
 		if r := m.run(command); r.code != 0 {
 			t.Fatal(r)
 		}
-		first := m.indexFiles()
-		m.run(command, "--agent=work")
-		m.run(command)
 		// A session that was read would have been put in a new file.
-		if second := m.indexFiles(); len(first) != 1 || len(second) != 1 || !os.SameFile(first[0], second[0]) ||
-			!first[0].ModTime().Equal(second[0].ModTime()) {
+		isSame := func(a, b fs.FileInfo) bool { return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) }
+		first := m.indexFiles()
+		m.run(command)
+		if second := m.indexFiles(); len(first) == 0 || !slices.EqualFunc(first, second, isSame) {
 			t.Errorf("%s: the index was %v, and is %v", command, first, second)
 		}
+
+		// A run on fewer sessions keeps the others. It searches among other settings, so that table may change.
+		m.run(command, "--agent=work")
+		m.run(command)
+		isSearch := func(file fs.FileInfo) bool { return strings.HasPrefix(file.Name(), "search-") }
+		first = slices.DeleteFunc(first, isSearch)
+		if last := slices.DeleteFunc(m.indexFiles(), isSearch); len(last) != 1 || !isSame(first[0], last[0]) {
+			t.Errorf("%s: after a run on one agent, the index was %v, and is %v", command, first, last)
+		}
+	}
+}
+
+// What the search finds in a session also follows from the other sessions, and from the period.
+func TestTheSearchInTheIndexFollowsTheBook(t *testing.T) {
+	t.Chdir(t.TempDir())
+	m := &machine{t: t, root: t.TempDir(), cache: t.TempDir()}
+	m.write("openclaw.json", "{"+fixture.OAuth+"}")
+	m.write(fixture.Sessions+"a.jsonl", transcriptOf("a", 6))
+	costWithPruningOff := func(flags ...string) float64 {
+		m.settle()
+		var report struct{ Off struct{ Cost float64 } }
+		out := m.mustAgree(t, append(flags, "tune", "--format=json", "--window=20000")...).out
+		m.must(json.Unmarshal([]byte(out), &report))
+		return report.Off.Cost
+	}
+	whole := costWithPruningOff()
+	if part := costWithPruningOff("--until=2026-07-18T11:00Z"); part <= 0 || part >= whole {
+		t.Errorf("a part of the session cost %v, and the whole %v", part, whole)
+	}
+	costWithPruningOff()
+	// The first replies now belong to a shorter copy, and must not be counted twice.
+	m.write(fixture.Sessions+"0.jsonl", transcriptOf("a", 2))
+	if withCopy := costWithPruningOff(); math.Abs(withCopy-whole) > 1e-9 {
+		t.Errorf("the session cost %v, and beside a copy of its start %v", whole, withCopy)
 	}
 }
 

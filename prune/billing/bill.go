@@ -7,11 +7,12 @@ import (
 )
 
 // Bill is a request with the judgement of a book on it. A what-if's bill has another usage, model or life.
+// Its digest is that of the judgement alone.
 type Bill struct {
-	*Request
-	Model *Model
+	*Request `digest:"-"`
+	Model    *Model `digest:"-"`
 	// Turn is nil for a request off the active branch.
-	Turn  *Turn
+	Turn  *Turn `digest:"-"`
 	Usage prune.Usage
 	// Prices are those of one token of each kind, in the book's unit.
 	Prices prune.Usage

@@ -22,24 +22,25 @@ type Model struct {
 	isInUnits bool
 }
 
-// evidence is what all the bills of a book tell about one model.
+// evidence is what all the bills of a book tell about one model. What only goes into the prices and the life of
+// each bill is left out of its digest, or any new bill would change that.
 type evidence struct {
 	Cache Cache
 	// Caches: some request to it read or wrote the cache. Writes: some request recorded a write.
 	Caches, Writes bool
 
-	bills  []*Bill
-	probes []probe
+	bills  []*Bill `digest:"-"`
+	probes []probe `digest:"-"`
 	// longerLife is set where the probes show more than the usual life of a cache without breakpoints.
 	longerLife time.Duration
 	// byDay scores the probes of a cache with breakpoints, and longDays are those on which it lived an hour.
-	byDay    map[int64]score
-	longDays []stretch
+	byDay    map[int64]score `digest:"-"`
+	longDays []stretch       `digest:"-"`
 
 	// tokens and dollars are summed over the requests that record their prices part by part.
-	tokens, dollars prune.Usage
+	tokens, dollars prune.Usage `digest:"-"`
 	// lenders are the bills that have prices of their own, oldest first. tiers is what they show of tiers.
-	lenders []*Bill
+	lenders []*Bill `digest:"-"`
 	tiers   prune.Prices
 	listed  func() (prune.Prices, bool)
 }

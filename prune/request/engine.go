@@ -35,6 +35,8 @@ type Outcome struct {
 	// IntactTokens estimates how much of the context precedes the first result that
 	// a round treats differently than the request before did. It is -1 when none is.
 	IntactTokens float64
+
+	clearing clearing
 }
 
 // New returns an engine with pruning off. rate gives the tokens billed for a char of the message on a line.

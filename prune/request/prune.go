@@ -3,13 +3,14 @@ package request
 import (
 	"prunectl/prune"
 	"prunectl/prune/internal/parallel"
+	"prunectl/prune/settings"
 )
 
 // prune is the stage that runs a round, if the gates let it. A round widens the work to all items.
 func (e *Engine) prune(work []*item, clock ClockState, out *Outcome) []*item {
 	e.noteBeforeRound(work)
 	out.GateChars = out.Before.Chars - e.totals.takenBeforeRound
-	out.Verdict = e.closedGate(clock, out.GateChars)
+	out.Verdict = out.closedGate(&e.settings, e.route, clock)
 	if out.Verdict != "" {
 		return work
 	}
@@ -24,23 +25,23 @@ func (e *Engine) prune(work []*item, clock ClockState, out *Outcome) []*item {
 }
 
 // closedGate returns the verdict of the first gate that stops a round, or "".
-func (e *Engine) closedGate(clock ClockState, chars int) prune.Verdict {
+func (o *Outcome) closedGate(s *settings.Pruning, route prune.Route, clock ClockState) prune.Verdict {
 	switch {
-	case e.route.OtherRuntime:
+	case route.OtherRuntime:
 		return prune.ProviderIneligible
-	case !e.settings.On():
+	case !s.On():
 		return prune.Off
-	case !e.route.Eligible:
+	case !route.Eligible:
 		return prune.ProviderIneligible
-	case e.route.ServerSide:
+	case route.ServerSide:
 		return prune.ServerSide
 	case clock == ClockUnset:
 		return prune.NoClock
 	case clock == ClockRunning:
 		return prune.CacheWarm
-	case e.replies.Len() < e.settings.KeepLastAssistants:
+	case o.Assistants < s.KeepLastAssistants:
 		return prune.TooFewAssistants
-	case prune.Ratio(chars, e.route.WindowTokens) < e.settings.SoftTrimRatio:
+	case prune.Ratio(o.GateChars, route.WindowTokens) < s.SoftTrimRatio:
 		return prune.BelowThreshold
 	}
 	return ""
@@ -107,19 +108,25 @@ func (e *Engine) trimAhead(old []*item) {
 
 // hardClear clears eligible results, oldest first, until the ratio is below the threshold.
 func (e *Engine) hardClear(old []*item, out *Outcome) {
-	if !e.settings.HardClear || out.PrunableChars < e.settings.MinPrunableToolChars {
-		return
-	}
 	chars := out.TrimmedChars
 	for _, it := range old {
-		if prune.Ratio(chars, e.route.WindowTokens) < e.settings.HardClearRatio {
+		if !it.mayPrune() {
+			continue
+		}
+		if !out.clearsAt(chars, &e.settings, e.route) {
+			out.clearing.stopAt(chars)
 			return
 		}
-		if it.mayPrune() {
-			chars -= it.now.Chars - e.placeholder.Chars
-			it.now = e.placeholder
-			out.Verdict = prune.HardCleared
-			e.mark(it, prune.HardClear)
-		}
+		out.clearing.goOnAt(chars)
+		chars -= it.now.Chars - e.placeholder.Chars
+		it.now = e.placeholder
+		out.Verdict = prune.HardCleared
+		e.mark(it, prune.HardClear)
 	}
+}
+
+// clearsAt reports whether a round clears another result while the context has some chars.
+func (o *Outcome) clearsAt(chars int, s *settings.Pruning, route prune.Route) bool {
+	return s.HardClear && o.PrunableChars >= s.MinPrunableToolChars &&
+		prune.Ratio(chars, route.WindowTokens) >= s.HardClearRatio
 }

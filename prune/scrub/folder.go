@@ -17,6 +17,7 @@ import (
 	"prunectl/prune/config"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
+	"prunectl/prune/transcript"
 )
 
 // Written says what went into a folder.
@@ -28,7 +29,7 @@ type Written struct {
 
 // Folder writes sessions as an installation of plain files. It leaves nothing behind if it fails.
 func Folder(ctx context.Context, many session.Many, out *Destination) (*Written, error) {
-	selection := session.Selection{ByLastUpdate: true, RoughResults: true}
+	selection := session.Selection{ByLastUpdate: true, Shortcut: transcript.RoughResults}
 	collected, err := session.Collect(ctx, many, selection, startOf)
 	if err != nil {
 		return nil, err

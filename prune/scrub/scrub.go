@@ -47,7 +47,7 @@ func New() *Scrubber {
 // Session writes a session with its private text replaced, and returns the transcript's warnings.
 // It writes nothing for one that can't be read. An error in writing is returned as it is.
 func (s *Scrubber) Session(ctx context.Context, w io.Writer, found *store.Session) (warnings []string, err error) {
-	t, err := found.Read(transcript.Options{Workers: runtime.GOMAXPROCS(0), RoughResults: true})
+	t, err := found.Read(transcript.Options{Workers: runtime.GOMAXPROCS(0), Shortcut: transcript.RoughResults})
 	if err != nil {
 		return nil, &session.Error{Found: found, Err: store.Explain(err)}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"prunectl/prune/config"
 	"prunectl/prune/index"
+	"prunectl/prune/internal/digest"
 	"prunectl/prune/internal/parallel"
 	"prunectl/prune/store"
 	"prunectl/prune/transcript"
@@ -34,11 +35,12 @@ type Selection struct {
 	Holding func(lines string) bool
 	// StatedWindows takes no window from the bills, so that a run cannot pass a budget by growing.
 	StatedWindows bool
-	// RoughResults and SkipsCharges are those of [transcript.Options].
-	RoughResults, SkipsCharges bool
+	Shortcut      transcript.Shortcut
 	// IndexAs, if set, names the results in the index. They must then be plain data, hold no text of a message, and
 	// follow from the session and its settings alone.
 	IndexAs string
+	// AlsoShapedBy, if set, digests whatever else a session's result follows from.
+	AlsoShapedBy func(*store.Session) digest.Sum
 }
 
 // Collected is what some sessions gave, in the order of the listing.
@@ -89,10 +91,9 @@ func Collect[T any](
 		}
 		// Cores fall idle as the list runs out, so the last sessions may use them.
 		options := transcript.Options{
-			Workers: max(1, cores+1-(len(found)-i)), Large: &large,
-			RoughResults: selection.RoughResults, SkipsCharges: selection.SkipsCharges,
+			Workers: max(1, cores+1-(len(found)-i)), Large: &large, Shortcut: selection.Shortcut,
 		}
-		outcomes[i] = c.outcomeOf(found[i], options)
+		outcomes[i] = c.outcomeOf(ctx, found[i], options)
 		progress.Lock()
 		defer progress.Unlock()
 		done++
@@ -114,17 +115,17 @@ type collector[T any] struct {
 	indexed *indexed[T]
 }
 
-func (c *collector[T]) outcomeOf(found *store.Session, options transcript.Options) outcome[T] {
+func (c *collector[T]) outcomeOf(ctx context.Context, found *store.Session, options transcript.Options) outcome[T] {
 	if c.Holding != nil {
 		if holds, err := skim(found, options, c.Holding); !holds {
 			return outcome[T]{isLeftOut: true, err: err}
 		}
 	}
-	s, err := c.indexed.summaryOf(found, func() (summary[T], error) { return c.read(found, options) })
+	s, err := c.indexed.summaryOf(found, func() (summary[T], error) { return c.read(ctx, found, options) })
 	return outcome[T]{summary: s, isLeftOut: c.leavesOut(&s), err: err}
 }
 
-func (c *collector[T]) read(found *store.Session, options transcript.Options) (summary[T], error) {
+func (c *collector[T]) read(ctx context.Context, found *store.Session, options transcript.Options) (summary[T], error) {
 	s, err := load(found, c.Configs, options, c.StatedWindows)
 	if err != nil {
 		return summary[T]{}, err
@@ -138,7 +139,8 @@ func (c *collector[T]) read(found *store.Session, options transcript.Options) (s
 	read.result = c.visit(s)
 	read.isVisited = true
 	read.warnings = s.Warnings
-	return read, s.Err()
+	// A visit that was interrupted may have stopped halfway, and must not get into the index.
+	return read, cmp.Or(s.Err(), ctx.Err())
 }
 
 func (c *collector[T]) leavesOut(s *summary[T]) bool {

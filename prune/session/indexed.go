@@ -58,7 +58,11 @@ func nameOf(found *store.Session) string { return found.Path + "\x00" + found.ID
 func (x *indexed[T]) stateOf(found *store.Session) (state digest.Sum, isSure bool) {
 	source, isSure := found.State()
 	settings := x.settingsOf(agent{found.Installation, config.AgentOf(found.Key, found.Agent)})
-	return digest.Of(source, settings, x.selection), isSure && settings != nil
+	var others digest.Sum
+	if x.selection.AlsoShapedBy != nil {
+		others = x.selection.AlsoShapedBy(found)
+	}
+	return digest.Of(source, settings, x.selection, others), isSure && settings != nil
 }
 
 func (x *indexed[T]) settingsOf(a agent) *digest.Sum {

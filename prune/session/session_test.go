@@ -10,6 +10,7 @@ import (
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
+	"prunectl/prune/transcript"
 )
 
 func TestTheNextRequestIsTheSameAfterAWalk(t *testing.T) {
@@ -61,7 +62,7 @@ func TestRoughResultsAreExactForASCIIAndCountOtherTextByItsBytes(t *testing.T) {
 	lines, weighted := strings.Repeat("say \"hi\"\n", 200), strings.Repeat("文", 1000)
 	b := sessiontest.New("rough").User(weighted).Read("a", lines).Read("b", weighted).
 		Read("c", weighted+"[media attached: x]").Say("ok")
-	many, rough := fixture.Transcripts(b).Open(t), session.Selection{RoughResults: true}
+	many, rough := fixture.Transcripts(b).Open(t), session.Selection{Shortcut: transcript.RoughResults}
 	all, err := session.Collect(t.Context(), many, rough, func(s *session.Session) (sizes []int) {
 		for _, m := range s.Conversation.Messages {
 			if m.Role != prune.RoleAssistant {
@@ -72,6 +73,21 @@ func TestRoughResultsAreExactForASCIIAndCountOtherTextByItsBytes(t *testing.T) {
 	})
 	check.Must(t, err)
 	check.Same(t, "sizes", all.Results[0], []int{4000, 1800, 3000, 4000 + len("[media attached: x]")})
+}
+
+func TestNoChargesLeavesOutTheDollarsAndNothingElse(t *testing.T) {
+	b := sessiontest.New("paid").User("go").Say("ok").Bill(1, 20, 300, 4000).Price(0.5, 0, 0, 0.25)
+	replyUnder := func(shortcut transcript.Shortcut) prune.Reply {
+		selection := session.Selection{Shortcut: shortcut}
+		all, err := session.Collect(t.Context(), fixture.Transcripts(b).Open(t), selection,
+			func(s *session.Session) prune.Reply { return *s.Conversation.Requests[0].Reply.Reply })
+		check.Must(t, err)
+		return all.Results[0]
+	}
+	want := replyUnder(0)
+	check.Same(t, "dollars", want.Charge.Dollars, prune.Usage{Input: 0.5, Output: 0.25})
+	want.Charge = prune.Charge{}
+	check.Same(t, "without them", replyUnder(transcript.NoCharges), want)
 }
 
 func TestOneBadSessionLeavesTheRestCollected(t *testing.T) {

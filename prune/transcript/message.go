@@ -21,7 +21,7 @@ func (p *parser) readMessage() (message *prune.Message, excluded bool) {
 			m.Role = prune.Role(p.kind())
 		case "content":
 			singleObject = p.Next() == jx.Object
-			p.isRough = p.roughResults && m.Role == prune.RoleToolResult
+			p.isRough = p.shortcut == RoughResults && m.Role == prune.RoleToolResult
 			p.readContent()
 		case "timestamp":
 			m.Time = p.time()

@@ -23,9 +23,9 @@ type parser struct {
 	// lineEnd is the offset in the source at which the line ends.
 	lineEnd int64
 
-	// roughResults is the option, and isRough says that it applies to the message in hand.
-	roughResults, isRough bool
-	skipsCharges          bool
+	shortcut Shortcut
+	// isRough says that RoughResults applies to the message in hand.
+	isRough bool
 
 	scratch   []byte
 	respelled []byte

@@ -97,7 +97,7 @@ func scan(source Source, options Options, lock *largeLock) ([]*chunk, error) {
 func (c *chunker) work() {
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
-	w.roughResults, w.skipsCharges = c.options.RoughResults, c.options.SkipsCharges
+	w.shortcut = c.options.Shortcut
 	for failed := false; ; {
 		next, text := c.next(&w.buffer, failed)
 		if next == nil {

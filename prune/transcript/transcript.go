@@ -48,15 +48,22 @@ type Options struct {
 	Large *sync.Mutex
 	// IsFinished says that nothing writes to the source any more, so a torn last line is damage.
 	IsFinished bool
-	// RoughResults sizes the long texts of tool results by their stored bytes.
-	// That is quicker, and close enough to split a bill.
-	RoughResults bool
-	// SkipsCharges leaves out the dollars that replies record, for a report that prices nothing.
-	SkipsCharges bool
+	Shortcut   Shortcut
 	// Skim, if set, is shown the whole source a run of lines at a time, with its strings
 	// unescaped, and by several goroutines. Nothing is parsed, and the transcript stays empty.
 	Skim func(lines string)
 }
+
+// A Shortcut spares the work on something that a report does not need.
+type Shortcut uint8
+
+// The shortcuts.
+const (
+	// RoughResults sizes the long texts of tool results by their stored bytes. That is close enough to split a bill.
+	RoughResults Shortcut = iota + 1
+	// NoCharges leaves out the dollars that replies record, for a report that prices nothing.
+	NoCharges
+)
 
 // Read scans a source. The transcript owns the source, even on failure.
 func Read(source Source, options Options) (*Transcript, error) {

@@ -61,7 +61,7 @@ func (p *parser) readContextUsage() float64 {
 }
 
 func (p *parser) readCost(charge *prune.Charge) {
-	if p.skipsCharges {
+	if p.shortcut == NoCharges {
 		p.Skip()
 		return
 	}

@@ -16,6 +16,7 @@ import (
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
+	"prunectl/prune/transcript"
 )
 
 // Report is the bills of many sessions, split several ways.
@@ -102,7 +103,8 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if options.MaxDaily.IsSet() {
 		options.Index = nil // A verdict rests on the sessions alone.
 	}
-	all, err := session.Collect(ctx, options.Many, session.Selection{RoughResults: true, IndexAs: "cost"}, factsOf)
+	selection := session.Selection{Shortcut: transcript.RoughResults, IndexAs: "cost"}
+	all, err := session.Collect(ctx, options.Many, selection, factsOf)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
+	"prunectl/prune/transcript"
 )
 
 // Order is how sessions are listed, largest or latest first.
@@ -42,7 +43,8 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		options.Index = nil // A verdict rests on the sessions alone.
 	}
 	selection := session.Selection{
-		ByLastUpdate: true, StatedWindows: options.Gate.budgets.IsSet(), SkipsCharges: true, IndexAs: "stats",
+		ByLastUpdate: true, StatedWindows: options.Gate.budgets.IsSet(),
+		Shortcut: transcript.NoCharges, IndexAs: "stats",
 	}
 	all, err := session.Collect(ctx, options.Many, selection, measure)
 	if err != nil {

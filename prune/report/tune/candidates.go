@@ -8,6 +8,7 @@ import (
 	"prunectl/prune"
 	"prunectl/prune/config"
 	"prunectl/prune/report"
+	"prunectl/prune/request"
 	"prunectl/prune/settings"
 	"prunectl/prune/whatif"
 )
@@ -17,26 +18,28 @@ var usualTTLs = []time.Duration{5 * time.Minute, 15 * time.Minute, time.Hour}
 // A candidate is some settings, and their totals over the sessions.
 type candidate struct {
 	settings settings.Pruning
-	// index is its place among the candidates. withoutClearing is the one with these settings that never clears.
-	index           int
-	withoutClearing *candidate
-	// isListed is false for one that is there only to be another's withoutClearing.
-	isListed bool
+	// index is its place among the candidates.
+	index int
 	outcome
 	saves, costs int
 }
 
 type outcome struct {
 	whatif.Tally
-	overflows bool
+	Overflows bool
 }
 
 // candidates are the settings that a search tries, each once.
 type candidates struct {
-	all          []*candidate
+	list         []*candidate
 	byName       map[string]*candidate
 	current, off *candidate
 	usualTTLs    []*candidate
+	// A family differs only in its gates. familyByName has the place of each.
+	families     [][]*candidate
+	familyByName map[string]int
+	// eagerest has gates that are open wherever those of any candidate are.
+	eagerest settings.Pruning
 }
 
 // nameOf is equal for equal settings. It goes by their declarations, so none can be left out.
@@ -50,31 +53,46 @@ func nameOf(p *settings.Pruning) string {
 }
 
 func newCandidates(current settings.Pruning) *candidates {
-	cs, off := &candidates{byName: map[string]*candidate{}}, current
-	off.Mode = settings.ModeOff
-	cs.current, cs.off = cs.add(current), cs.add(off)
+	cs := &candidates{byName: map[string]*candidate{}, familyByName: map[string]int{}}
+	cs.current = cs.add(current)
+	current.Mode = settings.ModeOff
+	cs.off = cs.add(current)
 	return cs
 }
 
 func (cs *candidates) add(p settings.Pruning) *candidate {
-	c := cs.find(p)
-	c.isListed = true
-	return c
-}
-
-func (cs *candidates) find(p settings.Pruning) *candidate {
 	name := nameOf(&p)
 	if c := cs.byName[name]; c != nil {
 		return c
 	}
-	c := &candidate{settings: p, index: len(cs.all)}
-	cs.byName[name], cs.all, c.withoutClearing = c, append(cs.all, c), c
-	if p.HardClear && cs.current != nil {
-		p = withClearingOf(cs.current.settings, p)
-		p.HardClear = false
-		c.withoutClearing = cs.find(p)
-	}
+	c := &candidate{settings: p, index: len(cs.list)}
+	cs.byName[name] = c
+	cs.list = append(cs.list, c)
+	cs.joinFamily(c)
+	cs.widenEagerest(&p)
 	return c
+}
+
+func (cs *candidates) joinFamily(c *candidate) {
+	name := nameOf(new(request.WithoutGates(c.settings)))
+	family, isKnown := cs.familyByName[name]
+	if !isKnown {
+		family = len(cs.families)
+		cs.familyByName[name] = family
+		cs.families = append(cs.families, nil)
+	}
+	cs.families[family] = append(cs.families[family], c)
+}
+
+func (cs *candidates) widenEagerest(p *settings.Pruning) {
+	switch e := &cs.eagerest; {
+	case !e.On():
+		*e = *p
+	case p.On():
+		e.TTL = min(e.TTL, p.TTL)
+		e.KeepLastAssistants = min(e.KeepLastAssistants, p.KeepLastAssistants)
+		e.SoftTrimRatio = min(e.SoftTrimRatio, p.SoftTrimRatio)
+	}
 }
 
 // withClearingOf gives p the settings of another that only matter for clearing.

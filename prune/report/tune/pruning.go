@@ -103,7 +103,7 @@ type Point struct {
 // report picks a candidate, and says why. maxLoss is nil for the default.
 func (s *search) report(maxLoss *float64) PruningReport {
 	r := PruningReport{
-		Sessions: len(s.used), Candidates: len(s.candidates), MaxLoss: *cmp.Or(maxLoss, new(DefaultMaxLoss)),
+		Sessions: len(s.used), Candidates: len(s.list), MaxLoss: *cmp.Or(maxLoss, new(DefaultMaxLoss)),
 		Advice: Keep, TTLs: []Point{}, Frontier: []Point{},
 	}
 	r.Obstacle, r.LeftOut = s.obstacle, s.leftOut
@@ -136,9 +136,9 @@ func fires(c *candidate) bool { return c.Rounds > 0 }
 
 func (s *search) qualify(r *PruningReport, chosen *candidate) {
 	switch {
-	case len(s.candidates) == 1:
+	case len(s.list) == 1:
 		r.KeepReason = NothingToTry
-	case !slices.ContainsFunc(s.candidates, fires):
+	case !slices.ContainsFunc(s.list, fires):
 		r.KeepReason = NeverFires
 	case s.current.Loss() > r.MaxLoss:
 		r.KeepReason = LosesTooMuch
@@ -154,7 +154,7 @@ func (s *search) qualify(r *PruningReport, chosen *candidate) {
 	if unbounded.Loss() > r.MaxLoss && isCheaper(unbounded.Cost, chosen.Cost) {
 		r.Forgone, r.ForgoneLoss = chosen.Cost-unbounded.Cost, unbounded.Loss()
 	}
-	r.OffOverflows = s.off.overflows && isCheaper(s.off.Cost, chosen.Cost)
+	r.OffOverflows = s.off.Overflows && isCheaper(s.off.Cost, chosen.Cost)
 	r.IsAssumed = !s.settings.Known && s.settings.ModeAssumed
 	wasPruning := slices.ContainsFunc(s.used, func(one *surveyed) bool { return one.WasPruning })
 	isSafe := chosen.Loss() <= r.MaxLoss && chosen.PeakLoss <= mostPeakLoss
@@ -165,7 +165,7 @@ func (s *search) qualify(r *PruningReport, chosen *candidate) {
 func (s *search) point(c *candidate) Point {
 	p := Point{
 		ContextPruning: s.settings.Section(c.settings), Loss: c.Loss(), PeakLoss: c.PeakLoss, Rounds: c.Rounds,
-		Refetches: c.Refetches, Saves: c.saves, Costs: c.costs, Overflows: c.overflows,
+		Refetches: c.Refetches, Saves: c.saves, Costs: c.costs, Overflows: c.Overflows,
 		AgainstOff: report.ShareOf(c.Cost-s.off.Cost, s.off.Cost),
 	}
 	if len(s.used) > 0 {

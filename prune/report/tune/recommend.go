@@ -22,8 +22,8 @@ const (
 // least.
 func (s *search) choose(maxLoss float64, lossIsGiven bool) *candidate {
 	mustChange := lossIsGiven && s.current.Loss() > maxLoss
-	allowed := slices.DeleteFunc(slices.Clone(s.candidates), func(c *candidate) bool {
-		return c == s.current || !s.isSafe(c, maxLoss) || !mustChange && !s.holdsUp(c)
+	allowed := slices.DeleteFunc(slices.Clone(s.list), func(c *candidate) bool {
+		return c == s.current || !mustChange && !s.holdsUp(c) || !s.isSafe(c, maxLoss)
 	})
 	if len(allowed) == 0 {
 		return s.current
@@ -40,7 +40,7 @@ func (s *search) choose(maxLoss float64, lossIsGiven bool) *candidate {
 }
 
 func (s *search) isSafe(c *candidate, maxLoss float64) bool {
-	return !c.overflows && c.Loss() <= maxLoss && c.PeakLoss <= max(mostPeakLoss, s.current.PeakLoss) &&
+	return !c.Overflows && c.Loss() <= maxLoss && c.PeakLoss <= max(mostPeakLoss, s.current.PeakLoss) &&
 		c.settings.KeepLastAssistants >= s.current.settings.KeepLastAssistants &&
 		(s.changesOnlyWhen(c) || len(s.withRounds(c)) >= fewestSessions)
 }

@@ -49,17 +49,17 @@ func enter(t *testing.T, current, off entrant, others ...entrant) (*search, map[
 		e.change(&changed)
 		listed = append(listed, cs.add(changed))
 	}
-	s := &search{Study: &Study{book: &billing.Book{}}, candidates: listed, current: cs.current, off: cs.off}
+	s := &search{Study: &Study{book: &billing.Book{}}, candidates: cs}
 	for at := range current.costs {
-		tried := trial{replayOf: make([]int32, len(cs.all))}
+		tried := trial{ReplayOf: make([]int32, len(cs.list))}
 		for i, e := range entrants {
-			o := outcome{overflows: e.overflows}
+			o := outcome{Overflows: e.overflows}
 			o.WithheldChars, o.ResultChars, o.PeakLoss = int(e.loss*1000), 1000, e.peakLoss
 			if at >= e.quiet {
 				o.Rounds = 1
 			}
 			o.Cost = float64(e.costs[at])
-			tried.replays, tried.replayOf[listed[i].index] = append(tried.replays, o), int32(i)
+			tried.Replays, tried.ReplayOf[listed[i].index] = append(tried.Replays, o), int32(i)
 		}
 		s.trials = append(s.trials, tried)
 		s.add(&tried)

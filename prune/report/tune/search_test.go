@@ -7,12 +7,14 @@ import (
 	"time"
 
 	"prunectl/prune/config"
+	"prunectl/prune/history"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/sessiontest"
 	"prunectl/prune/sessiontest/check"
 	"prunectl/prune/sessiontest/fixture"
 	"prunectl/prune/settings"
+	"prunectl/prune/whatif"
 )
 
 func TestEverySettingTellsCandidatesApart(t *testing.T) {
@@ -36,7 +38,17 @@ func TestSharedReplaysEqualSeparateOnes(t *testing.T) {
 		fixture.Chat(fixture.Reads(b, 6, 3500), 1, 0).User("Next").Read(pause.String(), sessiontest.Filler(9000)).
 			Say("Done").Wait(pause)
 	}
-	files := fixture.Installed(fixture.OAuth, fixture.Chat(b, 2, 0))
+	t.Run("by hand", func(t *testing.T) { checkSharedReplays(t, "", fixture.Text(fixture.Chat(b, 2, 0))) })
+	for seed, shape := range sessiontest.Shapes[:2] {
+		transcript := string(shape.Generate(200_000, uint64(seed)))
+		t.Run(shape.Name+" 2026.7", func(t *testing.T) { checkSharedReplays(t, "", transcript) })
+		t.Run(shape.Name+" 2026.9", func(t *testing.T) { checkSharedReplays(t, september, transcript) })
+	}
+}
+
+func checkSharedReplays(t *testing.T, config, transcript string) {
+	files := fixture.Installed(fixture.OAuth + config)
+	files[fixture.Sessions+"s.jsonl"] = transcript
 	study := open(t, files, "window=50000")
 	s, err := session.Load(study.Examples()[0], study.Configs())
 	check.Must(t, err)
@@ -44,19 +56,18 @@ func TestSharedReplaysEqualSeparateOnes(t *testing.T) {
 	found, err := study.search(t.Context(), candidatesFor(study))
 	check.Must(t, err)
 
-	player, differByClearing := study.Unprune(s).NewPruner(), 0
-	for _, c := range found.candidates {
-		alone := player.Play(s.Contexts(), c.settings, nil)
+	player, contexts := study.Unprune(s).NewPruner(), history.Keep(s.Contexts())
+	tallies := map[whatif.Tally]bool{}
+	for _, c := range found.list {
+		alone := player.Play(contexts, c.settings, nil)
 		if c.Tally != alone {
 			t.Fatalf("%+v: got %+v, want %+v", c.settings, c.Tally, alone)
 		}
-		if alone != found.trials[0].of(c.withoutClearing).Tally {
-			differByClearing++
-		}
+		tallies[alone] = true
 	}
-	if differByClearing == 0 || len(found.trials[0].replays) >= len(found.candidates) {
-		t.Errorf("the session shows nothing: %d candidates clear, and %d replays serve %d", differByClearing,
-			len(found.trials[0].replays), len(found.candidates))
+	if replays := len(found.trials[0].Replays); len(tallies) <= len(found.families) || replays >= len(found.list) {
+		t.Errorf("the session shows nothing: %d replays serve %d candidates, of which %d differ",
+			replays, len(found.list), len(tallies))
 	}
 }
 
@@ -65,8 +76,8 @@ func TestWhatIsFixedIsNotTried(t *testing.T) {
 		study := open(t, fixture.Installed(fixture.OAuth+config, fixture.Prunable(sessiontest.New("s"))), flags...)
 		cs := candidatesFor(study)
 		for _, setting := range settings.All {
-			if slices.ContainsFunc(cs.all, func(c *candidate) bool {
-				return c.isListed && setting.Differs(&c.settings, &cs.current.settings)
+			if slices.ContainsFunc(cs.list, func(c *candidate) bool {
+				return setting.Differs(&c.settings, &cs.current.settings)
 			}) {
 				keys = append(keys, setting.Key)
 			}
