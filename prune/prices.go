@@ -1,6 +1,8 @@
 package prune
 
-// Prices are what a model charges, in dollars for one token. A read or write price of 0 is one that is not stated.
+import "cmp"
+
+// Prices are what a model charges, in dollars for one token.
 type Prices struct {
 	Base Usage
 	// Tiers are in ascending order of size.
@@ -11,4 +13,10 @@ type Prices struct {
 type Tier struct {
 	AboveTokens float64
 	Prices      Usage
+}
+
+// OrInput fills in a price list that has 0 for what it does not state: such a read or write costs as input.
+func (u Usage) OrInput() Usage {
+	u.CacheRead, u.CacheWrite = cmp.Or(u.CacheRead, u.Input), cmp.Or(u.CacheWrite, u.Input)
+	return u
 }

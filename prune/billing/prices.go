@@ -83,9 +83,9 @@ func pricesOf(dollars, tokens, like prune.Usage) prune.Usage {
 func (m *Model) proportions() prune.Usage {
 	like := usualRatios
 	if m.terms.HasPrices && m.terms.Prices.Base.Input > 0 {
-		like = stated(m.terms.Prices.Base)
+		like = m.terms.Prices.Base
 	} else if listed, isListed := m.listed(); isListed && !m.terms.RecordedOnly {
-		like = stated(listed.Base)
+		like = listed.Base.OrInput()
 	}
 	if m.tokens.Prompt() > 0 {
 		like = pricesOf(m.dollars, m.tokens, like)
@@ -95,12 +95,6 @@ func (m *Model) proportions() prune.Usage {
 		like.CacheWrite = shortWriteFactor * like.Input
 	}
 	return like
-}
-
-// stated fills in a price list: a read or a write with no price of its own costs as input.
-func stated(p prune.Usage) prune.Usage {
-	p.CacheRead, p.CacheWrite = cmp.Or(p.CacheRead, p.Input), cmp.Or(p.CacheWrite, p.Input)
-	return p
 }
 
 // priceFromRecord gives a bill the prices that it records, if any. like are its model's proportions.
@@ -175,7 +169,7 @@ func (m *Model) listPrices(moment int64, prompt float64) (prune.Usage, PriceSour
 	case m.terms.RecordedOnly:
 		return prune.Usage{}, NoPrice
 	case m.terms.HasPrices && given.Base.Sum() > 0:
-		return stated(tierFor(given, prompt)), Given
+		return tierFor(given, prompt), Given
 	case m.terms.HasPrices:
 		return prune.Usage{}, Free
 	case len(m.lenders) > 0:
@@ -189,7 +183,7 @@ func (m *Model) listPrices(moment int64, prompt float64) (prune.Usage, PriceSour
 		return prune.Usage{}, Free
 	}
 	if listed, isListed := m.listed(); isListed {
-		return stated(listed.Base), Catalogue
+		return listed.Base.OrInput(), Catalogue
 	}
 	return prune.Usage{}, NoPrice
 }

@@ -29,7 +29,7 @@ func (m *Model) inTier(prices prune.Usage, from, to float64) prune.Usage {
 	if len(tiers.Tiers) == 0 || m.isInUnits {
 		return prices
 	}
-	was, is := stated(tierFor(*tiers, from)), stated(tierFor(*tiers, to))
+	was, is := tierFor(*tiers, from), tierFor(*tiers, to)
 	ratio := func(is, was float64) float64 {
 		if was == 0 {
 			return 1

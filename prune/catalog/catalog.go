@@ -32,7 +32,11 @@ func Lookup(model prune.Model) (Entry, bool) {
 		// The catalogue prices some snapshots such as -0731 on their own, so that kind of date is the last to go.
 		rows = rowsByKey()[withoutMonthAndDay(key)]
 	}
-	if rows == nil {
+	// A router's name stands for whichever model it picks, so another seller's price says nothing of it.
+	if key == "auto" {
+		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.provider != sellerOf(model) })
+	}
+	if len(rows) == 0 {
 		return Entry{}, false
 	}
 	sellers := append([]string{sellerOf(model)}, makersOf(key)...)
@@ -65,9 +69,9 @@ func (r row) rankIn(providers []string) int {
 func IsFree(model prune.Model) bool {
 	id := strings.ToLower(model.ID)
 	switch strings.ToLower(model.Provider) {
-	case "lmstudio", "vllm":
+	case "lmstudio", "lm-studio", "vllm", "sglang", "llama.cpp", "llama-cpp", "llamacpp":
 		return true
-	case "ollama":
+	case "ollama", "ollama-local":
 		return !strings.Contains(id, "cloud")
 	}
 	return strings.HasSuffix(id, ":free")

@@ -92,9 +92,16 @@ func TestEveryRowIsWhole(t *testing.T) {
 	}
 }
 
+func TestARouterHasNoOtherSellersPrice(t *testing.T) {
+	if entry, found := Lookup(model("openrouter/openrouter/auto")); found {
+		t.Errorf("got %+v", entry)
+	}
+}
+
 func TestIsFree(t *testing.T) {
 	for name, want := range map[string]bool{
 		"ollama/gpt-oss:20b": true, "LMStudio/x": true, "vllm/x": true, "openrouter/z-ai/glm-5.2:free": true,
+		"llama.cpp/gpt-oss-120b": true, "ollama-local/qwen3-32b": true, "ollama-cloud/glm-5": false,
 		"ollama/qwen3.5:cloud": false, "ollama/gpt-oss:120b-cloud": false, "openrouter/z-ai/glm-5.2": false,
 	} {
 		if IsFree(model(name)) != want {

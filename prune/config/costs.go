@@ -73,11 +73,13 @@ func parseRates(t *tree, env *environment) (prune.Usage, bool) {
 	if t == nil || t.kind != objectKind {
 		return prune.Usage{}, false
 	}
-	amounts := costAmounts(t)
+	amounts := costAmounts(t, &tree{text: "0"})
 	for i, amount := range amounts {
 		amounts[i] = env.expand(amount)
 	}
-	return parsePrices(amounts)
+	// OpenClaw writes 0 for a price that it does not know.
+	prices, ok := parsePrices(amounts)
+	return prices.OrInput(), ok
 }
 
 // readCosts reads the prices in openclaw.json and --config, and gets ready to read each agent's.

@@ -58,6 +58,9 @@ func (l *Layer) setPrice(name string, amounts []string, source string) error {
 	if model.Provider == "" || model.ID == "" || len(amounts) < 2 || len(amounts) > len(priceKeys) {
 		return errPriceForm
 	}
+	for len(amounts) < len(priceKeys) {
+		amounts = append(amounts, amounts[0]) // A read or a write with no price of its own costs as input.
+	}
 	base, ok := parsePrices(amounts)
 	if !ok {
 		return errPriceForm
@@ -122,13 +125,13 @@ func amountsOf(t *tree) (amounts []string) {
 	if t.at("input") == nil || t.at("output") == nil {
 		return nil
 	}
-	return costAmounts(t)
+	return costAmounts(t, t.at("input"))
 }
 
-// costAmounts returns the amounts of a cost object, with 0 for each that it leaves out.
-func costAmounts(cost *tree) (amounts []string) {
+// costAmounts returns the amounts of a cost object, with another for each that it leaves out.
+func costAmounts(cost, otherwise *tree) (amounts []string) {
 	for _, key := range priceKeys {
-		amounts = append(amounts, cmp.Or(cost.at(key), &tree{text: "0"}).text)
+		amounts = append(amounts, cmp.Or(cost.at(key), otherwise).text)
 	}
 	return amounts
 }

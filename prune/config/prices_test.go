@@ -57,13 +57,21 @@ func TestWaysToWriteAPrice(t *testing.T) {
 	}
 }
 
+func TestAUsersPriceOfNothingIsMeant(t *testing.T) {
+	for _, written := range []string{"5,25,0", "{input: 5, output: 25, cacheRead: 0}"} {
+		s := priced(setup{files: texts{ProjectFile: "prices:\n  anthropic/claude-opus-4-5: " + written}})
+		prices, _ := s.resolve(t).Price(opus)
+		same(t, written, prices.Value.Base, perMillion(5, 25, 0, 5))
+	}
+}
+
 func TestTiers(t *testing.T) {
 	prices, _ := priced(setup{config: "models: {" + providersWith(`{tieredPricing: [
 		{range: [500001], input: 4, output: 8}, {range: [0, 272001], input: 1, output: 2},
 		{range: [272001, 500001], input: 2, output: 3, cacheRead: 0.2}]}`) + "}"}).resolve(t).Price(opus)
-	same(t, "prices", prices.Value, prune.Prices{Base: perMillion(1, 2, 0, 0), Tiers: []prune.Tier{
-		{AboveTokens: 272_000, Prices: perMillion(2, 3, 0.2, 0)},
-		{AboveTokens: 500_000, Prices: perMillion(4, 8, 0, 0)},
+	same(t, "prices", prices.Value, prune.Prices{Base: perMillion(1, 2, 1, 1), Tiers: []prune.Tier{
+		{AboveTokens: 272_000, Prices: perMillion(2, 3, 0.2, 2)},
+		{AboveTokens: 500_000, Prices: perMillion(4, 8, 4, 4)},
 	}})
 }
 
