@@ -8,6 +8,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
+	"prunectl/prune/history"
 	"prunectl/prune/incident"
 	"prunectl/prune/internal/parallel"
 	"prunectl/prune/marker"
@@ -84,7 +85,8 @@ func requestEvent(s *session.Session, kind Kind, request int) Event {
 func (r *run) events() []Event {
 	s := r.session
 	events := slices.Concat(
-		r.overflows, r.failures(), r.compactions(), resets(s), requestEvents(s), storedCuts(s), r.incidents(),
+		r.overflows, r.failures(), r.rewoundFailures(), r.compactions(), resets(s), requestEvents(s), storedCuts(s),
+		r.incidents(),
 	)
 	if r.unloading != nil {
 		events = append(events, *r.unloading)
@@ -116,6 +118,37 @@ func (r *run) failures() (events []Event) {
 			}
 		}
 		previous = kind
+	}
+	return events
+}
+
+// rewoundFailures finds such runs off the active branch, where a retry leaves them. A copy of a failure is none.
+func (r *run) rewoundFailures() (events []Event) {
+	requests := r.session.Conversation.Requests
+	onBranch := func(failure billing.Failure) bool {
+		_, found := slices.BinarySearchFunc(requests, failure.Line, func(asked history.Request, line int) int {
+			return asked.Reply.Line - line
+		})
+		return found
+	}
+	isTold := map[int64]bool{}
+	for _, failure := range r.account.Failures {
+		isTold[failure.Start] = isTold[failure.Start] || onBranch(failure)
+	}
+	for _, failure := range r.account.Failures {
+		if onBranch(failure) || failure.Kind == prune.FailureOverflow || failure.Start != 0 && isTold[failure.Start] {
+			continue
+		}
+		isTold[failure.Start] = true
+		e := newEvent(r.session, Failure, failure.Line, failure.Start)
+		e.Cause, e.Model = string(failure.Kind), r.account.Models[failure.TermsIndex].Name
+		last := len(events) - 1
+		if last >= 0 && events[last].Request == e.Request && events[last].Cause == e.Cause &&
+			events[last].Model == e.Model {
+			events[last].Count++
+		} else {
+			events = append(events, e)
+		}
 	}
 	return events
 }

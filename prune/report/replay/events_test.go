@@ -50,6 +50,9 @@ func TestEvents(t *testing.T) {
 			asked().Fail("429").Fail("out of credit").Fail("401").Fail("overloaded"),
 			"failure 5 2 limit;failure 7 1 auth;failure 8 1 other;",
 		},
+		"failures, rewound": {
+			asked().Fail("429").Wait(time.Second).Fail("429").Wait(time.Second).Say("Hi").From(4), "failure 5 2 limit;",
+		},
 		"two runs of failures":  {asked().Fail("429").Say("Hi").Fail("429"), "failure 5 1 limit;failure 7 1 limit;"},
 		"an aborted reply":      {asked().Fail("stopped").Set("message.stopReason", "aborted"), ""},
 		"a reset":               {started().Reset().User("Go"), "reset 4 1;"},

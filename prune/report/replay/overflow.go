@@ -9,6 +9,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/config"
+	"prunectl/prune/history"
 	"prunectl/prune/report"
 	"prunectl/prune/request"
 	"prunectl/prune/session"
@@ -72,16 +73,36 @@ func (r *run) measureOverflows(step *session.Step) {
 	for ; r.measured < len(r.overflows) && r.overflows[r.measured].Request == step.Index; r.measured++ {
 		e := &r.overflows[r.measured]
 		tokens, results := r.promptParts(step, r.RecordedPrunes > 0)
+		prompt := e.Prompt
+		prompt.IsStated = prompt.Tokens > 0
+		if step.Index < r.firstMeasurable {
+			// No bill tells the size of the system prompt, but it must have been what the messages were not.
+			least := cmp.Or(prompt.Tokens, float64(prompt.WindowTokens), float64(usualWindows[0]))
+			tokens[SystemCause] = max(tokens[SystemCause], least-sumOf(tokens))
+		}
 		e.Cause = slices.MaxFunc(slices.Sorted(maps.Keys(tokens)), func(a, b string) int {
 			return cmp.Compare(tokens[a], tokens[b])
 		})
-		prompt := e.Prompt
 		prompt.sentTokens = sumOf(tokens)
 		prompt.Share = report.ShareOf(tokens[e.Cause], prompt.sentTokens)
 		prompt.Results = results[e.Cause]
-		prompt.IsStated = prompt.Tokens > 0
-		prompt.Tokens = cmp.Or(prompt.Tokens, r.prompts.tokens[step.Index])
+		if !prompt.IsStated && step.Index >= r.firstMeasurable {
+			prompt.Tokens = r.prompts.tokens[step.Index]
+		}
 	}
+}
+
+// firstMeasurable returns the first request for whose prompt a bill or an earlier answer gives a measure.
+func firstMeasurable(s *session.Session) int {
+	requests := s.Conversation.Requests
+	answered := slices.IndexFunc(requests, func(asked history.Request) bool { return !asked.Reply.Reply.Stop.Failed() })
+	switch {
+	case s.Ledger.Billed > 0:
+		return 0
+	case answered < 0:
+		return len(requests)
+	}
+	return answered + 1
 }
 
 // promptParts estimates the tokens of a prompt by cause, and counts each tool's results.

@@ -24,6 +24,21 @@ func TestAnOverflowIsLaidToTheLargestPartOfItsPrompt(t *testing.T) {
 	}
 }
 
+func TestAFirstMessageOverflowsByItselfOrByTheSystemPrompt(t *testing.T) {
+	const stated = "request (15000 tokens) exceeds the available context size (8192 tokens)"
+	for _, c := range []struct {
+		chars     int
+		why, want string
+		tokens    float64
+	}{{20, stated, "system", 15_000}, {20, tooLong, "system", 0}, {40_000, stated, "conversation", 15_000}} {
+		b := sessiontest.New("s")
+		b.Unbilled = true
+		e := replayOf(t, fixture.Transcripts(b.User(sessiontest.Filler(c.chars)).Fail(c.why))).Events[0]
+		check.Same(t, "cause", e.Cause, c.want)
+		check.Same(t, "tokens", e.Prompt.Tokens, c.tokens)
+	}
+}
+
 // overflowingLater has 11,250 tokens of old results, and overflows after a pause.
 func overflowingLater(pause time.Duration, why string) *sessiontest.Builder {
 	return fixture.Prunable(sessiontest.NewOfVersion("s", 4)).Wait(pause).User("More").Fail(why)

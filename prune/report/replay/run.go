@@ -29,6 +29,8 @@ type run struct {
 	// overflows are in the order of their requests, and measured counts those that the replay has passed.
 	overflows []Event
 	measured  int
+	// firstMeasurable is the first request whose prompt has a size apart from what its error states.
+	firstMeasurable int
 	// unloading is the first request that a limit on history left something out of, or nil.
 	unloading *Event
 	// billed counts the bills so far, and copies the rows whose reply was already stored on an earlier one.
@@ -47,7 +49,7 @@ func Run(s *session.Session, commands report.Commands) (*Report, error) {
 		},
 		session: s, book: book, account: book.Accounts[0], pruner: whatif.Unprune(s, book.Accounts[0]).NewPruner(),
 		labeller: billing.Labeller{PrunesLast: s.Conversation.Release.RemembersPrunes},
-		prompts:  newPrompts(s), overflows: overflows(s),
+		prompts:  newPrompts(s), overflows: overflows(s), firstMeasurable: firstMeasurable(s),
 	}
 	r.play()
 	r.total()
