@@ -177,6 +177,9 @@ func (v *costView) basis() doc.Block {
 		return nil
 	}
 	notes := BasisSentences(&v.Basis)
+	if v.Unmetered != nil {
+		notes = append(notes, "The replies of "+phrase.Few(v.Unmetered, 2)+" record no usage, and are left out.")
+	}
 	if v.Inherited > 0 {
 		notes = append(notes, "It includes "+v.money.Part(v.Inherited)+
 			" for replies older than their session, which a fork copied from one that is not here.")

@@ -185,12 +185,17 @@ func CostProblems(r *cost.Report) (problems []string) {
 		return nil
 	}
 	if b.Unpriced != nil {
-		problems = append(problems, "the daily limit cannot be checked without a price for "+phrase.Few(b.Unpriced, 3)+
-			"; add --price "+phrase.ShellWord(b.Unpriced[0]+"=INPUT,OUTPUT")+
-			" in dollars a million tokens, or leave such sessions out with --exclude")
+		var models []string
+		for _, u := range b.Unpriced {
+			models = append(models, u.Model)
+		}
+		problems = append(problems, "the daily limit cannot be checked without a price for "+phrase.Few(models, 3)+
+			"; "+howToPrice(b.Unpriced[0])+", or leave such sessions out with --exclude")
 	}
-	if b.LacksUsage {
-		problems = append(problems, "the daily limit cannot be checked, as no reply has its usage on record")
+	if b.Unmetered != nil {
+		problems = append(problems, "the daily limit cannot be checked, as no reply of "+phrase.Few(b.Unmetered, 3)+
+			" has its usage on record; if that costs nothing, add --price "+phrase.ShellWord(b.Unmetered[0]+"=0,0")+
+			", or else leave such sessions out with --exclude")
 	}
 	if b.MayHideUndated {
 		problems = append(problems, "the requests that have no time could take a day over the limit; "+

@@ -54,8 +54,19 @@ func (v *costView) changeInWords() string {
 	return phrase.Share(1-after/before) + " less"
 }
 
+// isLopsided reports whether work moved to or from a model with no known price, which would pass for a change in cost.
+func (v *costView) isLopsided() bool {
+	const notable = 0.05
+	return math.Abs(v.Comparison.After.UnpricedShare-v.Comparison.Before.UnpricedShare) > notable
+}
+
 func (v *costView) changeAnswer() string {
 	c := v.Comparison
+	if v.isLopsided() {
+		return fmt.Sprintf("The change is not known: %s of the tokens have no price since %s, against %s before. "+
+			"The rest cost %s a day, against %s.", phrase.Share(c.After.UnpricedShare), c.Date,
+			phrase.Share(c.Before.UnpricedShare), v.aDay(c.After), v.aDay(c.Before))
+	}
 	// Tokens differ in price, so their count does not change as the cost does.
 	wording := "Since %s a day costs %s, and uses %s against %s before."
 	if v.money.InDollars() {
@@ -90,6 +101,9 @@ func (v *costView) changeCauses() []doc.Step {
 		step(c.Causes.Cache, "worse caching", "better caching", "caching"),
 		step(c.Causes.Price, "dearer models", "cheaper models", "price of models"),
 	}
+	if v.isLopsided() {
+		steps[len(steps)-1].Label = "price, or lack of one"
+	}
 	direction := math.Copysign(1, c.After.PerDay-c.Before.PerDay)
 	slices.SortStableFunc(steps, func(a, b doc.Step) int { return cmp.Compare(b.Change*direction, a.Change*direction) })
 	return steps
@@ -106,6 +120,9 @@ func (v *costView) changeFigures() doc.Figures {
 	}
 	change := doc.Figure{Label: "Change", Value: v.changeInWords()}
 	change.Style = changeStyle(c.After.PerDay - c.Before.PerDay)
+	if v.isLopsided() {
+		change = doc.Figure{Label: "Change", Value: "not known"}
+	}
 	return doc.Figures{side("Before", c.Before), side("From "+c.Date, c.After), change}
 }
 

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -165,8 +166,11 @@ func leftOut(t *billing.Totals) string {
 	}
 	var reasons []string
 	if unknown != nil {
-		has := phrase.Agree(len(unknown), " has", " have")
-		reasons = append(reasons, phrase.Few(unknown, mostNamed)+has+" no price")
+		lacks := phrase.Agree(len(unknown), " has", " have") + " no price"
+		if t.Unpriced[0].RecordedOnly {
+			lacks += " on record"
+		}
+		reasons = append(reasons, phrase.Few(unknown, mostNamed)+lacks)
 	}
 	if free != nil {
 		reasons = append(reasons, phrase.Few(free, mostNamed)+phrase.Agree(len(free), " is", " are")+" free")
@@ -178,9 +182,20 @@ func leftOut(t *billing.Totals) string {
 			sentence += " The other models came to " + Dollars(t.KnownDollars) + "."
 		}
 	}
-	example := append(unknown, free...)[0]
-	return sentence + " To give a price, in dollars a million tokens, add --price " +
-		phrase.ShellWord(example+"=INPUT,OUTPUT") + "."
+	example := max(0, slices.IndexFunc(t.Unpriced, func(u billing.Unpriced) bool { return !u.Free }))
+	return sentence + " " + phrase.Capital(howToPrice(t.Unpriced[example])) + "."
+}
+
+// howToPrice asks for the cache's prices where they count: a read is most of a prompt, at a tenth of the price.
+func howToPrice(u billing.Unpriced) string {
+	if u.RecordedOnly {
+		return "for list prices, drop --recorded-only"
+	}
+	amounts := "=INPUT,OUTPUT"
+	if u.Caches {
+		amounts += ",READ,WRITE"
+	}
+	return "to give a price, in dollars a million tokens, add --price " + phrase.ShellWord(u.Model+amounts)
 }
 
 func corrections(c billing.Correction) string {

@@ -39,4 +39,9 @@ func TestABillSaysWhatItRestsOn(t *testing.T) {
 
 	totals = billing.Totals{Unit: billing.InputTokens, Requests: 9, KnownDollars: 0.25, Unpriced: totals.Unpriced}
 	check.Shows(t, strings.Join(BasisSentences(&totals), " "), "No dollars", "came to $0.25")
+
+	totals.Unpriced = []billing.Unpriced{{Model: "house/own", Caches: true}}
+	check.Shows(t, strings.Join(BasisSentences(&totals), " "), "--price house/own=INPUT,OUTPUT,READ,WRITE")
+	totals.Unpriced[0].RecordedOnly = true
+	check.Shows(t, strings.Join(BasisSentences(&totals), " "), "no price on record", "drop --recorded-only")
 }

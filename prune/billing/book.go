@@ -21,6 +21,8 @@ type Book struct {
 	Totals
 	// UnrecordedCost estimates what the compactions among them cost. It is not in the totals.
 	UnrecordedCost float64
+	// Unmetered names the models that answered within the period, are not free, and have no bill at all.
+	Unmetered []string
 
 	evidence map[string]*evidence
 	// cronJobs has the latest job of each cron id.
@@ -61,8 +63,18 @@ func NewBook(statements []*Statement, isInPeriod func(start int64) bool) *Book {
 	}
 	for _, a := range b.Accounts {
 		b.UnrecordedCost += a.UnrecordedCost()
+		b.noteUnmetered(a, isInPeriod)
 	}
 	return b
+}
+
+func (b *Book) noteUnmetered(a *Account, isInPeriod func(start int64) bool) {
+	for _, request := range a.Unbilled {
+		m := &a.Models[request.TermsIndex]
+		if isInPeriod(request.Start) && !slices.Contains(b.Unmetered, m.Name) && m.IsUnmetered() {
+			b.Unmetered = append(b.Unmetered, m.Name)
+		}
+	}
 }
 
 func (b *Book) gatherEvidence() {

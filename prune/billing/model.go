@@ -73,6 +73,12 @@ func (e *evidence) observe(b *Bill) {
 	}
 }
 
+// IsUnmetered reports whether the model may cost something, and has no bill in the book to say how much.
+func (m *Model) IsUnmetered() bool {
+	_, source := m.listPrices(0, 0)
+	return len(m.bills) == 0 && source != Free && !catalog.IsFree(m.Model)
+}
+
 func isFlatPlan(terms Terms) bool {
 	switch strings.ToLower(terms.Model.Provider) {
 	case "openai-codex", "github-copilot", "claude-cli":

@@ -27,6 +27,8 @@ type Statement struct {
 	Compactions    []Compaction
 	// Failures are those of every branch, in the order of the transcript.
 	Failures []Failure
+	// Unbilled are the requests of the active branch that were answered, and have no usage on record.
+	Unbilled []Unbilled
 	// Incidents are the loops and repeats of the active branch.
 	Incidents []incident.Incident
 }
@@ -35,6 +37,13 @@ type Statement struct {
 type Failure struct {
 	Kind  prune.FailureKind
 	Line  int
+	Start int64 // Unix milliseconds
+	// TermsIndex is its model's place among the statement's terms.
+	TermsIndex int
+}
+
+// Unbilled is a request with no bill.
+type Unbilled struct {
 	Start int64 // Unix milliseconds
 	// TermsIndex is its model's place among the statement's terms.
 	TermsIndex int

@@ -46,6 +46,8 @@ type Unpriced struct {
 	Tokens   int    `json:"tokens"`
 	// Free: it runs locally, or is offered for nothing.
 	Free bool `json:"free"`
+	// Caches: it needs prices for its cache too. RecordedOnly: no list price was looked for.
+	Caches, RecordedOnly bool `json:"-"`
 }
 
 // Total adds up bills whose prices are in some unit.
@@ -66,7 +68,10 @@ func Total(bills iter.Seq[*Bill], unit Unit) Totals {
 		}
 		if _, known := unpricedAt[b.Model.Name]; !known {
 			unpricedAt[b.Model.Name] = len(t.Unpriced)
-			t.Unpriced = append(t.Unpriced, Unpriced{Model: b.Model.Name, Free: b.Source == Free})
+			t.Unpriced = append(t.Unpriced, Unpriced{
+				Model: b.Model.Name, Free: b.Source == Free,
+				Caches: b.Model.Caches, RecordedOnly: b.Model.terms.RecordedOnly,
+			})
 		}
 		u := &t.Unpriced[unpricedAt[b.Model.Name]]
 		u.Requests++

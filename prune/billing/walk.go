@@ -41,8 +41,10 @@ func NewStatement(l *Ledger, session Session) *Statement {
 	for i := range c.Requests {
 		asked := &c.Requests[i]
 		w.take(c.Messages[taken:asked.Place()])
-		if l.rows[i].isBilled() {
+		if reply := asked.Reply.Reply; l.rows[i].isBilled() {
 			w.addRequest(i)
+		} else if reply.Tokens.Prompt() == 0 && !reply.Stop.Failed() {
+			s.Unbilled = append(s.Unbilled, Unbilled{asked.Start, asked.ModelIndex})
 		}
 		taken = asked.Place()
 	}

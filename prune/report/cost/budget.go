@@ -18,12 +18,11 @@ type Budget struct {
 	// Over has the days that cost more, the dearest first.
 	Over []DayOver `json:"over"`
 
-	// Unpriced are the models with no known price, and Damaged the errors of what could not be read whole.
-	// MayHideUndated: the bills that have no date would take a day over the limit. Each could hide a failure.
-	Unpriced, Damaged []string `json:"-"`
-	MayHideUndated    bool     `json:"-"`
-	// LacksUsage: models answered, yet no session has a bill from any time.
-	LacksUsage bool `json:"-"`
+	// Each of these could hide a day that is over: the models with no known price, those that record no usage, the
+	// errors of what could not be read whole, and bills with no date that would take a day over the limit.
+	Unpriced           []billing.Unpriced `json:"-"`
+	Unmetered, Damaged []string           `json:"-"`
+	MayHideUndated     bool               `json:"-"`
 }
 
 // DayOver is a day that cost too much, with its dearest job.
@@ -36,15 +35,14 @@ type DayOver struct {
 
 // IsMeasured reports whether nothing could hide a day that is over.
 func (b *Budget) IsMeasured() bool {
-	return b.Unpriced == nil && b.Damaged == nil && !b.MayHideUndated && !b.LacksUsage
+	return b.Unpriced == nil && b.Unmetered == nil && b.Damaged == nil && !b.MayHideUndated
 }
 
 func (r *Report) holdToBudget(limit float64, sessions []*Facts) {
-	b := &Budget{MaxDaily: limit, Over: []DayOver{}, Damaged: damage(r.Skipped, sessions)}
-	b.LacksUsage = lacksUsage(sessions)
+	b := &Budget{MaxDaily: limit, Over: []DayOver{}, Unmetered: r.Unmetered, Damaged: damage(r.Skipped, sessions)}
 	for _, model := range r.Unpriced {
 		if !model.Free {
-			b.Unpriced = append(b.Unpriced, model.Model)
+			b.Unpriced = append(b.Unpriced, model)
 		}
 	}
 	// A bill with no dollars is of models that are free, or of those just named.
@@ -72,16 +70,6 @@ func (b *Budget) checkDays(days []Day) {
 	}
 	slices.SortStableFunc(b.Over, func(a, b DayOver) int { return cmp.Compare(b.Cost, a.Cost) })
 	b.MayHideUndated = len(b.Over) == 0 && dearest+undated > b.MaxDaily+hair
-}
-
-func lacksUsage(sessions []*Facts) (wasAnswered bool) {
-	for _, s := range sessions {
-		if len(s.Statement.Requests)+len(s.Statement.Abandoned) > 0 {
-			return false
-		}
-		wasAnswered = wasAnswered || s.WasAnswered
-	}
-	return wasAnswered
 }
 
 // damage lists what may have lost a bill. A broken history or record loses none, as replies count on every branch.

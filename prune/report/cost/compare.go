@@ -31,7 +31,9 @@ type Side struct {
 	PerTurn float64 `json:"perTurn"`
 	Turns   int     `json:"turns"`
 	Tokens  float64 `json:"tokens"`
-	jobs    sums
+	// UnpricedShare is that of the tokens which have no known price, and so are not in Cost.
+	UnpricedShare float64 `json:"unpricedShare"`
+	jobs          sums
 }
 
 // Causes sum to the change in cost a day.
@@ -86,16 +88,19 @@ func compare(days []Day, moment time.Time) (*Comparison, error) {
 
 func sideOf(days []Day) Side {
 	side := Side{Days: len(days), jobs: sums{}}
+	var unpriced float64
 	for _, day := range days {
 		side.Cost += day.Cost
 		side.Tokens += day.Tokens
 		for job, s := range day.jobs {
 			side.jobs.add(job, s)
 			side.Turns += s.turns
+			unpriced += s.unpriced
 		}
 	}
 	side.PerDay = side.Cost / float64(side.Days)
 	side.PerTurn = report.ShareOf(side.Cost, float64(side.Turns))
+	side.UnpricedShare = report.ShareOf(unpriced, side.Tokens)
 	return side
 }
 

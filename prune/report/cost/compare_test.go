@@ -69,6 +69,12 @@ func TestOnlyWholeDaysWithABillAreCompared(t *testing.T) {
 	check.Same(t, "the largest change", c.ByJob[0], JobChange{"heartbeat", 0, c.ByJob[0].After})
 }
 
+func TestAMoveToAModelWithNoPriceIsNoSaving(t *testing.T) {
+	c := compared(t, func(b *sessiontest.Builder) { answer(ask(chat(b, cheap, 1)), "unlisted") })
+	check.Near(t, "before", c.Before.UnpricedShare, 0)
+	check.Near(t, "after", c.After.UnpricedShare, 0.5)
+}
+
 func TestADailyBudgetPassesOnlyWhatItCanSee(t *testing.T) {
 	passes := func(limit float64, files fixture.Files) [2]bool {
 		budget := config.Sourced[float64]{Value: limit, Source: config.SourceFlag}
@@ -85,6 +91,12 @@ func TestADailyBudgetPassesOnlyWhatItCanSee(t *testing.T) {
 	undated := fixture.Transcripts(chat(house("s"), cheap, 3).Set("timestamp", nil).Set("message.timestamp", nil))
 	check.Same(t, "undated and within", passes(0.03, undated), [2]bool{true, true})
 	check.Same(t, "undated and perhaps over", passes(0.025, undated), [2]bool{false, false})
+
+	silent := chat(house("s"), cheap, 3)
+	silent.Model, silent.Unbilled = "silent", true
+	check.Same(t, "a model with no usage", passes(1, fixture.Transcripts(ask(silent).Say("Yes"))), [2]bool{false, false})
+	once := ask(chat(house("s"), cheap, 3)).Say("Yes").Bill(0, 0, 0, 0)
+	check.Same(t, "the odd reply with none", passes(1, fixture.Transcripts(once)), [2]bool{true, true})
 
 	local := house("s")
 	local.Provider, local.Model = "ollama", "qwen3"

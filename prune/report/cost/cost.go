@@ -45,6 +45,8 @@ type Report struct {
 
 	// Basis is what the total rests on.
 	Basis billing.Totals `json:"-"`
+	// Unmetered names the models that are left out, since none of their replies has usage on record.
+	Unmetered []string `json:"-"`
 	// IsFlatPlan: most of the tokens went through a subscription.
 	IsFlatPlan bool `json:"-"`
 	// Inherited is the cost of the copied replies whose originals are in none of the sessions.
@@ -127,7 +129,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		},
 		Unpriced: book.Unpriced, Corrections: book.Corrections, Basis: book.Totals, IsFiltered: filter.IsSet(),
 		Skipped: all.Skipped, Warnings: all.Warnings, Problem: all.Problem(),
-		Failures: failuresOf(book, filter),
+		Failures: failuresOf(book, filter), Unmetered: book.Unmetered,
 	}
 	r.addViews(tallies)
 	r.addSessions(tallies)

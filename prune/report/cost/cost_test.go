@@ -160,3 +160,9 @@ func TestDollarsAreNamedEvenWhereMostTokensHaveNone(t *testing.T) {
 	check.Same(t, "unit", r.Totals.CostUnit, billing.InputTokens)
 	check.Near(t, "dollars", r.Basis.KnownDollars, 0.25)
 }
+
+func TestARowHasAllTheTokensThatItsCostPaidFor(t *testing.T) {
+	turn := sessiontest.New("s").User("Go").Say("Done").Bill(100, 90_000, 9900, 50)
+	row := run(t, fixture.Transcripts(turn.Set("message.usage.totalTokens", 10_050)).Open(t)).Requests[0]
+	check.Same(t, "tokens", [...]float64{row.Input, row.CacheRead, row.CacheWrite}, [...]float64{100, 90_000, 9900})
+}

@@ -1,11 +1,8 @@
 package cost
 
 import (
-	"slices"
-
 	"prunectl/prune"
 	"prunectl/prune/billing"
-	"prunectl/prune/history"
 	"prunectl/prune/report"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
@@ -22,8 +19,6 @@ type Facts struct {
 	Flaws     []prune.Flaw
 	Statement *billing.Statement
 	Outline   *billing.Outline
-	// WasAnswered: some request did not fail, so there should be a bill.
-	WasAnswered bool
 }
 
 func factsOf(s *session.Session) *Facts {
@@ -32,8 +27,5 @@ func factsOf(s *session.Session) *Facts {
 	return &Facts{
 		ID: s.ID(), Release: report.ReleaseOf(s.Config), SystemPrompt: report.SystemPromptOf(s),
 		Primary: primary, Flaws: s.Flaws, Statement: statement, Outline: s.Outline(statement),
-		WasAnswered: slices.ContainsFunc(s.Conversation.Requests, func(r history.Request) bool {
-			return !r.Reply.Reply.Stop.Failed()
-		}),
 	}
 }

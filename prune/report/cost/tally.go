@@ -47,6 +47,8 @@ type sum struct {
 	turns        int
 	// asInput is what the prompts would have cost with no cache.
 	asInput float64
+	// unpriced counts the tokens that have no known price, in a bill of dollars.
+	unpriced float64
 }
 
 func (s *sum) add(other *sum) {
@@ -54,6 +56,7 @@ func (s *sum) add(other *sum) {
 	s.tokens = s.tokens.Plus(other.tokens)
 	s.turns += other.turns
 	s.asInput += other.asInput
+	s.unpriced += other.unpriced
 }
 
 func newTally(book *billing.Book, a *billing.Account, facts *Facts, eachRequest bool) *tally {
@@ -118,6 +121,9 @@ func (t *tally) addToCell(key cellKey, bill *billing.Bill) (promptCost float64) 
 	if bill.OpensTurn {
 		one.turns = 1
 	}
+	if bill.Source == billing.NoPrice && one.cost.Sum() == 0 {
+		one.unpriced = tokens.Sum()
+	}
 	c.add(&one)
 	if t.account.Inherited(bill.Request) {
 		t.inherited += one.cost.Sum()
@@ -161,11 +167,12 @@ func (t *tally) dayOf(millis int64) string {
 }
 
 func (t *tally) rowOf(bill *billing.Bill, key cellKey, cache string, unit billing.Unit) Request {
+	tokens := bill.Tokens()
 	row := Request{
 		Session: t.ID, Agent: t.Found.Agent, Line: bill.Line, Time: time.UnixMilli(bill.Start).UTC(),
 		Model: bill.Model.Name, Trigger: key.trigger, Job: key.job, Cache: cache,
-		Input: math.Round(bill.Usage.Input), CacheRead: math.Round(bill.Usage.CacheRead),
-		CacheWrite: math.Round(bill.Usage.CacheWrite), Output: bill.Usage.Output,
+		Input: math.Round(tokens.Input), CacheRead: math.Round(tokens.CacheRead),
+		CacheWrite: math.Round(tokens.CacheWrite), Output: tokens.Output,
 	}
 	if bill.Source.HasDollars() || unit != billing.Dollars {
 		row.Cost = new(bill.Cost())
