@@ -70,6 +70,7 @@ func (s *Study) chooseSessions() (err error) {
 		return err
 	}
 	s.stateStoredHeartbeats()
+	s.stateBilledRetention()
 	if flaw := s.flawOf(s.reference); flaw != NoFlaw {
 		s.obstacle = s.obstacleWith(flaw)
 	}

@@ -11,7 +11,7 @@ import (
 	"prunectl/prune/marker"
 )
 
-// This file reads from the bills what no config tells: how the jobs that OpenClaw stores are set today.
+// This file reads from the bills what no config tells of how OpenClaw is set today, such as the jobs that it stores.
 
 // A job is the turns that one setting gives a model to: those of one cron job, or of one agent with one trigger.
 type job struct {
@@ -136,4 +136,24 @@ func shortestGap(beats []beat) time.Duration {
 		gap = min(gap, beats[i].Since(beats[i-1].Request))
 	}
 	return gap.Round(time.Minute)
+}
+
+// stateBilledRetention takes an agent to have the one-hour cache if its latest bill shows that and its config is
+// silent, as it is for a transcript that was copied without one.
+func (s *Study) stateBilledRetention() {
+	latest := map[string]*billing.Bill{}
+	for _, one := range s.all.Results {
+		for b := range one.account.All {
+			known := latest[one.Setup.Owner]
+			if b.Model.Cache.TakesRetention && (known == nil || b.Start >= known.Start) {
+				latest[one.Setup.Owner] = b
+			}
+		}
+	}
+	for _, one := range s.all.Results {
+		b := latest[one.Setup.Owner]
+		if b != nil && b.LifeSource == billing.LifeFromBills && b.Life == billing.LongLife {
+			one.Stated.CacheRetention = cmp.Or(one.Stated.CacheRetention, billing.LongLife)
+		}
+	}
 }

@@ -68,3 +68,17 @@ func TestWhatAStoredHeartbeatShowsIsAlreadySet(t *testing.T) {
 		check.Same(t, name, reportOf(t, open(t, files)).Plan.AlreadySet, nil)
 	}
 }
+
+func TestTheOneHourCacheIsNotAdvisedOnceTheBillsShowIt(t *testing.T) {
+	// Each turn comes after 20 minutes, so it misses the five-minute cache and would have hit the other.
+	before := sessiontest.New("before").User(fixture.Tokens(20_000)).Say("Yes.").Bill(0, 0, 30_000, 1)
+	for range 6 {
+		before.Wait(20*time.Minute).User("And?").Say("Yes.").Bill(0, 0, 30_000, 1)
+	}
+	check.Same(t, "before", labels(reportOf(t, open(t, fixture.Installed("", before))).Plan.Steps)[0], "retention=long")
+
+	since := sessiontest.New("since").Wait(48*time.Hour).User("Hello").Say("Yes.").Bill(0, 0, 10_000, 1)
+	plan := reportOf(t, open(t, fixture.Installed("", before, since.Set("message.usage.cacheWrite1h", 10_000)))).Plan
+	check.Same(t, "already set", fmt.Sprint(plan.AlreadySet), "[retention=long]")
+	check.Hides(t, fmt.Sprint(labels(plan.Steps)), "retention=long")
+}
