@@ -58,8 +58,7 @@ func tuneAnswer(r *tune.Report) string {
 	case r.Bill.Requests == 0:
 		return PlanTotal(&r.Plan, &r.Bill)
 	case len(r.Plan.Steps) == 0:
-		return "None of the gentler changes would have cut this bill of " + MoneyOf(&r.Bill).Bill() +
-			" by 2% or more." + drastic(r)
+		return "No routine change would have cut this bill of " + MoneyOf(&r.Bill).Bill() + " by 2% or more." + drastic(r)
 	}
 	return sentences(PlanTotal(&r.Plan, &r.Bill), monthlySaving(r), targetReached(&r.Plan))
 }
@@ -147,7 +146,7 @@ func alreadySet(r *tune.Report) string {
 	if names == nil {
 		return ""
 	}
-	return fmt.Sprintf("Your config already has %s, which some of these bills predate. With that they come to %s, "+
+	return fmt.Sprintf("You already have %s, which some of these bills predate. With that they come to %s, "+
 		"where the plan starts.", phrase.List(names), MoneyOf(&r.Bill).Amount(r.Plan.StartCost))
 }
 

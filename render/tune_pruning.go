@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"prunectl/prune"
@@ -57,8 +58,8 @@ func PruningAdvice(r *tune.Report) string {
 	case p.Obstacle.Exists():
 		return pruningObstacle(p.Obstacle)
 	case p.IsWorthSwitchingOn:
-		return "No config was found, and these sessions ran without pruning. Switching it on alone saves about " +
-			money.Part(p.Saving) + "."
+		return "These bills show no pruning. If it is off in your config, which was not found, switching it on " +
+			"alone saves about " + money.Part(p.Saving) + "."
 	case p.Advice == tune.Keep:
 		return whyKeep(p)
 	case p.Recommended.Cost != nil && *p.Recommended.Cost > *p.Current.Cost:
@@ -98,18 +99,19 @@ func whyKeep(p *tune.PruningReport) string {
 		return "With --mode off there are no pruning settings to try."
 	}
 	if !p.Current.ContextPruning.Settings.On() {
-		return "Pruning is off, and switching it on would not safely save 2%."
+		return "Pruning is off, and switching it on would save too little, or withhold too much."
 	}
 	switch p.KeepReason {
 	case tune.NeverFires:
 		return "Your pruning settings are fine: pruning never fires on these sessions, under any that were tried."
 	case tune.DoesNotFireNow:
-		return "Your pruning settings are fine: pruning does not fire now, and would not safely save 2% if it did."
+		return "Your pruning settings are fine: pruning does not fire now, and any that make it would save too " +
+			"little, or withhold too much."
 	case tune.LosesTooMuch:
 		return "Pruning withholds more than " + phrase.Threshold(p.MaxLoss) +
-			" of tool output, but no settings that withhold less would safely save."
+			" of tool output, but no settings that withhold less are sure to save."
 	}
-	return "Your pruning settings are fine: no others would safely save 2%."
+	return "Your pruning settings are fine: others would save too little, or withhold too much."
 }
 
 // PruningNotes qualify the advice.
@@ -128,10 +130,17 @@ func PruningNotes(r *tune.Report) []string {
 		add(true, "The present settings would cost %s, but the bills come to %s: these sessions ran with other "+
 			"settings, or the estimate is off.", money.Amount(*p.Current.Cost), money.Amount(p.BilledCost))
 	}
+	add(isTableFarFromPlan(r), "The table is a quick estimate, to rank the settings. The saving above is the closer one.")
 	add(p.FewSessions > 0, "Pruning fires in only %s, which is too little evidence to change more than mode and ttl.",
 		phrase.Count(p.FewSessions, "session"))
 	add(p.OffOverflows, "Switching pruning off would be cheaper, but would let a request outgrow the window.")
 	return append(notes, pruningCaveats(r)...)
+}
+
+// isTableFarFromPlan can hold on a cache that often misses, since only the plan allows for that.
+func isTableFarFromPlan(r *tune.Report) bool {
+	p := &r.Pruning
+	return p.Fires && p.Advice != tune.Keep && math.Abs(p.BilledCost-*p.Recommended.Cost-p.Saving) > 0.02*p.BilledCost
 }
 
 // pruningCaveats are the notes that could change a decision.
@@ -155,11 +164,23 @@ func pruningCompared(r *tune.Report) doc.Block {
 	}
 	table := pointsTable("")
 	add := func(name doc.Span, point tune.Point) { table.Rows = append(table.Rows, pointRow(r, name, point)) }
-	add(doc.Plain.Span("off"), p.Off)
-	add(doc.Plain.Span("present"), p.Current)
-	add(doc.Bold.Span("advised"), p.Recommended)
+	switch p.Advice {
+	case tune.SwitchOff:
+		add(doc.Bold.Span("off (advised)"), p.Off)
+		add(doc.Plain.Span("present"), p.Current)
+	case tune.Keep:
+		add(doc.Plain.Span("off"), p.Off)
+		add(doc.Bold.Span("present"), p.Current)
+	case tune.Change:
+		add(doc.Plain.Span("off"), p.Off)
+		add(doc.Plain.Span("present"), p.Current)
+		add(doc.Bold.Span("advised"), p.Recommended)
+	}
 	for _, point := range p.TTLs {
-		add(doc.Plain.Span("ttl "+prune.FormatDuration(point.ContextPruning.Settings.TTL)), point)
+		// One that never prunes would only repeat the row for off.
+		if point.Rounds > 0 {
+			add(doc.Plain.Span("ttl "+prune.FormatDuration(point.ContextPruning.Settings.TTL)), point)
+		}
 	}
 	return doc.Group(doc.Gap{}, table)
 }

@@ -27,7 +27,7 @@ func StepSummary(step *tune.Step, totals *billing.Totals) string {
 // It completes "gives up".
 func GivesUp(step *tune.Step) string {
 	if step.Choice.Name == tune.HeartbeatLight && step.After.Lightened == 0 && step.After.Heartbeats > 0 {
-		return "the workspace files, for heartbeats; the records do not show what that saves"
+		return "what heartbeats see of the workspace files; the records do not show what that saves"
 	}
 	if !step.ChangesAnything() {
 		return "nothing, and would have changed nothing here"
@@ -45,10 +45,10 @@ func ownEffect(step *tune.Step) string {
 		}
 		return "nothing: the prompt cache lives five minutes, and costs less to write"
 	case tune.HeartbeatIsolated:
-		return fmt.Sprintf("the conversation, for %s (%s found something to do)",
-			phrase.Count(after.Isolated, "heartbeat"), phrase.Int(after.IsolatedWithWork))
+		return fmt.Sprintf("what heartbeats see of the conversation (%s of %s found something to do)",
+			phrase.Int(after.IsolatedWithWork), phrase.Int(after.Isolated))
 	case tune.HeartbeatLight:
-		return "the workspace files, for " + phrase.Count(after.Lightened, "heartbeat")
+		return "what heartbeats see of the workspace files (" + phrase.Count(after.Lightened, "run") + ")"
 	case tune.HeartbeatEvery:
 		return fmt.Sprintf("promptness: %s fewer (%s found something to do)",
 			phrase.Count(dropped, "heartbeat"), phrase.Int(droppedWithWork))
@@ -67,8 +67,8 @@ func ownEffect(step *tune.Step) string {
 		return fmt.Sprintf("detail, in %s where there were %s",
 			phrase.Count(after.Compactions, "compaction"), phrase.Int(before.Compactions))
 	case tune.IdleReset:
-		return fmt.Sprintf("the whole conversation, %s, after %s without a message from you",
-			phrase.Times(after.Resets), prune.FormatDuration(choice.Duration))
+		return fmt.Sprintf("the conversation so far, when you write after a pause of over %s (%s)",
+			prune.FormatDuration(choice.Duration), phrase.Times(after.Resets))
 	}
 	return fmt.Sprintf("some judgement: %s on %s", movedTurns(step), choice.Model)
 }

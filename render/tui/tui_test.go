@@ -173,7 +173,7 @@ func TestAllThatIsOnIsPricedAsThePlanOfTune(t *testing.T) {
 	want, err := m.study.Report(t.Context(), asking(t, "heartbeat-isolated", "cron-model=anthropic/claude-haiku-4-5"))
 	check.Must(t, err)
 	mustShow(t, screen, "2 changes would have cut", "to "+render.Dollars(want.Plan.Cost), "4 cron runs on")
-	mustShow(t, turn(t, m, "heartbeat-isolated"), "gives up the conversation")
+	mustShow(t, turn(t, m, "heartbeat-isolated"), "gives up what heartbeats see")
 	mustShow(t, turn(t, m, "ttl", tea.KeyLeft), "3 changes", "This step")
 }
 
@@ -195,7 +195,7 @@ func TestKeysPressedDuringWorkStartOnlyTheLatest(t *testing.T) {
 			t.Error("there is more to do after the latest")
 		}
 	}
-	mustShow(t, m.screen(), "after 2h without a message", "4 of 5")
+	mustShow(t, m.screen(), "of over 2h", "4 of 5")
 }
 
 func TestAskedOptionsAreOnOrRefused(t *testing.T) {
