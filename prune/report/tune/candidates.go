@@ -122,9 +122,14 @@ func candidatesFor(s *Study) *candidates {
 			cs.usualTTLs = append(cs.usualTTLs, cs.add(withTTL))
 		}
 	}
-	grid := denials(resolved, base, s.refetched())
+	grid, isWide := []settings.Pruning{base}, s.repaysWideSearch()
+	if isWide {
+		grid = denials(resolved, base, s.refetched())
+	}
 	for _, setting := range settings.All {
-		grid = vary(grid, setting, resolved)
+		if isWide || setting.Key == settings.KeyTTL {
+			grid = vary(grid, setting, resolved)
+		}
 	}
 	for _, p := range grid {
 		if !p.HardClear {
@@ -134,6 +139,17 @@ func candidatesFor(s *Study) *candidates {
 		cs.add(p)
 	}
 	return cs
+}
+
+// repaysWideSearch reports whether to try more than the mode and ttl. On a few sessions nothing else can be advised,
+// and the other settings only fill the table of trade-offs, which is worth about a second.
+func (s *Study) repaysWideSearch() bool {
+	const mostMessagesInRounds = 200_000
+	messages := 0
+	for _, one := range s.used {
+		messages += one.MessagesInRounds
+	}
+	return len(s.used) >= fewestSessions || messages <= mostMessagesInRounds
 }
 
 // vary adds a copy of the grid for each value that a setting is worth trying with.

@@ -89,6 +89,20 @@ func TestWhatIsFixedIsNotTried(t *testing.T) {
 	check.Same(t, "mode off", varied("", "mode=off"), nil)
 }
 
+func TestOnAFewLongSessionsOnlyWhatCanBeAdvisedIsTried(t *testing.T) {
+	// Each turn is a round on all before it: 2 + 4 + … + 1,000 messages, or about 250,000.
+	long := func(id string) *sessiontest.Builder {
+		b := sessiontest.New(id).Wait(time.Duration(id[0]) * time.Second)
+		return fixture.Chat(fixture.Prunable(b), 500, 6*time.Minute)
+	}
+	tried := func(sessions ...*sessiontest.Builder) int {
+		return len(candidatesFor(open(t, fixture.Installed(fixture.OAuth, sessions...))).list)
+	}
+	const offAndEachTTL = 1 + 8
+	check.Same(t, "one session", tried(long("a")), offAndEachTTL)
+	check.Same(t, "four", tried(long("a"), long("b"), long("c"), long("d")), tried(fixture.Prunable(sessiontest.New("s"))))
+}
+
 func TestTheToolsThatAreFetchedAgainMostAreTriedAsDenied(t *testing.T) {
 	var denied [][]string
 	refetched := report.Rank(map[string]int{"read": 4, "exec": 3, "browser": 2, "edit": 1})

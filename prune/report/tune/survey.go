@@ -30,6 +30,8 @@ type facts struct {
 	Refetched map[string]int
 	// PrunableChars is the most that such pruning takes from one request.
 	PrunableChars int
+	// MessagesInRounds adds up the contexts of its rounds under such pruning, which is what a replay's time goes by.
+	MessagesInRounds int
 }
 
 // surveyed is a session of a study.
@@ -54,6 +56,9 @@ func survey(s *session.Session) *surveyed {
 	player, gauge := session.NewPlayer(s), s.Ledger.NewGauge()
 	player.Play(s.Contexts(), eager, func(step *session.Step) bool {
 		gauge.Add(step.Index, step.Results.Tokens)
+		if step.RanRound() {
+			f.MessagesInRounds += len(step.Context.Messages)
+		}
 		if f.Setup.Routes[s.Conversation.Requests[step.Index].ModelIndex].Eligible {
 			f.PrunableChars = max(f.PrunableChars, step.Withheld.Chars)
 		}
