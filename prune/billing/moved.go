@@ -38,15 +38,22 @@ func (b Bill) OnModel(m *Model) Bill {
 			b = b.WithRetention(was.Life)
 		}
 	}
-	switch u := &b.Usage; {
+	b.Usage = was.usageOn(m)
+	return b
+}
+
+// usageOn returns the bill's tokens as another model's kind of cache would have billed them.
+func (b *Bill) usageOn(m *Model) prune.Usage {
+	u := b.Usage
+	switch {
 	case !m.HasCache():
 		u.Input, u.CacheRead, u.CacheWrite = u.Prompt(), 0, 0
 	case !m.HasBreakpoints():
 		u.Input, u.CacheWrite = u.Input+u.CacheWrite, 0
-	case !was.Model.HasBreakpoints():
+	case !b.Model.HasBreakpoints():
 		u.Input, u.CacheWrite = 0, u.Input
 	}
-	return b
+	return u
 }
 
 // WithRetention returns the bill with another life for its cache, where that can be asked for.
@@ -69,7 +76,7 @@ func (b *Bill) IsPricedFor(life time.Duration) bool {
 // It is false where either model has no known price in dollars.
 func (b *Bill) CostOn(model *Model) (float64, bool) {
 	moved := *b
-	moved.Model = model
+	moved.Model, moved.Usage = model, b.usageOn(model)
 	moved.priceFromList()
 	return moved.Cost(), !model.isInUnits && b.Source != NoPrice && moved.Source != NoPrice
 }

@@ -94,7 +94,8 @@ func TestADailyBudgetPassesOnlyWhatItCanSee(t *testing.T) {
 
 	silent := chat(house("s"), cheap, 3)
 	silent.Model, silent.Unbilled = "silent", true
-	check.Same(t, "a model with no usage", passes(1, fixture.Transcripts(ask(silent).Say("Yes"))), [2]bool{false, false})
+	ask(silent).Say("Yes")
+	check.Same(t, "a model with no usage", passes(1, fixture.Transcripts(silent)), [2]bool{false, false})
 	once := ask(chat(house("s"), cheap, 3)).Say("Yes").Bill(0, 0, 0, 0)
 	check.Same(t, "the odd reply with none", passes(1, fixture.Transcripts(once)), [2]bool{true, true})
 

@@ -107,6 +107,12 @@ func TestFallback(t *testing.T) {
 	t.Run("back to the primary", func(t *testing.T) {
 		hasFindings(t, fixture.Installed(`agents: {defaults: {model: "house/dear"}},`, fallen(2, 5)), nil)
 	})
+	t.Run("to another kind of cache", func(t *testing.T) {
+		// The usual model writes what it does not read, at $1.25 a million.
+		b := answer(ask(house("s")), cheap).Bill(0, 0, 10_000, 0).Price(0, 0, 0.0125, 0)
+		want := map[FindingKind]float64{Fallback: 3 * (dearBill - 0.0125)}
+		hasFindings(t, fixture.Transcripts(chat(fall(b), dear, 2)), want)
+	})
 	t.Run("told once", func(t *testing.T) {
 		files := fixture.Installed(onCheap, fallen(2, 2), chat(house("t").Wait(time.Second), cheap, 1))
 		hasFindings(t, files, map[FindingKind]float64{Fallback: 3 * added})
