@@ -121,7 +121,7 @@ func TestPruneOfALiveCache(t *testing.T) {
 	near(t, "cost", *r.Totals.Cost,
 		*r.Totals.OffCost+3088/4*(longWritePrice+2*sessiontest.ReadPrice)-3*100_000*sessiontest.ReadPrice)
 	mustContain(t, diagnoses(r), "ttl: The ttl of 5m is shorter than the cache's life of 1h",
-		"tools.deny: The agent fetched 1 pruned result again")
+		"tools.deny: Pruning would take 1 result that the agent fetched again")
 	if got := runJSON[replayed](t, "replay", path, "--cache-life=5m").CacheLife; got != "5m" {
 		t.Errorf("--cache-life gave %s", got)
 	}

@@ -106,11 +106,12 @@ func (v *costView) billSentence() string {
 		return all + " for " + phrase.Count(t.Days, "day") + " of use, or " + perDay + " a day."
 	}
 	tokens := withRate(Tokens(t.Tokens.Sum()), strings.TrimSuffix(Tokens(v.tokensADay()), " tokens"))
+	used := phrase.Agree(t.Sessions, "This session used", "These sessions used")
 	switch {
 	case v.IsFlatPlan && v.money.InDollars():
-		return sentences("These sessions used", tokens, v.limitsSentence(), "The tokens are worth "+v.money.Bill()+".")
+		return sentences(used, tokens, v.limitsSentence(), "The tokens are worth "+v.money.Bill()+".")
 	case v.IsFlatPlan:
-		return sentences("These sessions used", tokens, v.limitsSentence())
+		return sentences(used, tokens, v.limitsSentence())
 	case !v.money.InDollars():
 		return "The bill is " + tokens
 	}

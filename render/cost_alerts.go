@@ -115,12 +115,13 @@ func (v *costView) failuresSentence() string {
 }
 
 func (v *costView) limitsSentence() string {
+	subject := phrase.Agree(v.Totals.Sessions, "It ", "They ")
 	for _, f := range v.Failures {
 		if f.Kind == prune.FailureLimit {
-			return "They " + failureCauses[f.Kind] + " " + phrase.Times(f.Requests) + lastOn(f) + "."
+			return subject + failureCauses[f.Kind] + " " + phrase.Times(f.Requests) + lastOn(f) + "."
 		}
 	}
-	return "They hit no limit."
+	return subject + "hit no limit."
 }
 
 func lastOn(f cost.Failures) string {

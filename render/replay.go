@@ -108,7 +108,7 @@ func replayFigures(r *replay.Report) doc.Block {
 	}
 	figures := doc.Figures{trouble("Failed", failed, phrase.Count(r.Totals.Requests, "request"))}
 	if compactions > 0 {
-		figures = append(figures, trouble("Went wrong", bad, phrase.Count(compactions, "compaction")))
+		figures = append(figures, trouble("Bad compactions", bad, phrase.Count(compactions, "compaction")))
 	}
 	figures = append(figures, doc.Figure{
 		Label: "Fullest", Value: phrase.Share(peakRatio(r)), Note: "of the window in messages, before any cut",

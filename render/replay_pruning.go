@@ -69,6 +69,9 @@ func pruningAnswer(r *replay.Report) string {
 	t, ttl := &r.Totals, prune.FormatDuration(r.Settings.TTL)
 	obstacle, condition := obstacleWords(r.Obstacle, r.ObstacleModel)
 	opening := "With a ttl of " + ttl
+	if r.RecordedPrunes > 0 {
+		opening = "Replayed with the ttl now set, " + ttl
+	}
 	if obstacle != "" {
 		obstacle += "."
 		opening = condition + ", with a ttl of " + ttl
@@ -117,7 +120,7 @@ func changeFromBill(r *replay.Report) string {
 	change := *r.Totals.Cost - *r.Totals.RecordedCost
 	switch {
 	case r.RecordedPrunes > 0 && !report.IsFarFromBill(*r.Totals.Cost, *r.Totals.RecordedCost):
-		return "cost about what was billed"
+		return "give about the same bill"
 	case isNegligible(r, change):
 		return "save nothing"
 	case change < 0:
@@ -178,6 +181,10 @@ func problemSentence(r *replay.Report, f replay.Finding) string {
 			from = phrase.Int(r.Refetched[0].Count) + " from "
 		}
 		from += r.Refetched[0].Tool
+		if r.RecordedPrunes == 0 {
+			return "Pruning would take " + phrase.Count(f.Count, "result") + " that the agent fetched again, " +
+				from + "."
+		}
 		return "The agent fetched " + phrase.Count(f.Count, "pruned result") + " again, " + from + "."
 	case replay.NeverFullEnough:
 		return fmt.Sprintf("The messages peaked at %s of the window, below the %s at which pruning starts.",

@@ -82,7 +82,7 @@ func TestPruningIsHeldAgainstTheBill(t *testing.T) {
 		"it has saved already":   {10, 30, 10.1, 2, "about $20.00 (200%) higher."},
 		"it would save more":     {10, 30, 8, 2, "and take about $2.00 (20%) off the bill."},
 		"it cost less than now":  {10, 9, 15, 2, "which added about $1.00 (10%) to the bill."},
-		"the replay is the bill": {10, 9, 10.1, 2, "and cost about what was billed."},
+		"the replay is the bill": {10, 9, 10.1, 2, "and give about the same bill."},
 	} {
 		r := replayed(t, fixture.Transcripts(fixture.Chat(sessiontest.New("s"), 1, time.Minute)))
 		r.Billed.Cost, r.RecordedPrunes = c.billed, c.recordedPrunes
