@@ -180,8 +180,8 @@ func (v *costView) missShares() (misses []share) {
 
 // jobsSection names the dearest job's model once, and beside a job only another.
 func (v *costView) jobsSection(most int) doc.Block {
-	usual := v.ByJob[0].Model
-	aside := "on " + withoutProvider(usual)
+	usual := modelsOf(v.ByJob[0])
+	aside := usual
 	var shares []share
 	for _, job := range v.ByJob {
 		s := share{Row: job.Row, label: JobName(job.Name)}
@@ -190,9 +190,9 @@ func (v *costView) jobsSection(most int) doc.Block {
 		} else if job.Runs > 0 {
 			s.figure = phrase.Int(job.Runs) + " × " + Dollars(job.Cost/float64(job.Runs))
 		}
-		if job.Model != usual {
-			s.note = sentences(s.note, "on "+withoutProvider(job.Model))
-			aside = "on " + withoutProvider(usual) + " unless noted"
+		if models := modelsOf(job); models != usual {
+			s.note = sentences(s.note, models)
+			aside = usual + " unless noted"
 		}
 		shares = append(shares, s)
 	}
@@ -200,6 +200,14 @@ func (v *costView) jobsSection(most int) doc.Block {
 		aside = "runs × the cost of each, " + aside
 	}
 	return doc.Group(doc.Heading{Title: "Jobs", Aside: aside}, v.shareBars(shares, most, "job"))
+}
+
+func modelsOf(job cost.Job) string {
+	words := "on " + withoutProvider(job.Model)
+	if job.OtherModels > 0 {
+		words += " and " + phrase.Int(job.OtherModels) + " more"
+	}
+	return words
 }
 
 func withoutProvider(model string) string { return model[strings.LastIndex(model, "/")+1:] }

@@ -197,7 +197,7 @@ func problemSentence(r *replay.Report, f replay.Finding) string {
 	case replay.HeartbeatsHoldTheClock:
 		return "Heartbeats come sooner than the ttl of " + ttl + ", so it does not run out while you are away."
 	case replay.ToolsProtected:
-		return "Every large result is from a tool that tools.allow or " + settings.KeyDeny + " protects."
+		return "Every large result is from a tool that contextPruning's tools.allow or tools.deny protects."
 	default:
 		return stoppedAtGate(r, f.Verdict)
 	}

@@ -19,7 +19,7 @@ func TestRunsOfAJobAddUpUnderItsLatestName(t *testing.T) {
 	}
 	files := fixture.Transcripts(cronRun(1, "old", cheap), cronRun(2, "poll", dear), cronRun(3, "poll", cheap))
 	jobs := run(t, files.Open(t)).ByJob
-	check.Same(t, "jobs", jobs, []Job{{Row{"cron:poll", jobs[0].Cost, 1, 30_000}, 3, "house/dear"}})
+	check.Same(t, "jobs", jobs, []Job{{Row{"cron:poll", jobs[0].Cost, 1, 30_000}, 3, "house/dear", 1}})
 	check.Near(t, "cost", jobs[0].Cost, 2*cheapBill+dearBill)
 }
 
@@ -62,4 +62,13 @@ func TestAChildBelongsToTheSessionThatThenHadTheKey(t *testing.T) {
 	first, second, third := session("main", "", 10), session("main", "", 20), session("main", "", 30)
 	child := session("child", "main", 25)
 	check.Same(t, "the second", parentsOf([]*tally{third, first, child, second})[child] == second, true)
+}
+
+func TestAJobNamesOtherModelsThatHadAPartInIt(t *testing.T) {
+	// Beside $0.05 on the dear model, 30 cheap turns are 86% of the job and 50 are 91%.
+	for turns, want := range map[int]int{30: 1, 50: 0} {
+		job := run(t, fixture.Transcripts(chat(chat(house("s"), dear, 1), cheap, turns)).Open(t)).ByJob[0]
+		check.Same(t, "main model", job.Model, "house/cheap")
+		check.Same(t, "other models", job.OtherModels, want)
+	}
 }

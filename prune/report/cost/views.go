@@ -40,6 +40,8 @@ type Job struct {
 	// Runs counts them, and Model is the one that they spent the most on.
 	Runs  int    `json:"runs"`
 	Model string `json:"model"`
+	// OtherModels counts the rest, unless they had only a small part of the job.
+	OtherModels int `json:"-"`
 }
 
 // Day is the requests that started on one local day.
@@ -110,9 +112,18 @@ func (r *Report) addViews(tallies []*tally) {
 	r.ByContent, r.ByCache = estimatedRows(content, total), estimatedRows(cache, total)
 	r.ByJob = []Job{}
 	for _, row := range jobs.rows(total) {
-		r.ByJob = append(r.ByJob, Job{row, jobs[row.Name].turns, modelsOfJob[row.Name].rows(total)[0].Name})
+		r.ByJob = append(r.ByJob, newJob(row, jobs[row.Name].turns, modelsOfJob[row.Name].rows(total)))
 	}
 	r.addDays(days, jobsOfDay)
+}
+
+func newJob(row Row, runs int, models []Row) Job {
+	const nearlyAll = 0.9
+	job := Job{Row: row, Runs: runs, Model: models[0].Name}
+	if models[0].Cost < nearlyAll*row.Cost {
+		job.OtherModels = len(models) - 1
+	}
+	return job
 }
 
 func (r *Report) addDays(days sums, jobsOfDay crossed) {
