@@ -110,7 +110,7 @@ var (
 		"permission error", "access denied", "accessdenied", "api key", "apikey", "invalid key", "oauth",
 		"credential", "invalid token", "bearer token", "access token", "security token", "refresh token",
 		"token expired", "token has expired", "token is expired", "invalid grant", "not logged in", "sign in again",
-		"log in again",
+		"log in again", "key expired", "key has expired", "key is expired",
 	}
 	overflowPhrases = []string{
 		"context length", "context window", "contextwindow", "contextlength", "context size", "context overflow",
@@ -140,7 +140,7 @@ var overflowWording = sync.OnceValue(func() wording {
 		subject = `(prompt|input|request|context|payload|conversation|message)`
 		// Any other word may name a part, such as an image or a tool's name, which is no overflow.
 		between = `is|was|are|far|much|way|body|entity|message|size|length|text|you|sent|provided|submitted|of|` +
-			`tokens?|[\d,]+|\([^)]*\)`
+			`has|have|become|for th(is|e) model|tokens?|[\d,]+|\([^)]*\)`
 		measure = `size|length|tokens?|count|of|cannot|\(?[\d,]+( tokens)?\)?`
 		// A proxy may pass an error on with its escapes.
 		greater = `(?:>|\\+u003e|&gt;)`
@@ -159,11 +159,12 @@ var overflowWording = sync.OnceValue(func() wording {
 			`(?:request|prompt) (?:contains|has) #`, `current length is #`, // xAI, Mistral, Cerebras
 			`(?:prompt|input) length:? # (?:tokens )?exceed`,
 			`(?:request|input|prompt|token count|input length) (?:\(|\(length |of )#`, // llama.cpp, Gemini, Copilot
+			`\(total length #`, `received # tokens`,
 			`n prompt tokens\W+#`, `n keep: #`, // llama.cpp, LM Studio
 		),
 		window: sizePatterns(
 			`^413 \d+>#`, greater+` # maximum`, `context limit: \d+ \+ \d+ `+greater+` #`, // Anthropic
-			`# maximum context length`, // Mistral
+			`# maximum context length`, `# tokens? context (?:window|length|limit)`, // Mistral, and others
 			// An input's length with no "maximum" before it is that of the prompt.
 			`(?:context|model|max(?:imum)?(?: allowed)? (?:prompt|input)) (?:length|size|window)`+
 				`(?: is| of)?(?: only)?:? \(?#`, // OpenAI, and most
