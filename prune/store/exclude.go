@@ -57,7 +57,7 @@ func (patterns Exclusions) Apply(l *Listing, roots []string) {
 
 // standIn returns what is known of the session that a skipped path should have given. It cannot be read.
 func (skip Skip) standIn(roots []string) *Session {
-	s := &Session{Path: skip.Path, Agent: skip.agent, Place: InStream}
+	s := &Session{Path: skip.Path, Key: skip.key, Agent: skip.agent, Place: InStream}
 	if r := skip.lost; r != nil {
 		s.ID, s.Key = r.id, r.key
 		s.Path = strings.TrimSuffix(skip.Path, " (session "+r.id+")")

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"prunectl/prune/internal/paths"
+	"prunectl/prune/marker"
 )
 
 // splitKey cuts agent:ID:REST.
@@ -21,12 +22,8 @@ func splitKey(key string) (agent, rest string, ok bool) {
 	return "", key, false
 }
 
-var (
-	// peerKinds are the parts of a key after which comes a peer.
-	peerKinds = []string{"direct", "dm", "group", "channel", "thread", "topic"}
-	// ownKinds start keys whose ids OpenClaw made up.
-	ownKinds = []string{"cron", "subagent", "acp"}
-)
+// ownKinds start keys whose ids OpenClaw made up.
+var ownKinds = []string{"cron", "subagent", "acp"}
 
 // PrivateKey puts a short hash in place of a session key's peer, such as a phone number.
 // A key that is already private stays as it is.
@@ -59,7 +56,7 @@ func PrivateKey(key string) string {
 	return prefix + strings.Join(parts, ":")
 }
 
-func isPeerKind(part string) bool { return slices.Contains(peerKinds, strings.ToLower(part)) }
+func isPeerKind(part string) bool { return slices.Contains(marker.PeerKinds, strings.ToLower(part)) }
 
 // looksLikePeer finds an address, or a number that is not part of a UUID.
 func looksLikePeer(part string) bool {

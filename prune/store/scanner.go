@@ -237,12 +237,19 @@ func (s *scanner) scanEntry(path, base string) {
 	case reason != "":
 		s.skip(path, reason)
 	case info.Size() == 0:
-		s.listing.Skipped = append(s.listing.Skipped, Skip{
-			Path: path, Reason: "empty", IsEmpty: true, agent: s.agent, hidesUntil: info.ModTime().UnixMilli(),
-		})
+		s.skipEmpty(path, info)
 	default:
 		s.addFile(path, base, info)
 	}
+}
+
+func (s *scanner) skipEmpty(path string, info fs.FileInfo) {
+	home, name := s.homeOf(path)
+	home.load()
+	s.listing.Skipped = append(s.listing.Skipped, Skip{
+		Path: withoutKey(path), Reason: "empty", IsEmpty: true, agent: s.agent,
+		key: home.byStem[strings.TrimSuffix(name, ".jsonl")].key, hidesUntil: info.ModTime().UnixMilli(),
+	})
 }
 
 // mayHoldSessions judges by its name whether a link that leads nowhere stood for a folder or a database.

@@ -176,6 +176,8 @@ type Skip struct {
 
 	// agent is the one that it belongs to, if that is known.
 	agent string
+	// key is that of an empty file's record, if it has one.
+	key string
 	// lost is the record of a session whose transcript is gone.
 	lost *sessionInfo
 	// hidesUntil is the latest update that a session behind it can have, in Unix milliseconds, or 0 if it hides none.
