@@ -46,7 +46,7 @@ func statsFacts(r *stats.Report) []string {
 		facts = append(facts, phrase.Int(t.Excluded)+" excluded")
 	}
 	if t.Sessions > 0 {
-		facts = append(facts, phrase.Int(t.BeforeChars)+" chars of context", phrase.Int(t.AfterChars)+" sent")
+		facts = append(facts, phrase.Int(t.BeforeChars)+" chars of context", phrase.Int(t.AfterChars)+" sent next")
 	}
 	return facts
 }
@@ -257,7 +257,11 @@ func fillingSection(r *stats.Report) doc.Block {
 	}
 	var byTool doc.Block
 	if tools != nil {
-		byTool = doc.Brief(doc.Note("By tool: " + phrase.Few(tools, 3)))
+		lead := "By tool: "
+		if r.Composition.Images > 0 {
+			lead = "By tool, with its images: " // The bars count those apart.
+		}
+		byTool = doc.Brief(doc.Note(lead + phrase.Few(tools, 3)))
 	}
 	return doc.Group(doc.Heading{Title: "What fills the context", Aside: "before pruning"}, bars, byTool)
 }

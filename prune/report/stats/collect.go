@@ -61,8 +61,9 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	r.Listed = sorted(r.Sessions, options.Order)[:min(options.Top, len(r.Sessions))]
 	r.Totals.Excluded, r.Totals.Filtered = all.Excluded, len(all.Filtered)
 	options.Gate.check(r, all, &options)
-	r.total()
-	r.pointFurther(options.Commands)
+	latestFirst := sorted(r.Sessions, ByUpdated)
+	r.total(latestFirst)
+	r.pointFurther(latestFirst, options.Commands)
 	return r, nil
 }
 
@@ -94,13 +95,12 @@ func (r *Report) nameJobs() {
 }
 
 // pointFurther picks the sessions that are most worth a closer look.
-func (r *Report) pointFurther(commands report.Commands) {
+func (r *Report) pointFurther(latestFirst []*Session, commands report.Commands) {
 	if len(r.Sessions) == 0 {
 		return
 	}
 	r.Fullest = sorted(r.Sessions, ByRatio)[0]
 	r.FullestCommand = (&Reading{Session: r.Fullest}).command(commands)
-	latestFirst := sorted(r.Sessions, ByUpdated)
 	r.Release = latestFirst[0].Release
 	if i := slices.IndexFunc(latestFirst, (*Session).HasOverflowed); i >= 0 {
 		r.OverflowCommand = (&Reading{Session: latestFirst[i], Overflowed: true}).command(commands)
@@ -125,10 +125,11 @@ func sorted(sessions []*Session, order Order) []*Session {
 	return slices.SortedStableFunc(slices.Values(sessions), largestFirst)
 }
 
-func (r *Report) total() {
+// total sums up the sessions. Of messages that are as large it lists the latest sessions', whatever those are called.
+func (r *Report) total(latestFirst []*Session) {
 	tools, verdicts := map[string]*Tool{}, map[prune.Verdict]int{}
 	var messages []Message
-	for _, row := range r.Sessions {
+	for _, row := range latestFirst {
 		r.Totals.Sessions++
 		r.Totals.BeforeChars += row.Before.Chars
 		r.Totals.AfterChars += row.After.Chars

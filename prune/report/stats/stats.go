@@ -138,8 +138,12 @@ const (
 	ByImageCleanup
 )
 
-// Title is the shortest name that a person would know the session by: its job, else its key, else its file.
+// Title is the shortest name that a person would know the session by: its job, else its key, else its file or,
+// for an archive, its id.
 func (s *Session) Title() string {
+	if s.found.Place == store.InArchive && s.Agent != "" {
+		return strings.TrimPrefix(s.Agent+"/", "main/") + store.ShortID(s.ID) + " (archived)"
+	}
 	title := strings.Replace(s.Name, "agents/main/sessions/", "", 1)
 	title = strings.Replace(title, "agents/"+s.Agent+"/sessions/", s.Agent+"/", 1)
 	if s.Key != "" {

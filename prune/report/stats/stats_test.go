@@ -178,3 +178,19 @@ func TestTotals(t *testing.T) {
 	check.Same(t, "tools", r.Tools, []Tool{{"read", 3, 45_000, pruned}})
 	check.Same(t, "fullest", r.Fullest.ID, "pruned")
 }
+
+func TestOfEqualMessagesThoseOfTheLatestSessionComeFirst(t *testing.T) {
+	files := fixture.Transcripts(sized("a", 5000, 7000), sized("b", 5000, 7000))
+	files["sessions.json"] = `{"agent:main:a": {"sessionId": "a", "updatedAt": 1790000000000},
+		"agent:main:b": {"sessionId": "b", "updatedAt": 1790000000001}}`
+	check.Same(t, "first", run(t, files).Largest[0].ID, "b")
+}
+
+func TestAnArchiveIsCalledByItsID(t *testing.T) {
+	text := fixture.Transcripts(sized("a", 100, 7000))["a.jsonl"]
+	files := fixture.Transcripts()
+	files["agents/main/sessions/a.jsonl.deleted.2026-07-01T09-00-00.000Z"] = text
+	files["agents/ops/session-sqlite-import-archive/archive-tier.a.jsonl.imported-1"] = text
+	sessions := run(t, files).Sessions
+	check.Same(t, "titles", sessions[0].Title()+", "+sessions[1].Title(), "a (archived), ops/a (archived)")
+}
