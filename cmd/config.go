@@ -30,7 +30,7 @@ func runConfig(a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	resolved, err := settingsOfSession(a, configs, args)
+	resolved, command, err := settingsOfSession(a, configs, args)
 	_, isMistake := errors.AsType[*config.Error](err)
 	if named := len(args) > 0 || a.finder.Selector != ""; err != nil && !named && !isMistake {
 		sessionErr := err
@@ -44,13 +44,19 @@ func runConfig(a *app, args []string) error {
 		return err
 	}
 	report := resolved.Report()
+	report.Command = command
 	return show(a, report, report.Warnings, render.Config, render.JSON)
 }
 
-func settingsOfSession(a *app, configs *config.Loader, args []string) (*config.Resolved, error) {
+// settingsOfSession also returns the command that shows their effect on it.
+func settingsOfSession(a *app, configs *config.Loader, args []string) (*config.Resolved, string, error) {
 	found, err := a.findOne(args)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return session.Settings(found, configs)
+	resolved, err := session.Settings(found, configs)
+	if err != nil {
+		return nil, "", err
+	}
+	return resolved, a.commands().On("simulate", found), nil
 }

@@ -112,7 +112,7 @@ func TestProjectFileInTheManual(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, ".prunectl.yaml", []byte(project))
 	mustContain(t, runWith(nil, "stats", "--demo").out, "FAIL max-ratio 50%")
-	mustContain(t, run(t, "config"), "2026.7 (.prunectl.yaml)", "ttl 15m .prunectl.yaml",
+	mustContain(t, run(t, "config"), "2026.7 (chosen by: .prunectl.yaml)", "ttl 15m .prunectl.yaml",
 		"maxChars 8000 .prunectl.yaml", "deny read .prunectl.yaml", "window 200000 .prunectl.yaml")
 }
 

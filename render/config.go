@@ -39,9 +39,20 @@ func Config(r *config.Report) *doc.Document {
 		more := "and " + phrase.Int(rest) + " more, unset or at their defaults; --verbose lists them"
 		d.Add(doc.Brief(doc.Note(more)))
 	}
-	rules := "The rules are those of OpenClaw " + r.Engine + " (" + shortSource(r.EngineSource, r.File) + ")."
-	d.Add(doc.Gap{}, doc.Note(rules))
+	d.Add(doc.Gap{}, doc.Note(rulesNote(r)))
+	d.Add(doc.Command{Why: "To see what these settings do to the session", Line: r.Command})
 	return d
+}
+
+func rulesNote(r *config.Report) string {
+	rules := "The rules are those of OpenClaw " + r.Engine
+	switch r.EngineSource {
+	case config.SourceDefault:
+		return rules + ", as nothing names a release; --engine picks another."
+	case config.SourceFlag:
+		return rules + ", as --engine asks."
+	}
+	return rules + " (chosen by: " + shortSource(r.EngineSource, r.File) + ")."
 }
 
 func configAnswer(r *config.Report) string {
@@ -81,6 +92,9 @@ func settingRow(row config.Row, configFile string) []doc.Span {
 	value, source := doc.Dim.Span("none"), doc.Dim.Span(shortSource(row.Source, configFile))
 	if isSet(row) {
 		value = doc.Plain.Span(row.Value.String())
+	}
+	if auth, isAuth := row.Value.(*config.Auth); isAuth && *auth == config.UnknownAnthropic {
+		value.Text = "oauth or api-key"
 	}
 	if row.Given {
 		value.Style, source.Style = doc.Bold, doc.Accent

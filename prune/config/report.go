@@ -25,6 +25,8 @@ type Report struct {
 	// Pruning is the pruning settings among them. Stop is the verdict that they give any request, or "".
 	Pruning settings.Pruning `json:"-"`
 	Stop    prune.Verdict    `json:"-"`
+	// Command shows the session under these settings, if there is one.
+	Command string `json:"-"`
 }
 
 // Row is one setting. Its value is nil when nothing sets it.
