@@ -23,7 +23,7 @@ import (
 // A Scrubber gives equal things equal filler, in all the sessions that it writes. It is not safe for concurrent use.
 type Scrubber struct {
 	filler *filler
-	// keyFiller is for the keys of values that no rule compares. There may be millions, so it forgets them now and then.
+	// keyFiller is for the keys of values that no rule compares. There may be millions, so it is renewed when full.
 	keyFiller *filler
 	entry     rule
 	// shown has the names of the models and tools that were kept.

@@ -291,7 +291,8 @@ func TestAnAssumedWindowPassesNothing(t *testing.T) {
 			[]string{"max-ratio=50%"}, 0,
 		},
 		"before any reply": {
-			sessiontest.New("s").User("Hi"), []string{"max-ratio=50%", "model=house/unknown", "allow-unfinished=true"}, 2,
+			sessiontest.New("s").User("Hi"),
+			[]string{"max-ratio=50%", "model=house/unknown", "allow-unfinished=true"}, 2,
 		},
 		"only of the next": {sized("s", 100, 7000), []string{"max-ratio=50%", "model=house/unknown"}, 2},
 	} {
