@@ -40,7 +40,7 @@ var commands = []command{
 	{"find refund", withCommon(), all},
 	{"stats", withCommon("junit"), all},
 	{"cost", withCommon("csv"), all},
-	{"tune", withCommon("config"), slices.Concat(small, many)}, // A large session takes it minutes.,
+	{"tune", withCommon("config"), all},
 	{"scrub --out " + scrubbed, nil, all},
 }
 
