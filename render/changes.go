@@ -33,8 +33,8 @@ func everyChange(r *simulate.Report, detail Detail) doc.Block {
 			blocks = append(blocks, diff)
 		}
 	}
-	diffsOf := func(section simulate.Section) (diffs []doc.Diff) {
-		for _, shown := range section.Shown {
+	diffsOf := func(section []*simulate.Shown) (diffs []doc.Diff) {
+		for _, shown := range section {
 			diffs = append(diffs, Change(shown, detail))
 		}
 		return diffs
@@ -61,12 +61,12 @@ func everyChange(r *simulate.Report, detail Detail) doc.Block {
 func largestChanges(r *simulate.Report, room int) doc.Block {
 	const headingLines, mostLines = 2, 27
 	heading, section, total := doc.Heading{Title: "The largest changes"}, r.Edits, len(r.Changes)
-	if len(section.Shown) == 0 {
+	if len(section) == 0 {
 		heading.Aside, section, total = "made by earlier requests", r.Earlier, r.Losses.Earlier
 	}
 	var diffs []doc.Block
 	lines := 0
-	for _, shown := range section.Shown {
+	for _, shown := range section {
 		diff := Change(shown, Folded)
 		lines += diff.Height()
 		if lines > min(mostLines, room-headingLines) && diffs != nil {

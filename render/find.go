@@ -59,7 +59,9 @@ func listedMatches(r *find.Report, matches []find.Found) doc.Block {
 		if found.Time != nil {
 			place += phrase.Time(found.Time.UnixMilli()) + "  "
 		}
-		title := []doc.Span{matchLabel(&found.Match), doc.Dim.Span(place), doc.Bold.Span(speaker(found.Role, found.Tool))}
+		title := []doc.Span{
+			matchLabel(&found.Match), doc.Dim.Span(place), doc.Bold.Span(speaker(found.Role, found.Tool)),
+		}
 		blocks = append(blocks, doc.Paragraph{Text: title}, doc.Excerpt(oneLine(found.Excerpt)))
 		// The answer has told the story of the best match, and a run of matches often shares one.
 		story := ""

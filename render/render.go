@@ -11,24 +11,3 @@
 //		Summary string `json:"summary"`
 //	}{r, findAnswer(r)})
 package render
-
-import (
-	"prunectl/prune/phrase"
-	"prunectl/prune/store"
-	"prunectl/render/doc"
-)
-
-// skippedNotes count the paths that gave no session, by reason, and the sessions that --exclude left out.
-func skippedNotes(skipped []store.Skip, excluded int) doc.Block {
-	notes := []doc.Block{doc.Gap{}}
-	if excluded > 0 {
-		notes = append(notes, doc.Note(phrase.Count(excluded, "session")+" excluded"))
-	}
-	for _, count := range skipCounts(skipped) {
-		notes = append(notes, doc.Note(count))
-	}
-	if len(notes) == 1 {
-		return nil
-	}
-	return doc.Group(notes...)
-}

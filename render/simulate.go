@@ -32,7 +32,7 @@ func Simulate(r *simulate.Report, detail Detail) *doc.Document {
 		d.Add(everyChange(r, detail))
 	}
 	// With changes to show, the default view has no room for the rest.
-	if contents := whatFills(r); len(r.Edits.Shown)+len(r.Earlier.Shown) > 0 {
+	if contents := whatFills(r); len(r.Edits)+len(r.Earlier) > 0 {
 		d.Add(doc.Verbose(contents))
 	} else {
 		d.Add(contents)
@@ -97,7 +97,7 @@ func requestFigures(r *simulate.Report) doc.Figures {
 	lostShare, changed := report.ShareOf(lost, r.Before.Chars), len(r.Changes)
 	return doc.Figures{
 		share("Before", r.Before), share("Sent", r.After),
-		{Label: "Not sent", Value: phrase.Share(lostShare), Note: phrase.Count(lost, "char")},
+		{Label: "Not sent", Value: phrase.Int(lost), Note: "chars, " + phrase.Share(lostShare) + " of the context"},
 		{Label: "Changed", Value: phrase.Int(changed), Note: phrase.Agree(changed, "message", "messages")},
 	}
 }
@@ -211,17 +211,17 @@ func serverClearing(r *simulate.Report) doc.Block {
 		doc.Say("Once the prompt passes "+phrase.Int(s.TriggerTokens)+" tokens, the server may clear all but the last "+
 			phrase.Count(s.KeepToolUses, "tool result")+", if that frees at least "+phrase.Int(s.ClearAtLeastTokens)+
 			" tokens. "+phrase.Count(open, "result")+phrase.Agree(open, " is", " are")+" open to that."),
-		doc.Verbose(messageTable(r.OpenToServer.Shown)),
+		doc.Verbose(messageTable(r.OpenToServer)),
 	)
 }
 
 func whatFills(r *simulate.Report) doc.Block {
-	if len(r.Largest.Shown) == 0 {
+	if len(r.Largest) == 0 {
 		return nil
 	}
 	return doc.Group(
 		doc.Heading{Title: "What fills the context"}, compositionBars(r.Composition),
-		doc.Heading{Title: "Largest messages"}, messageTable(r.Largest.Shown),
+		doc.Heading{Title: "Largest messages"}, messageTable(r.Largest),
 	)
 }
 
@@ -238,10 +238,11 @@ func messageTable(messages []*simulate.Shown) doc.Table {
 
 func nextSteps(r *simulate.Report) doc.Block {
 	var steps []doc.Block
-	for _, section := range []simulate.Section{r.Edits, r.Earlier, r.Largest} {
-		if len(steps) == 0 && len(section.Shown) > 0 && section.Shown[0].Line > 0 {
-			line := r.Command + " --line=" + strconv.Itoa(section.Shown[0].Line)
+	for _, section := range [][]*simulate.Shown{r.Edits, r.Earlier, r.Largest} {
+		if len(section) > 0 && section[0].Line > 0 {
+			line := r.Command + " --line=" + strconv.Itoa(section[0].Line)
 			steps = append(steps, doc.Command{Why: "One in full", Line: line})
+			break
 		}
 	}
 	if len(r.Changes) > 0 {

@@ -3,10 +3,18 @@ package render
 import (
 	"prunectl/prune/phrase"
 	"prunectl/prune/store"
+	"prunectl/render/doc"
 )
 
-// skipCounts says how many paths were skipped for each reason.
-func skipCounts(skipped []store.Skip) (counts []string) {
+// skippedNotes count the paths that gave no session, by reason, and the sessions that --exclude left out.
+func skippedNotes(skipped []store.Skip, excluded int) doc.Block {
+	if len(skipped)+excluded == 0 {
+		return nil
+	}
+	notes := []doc.Block{doc.Gap{}}
+	if excluded > 0 {
+		notes = append(notes, doc.Note(phrase.Count(excluded, "session")+" excluded"))
+	}
 	var reasons []string
 	byReason := map[string]int{}
 	for _, skip := range skipped {
@@ -14,12 +22,13 @@ func skipCounts(skipped []store.Skip) (counts []string) {
 		if skip.Unreadable {
 			reason = "unreadable"
 		}
-		if byReason[reason]++; byReason[reason] == 1 {
+		if byReason[reason] == 0 {
 			reasons = append(reasons, reason)
 		}
+		byReason[reason]++
 	}
 	for _, reason := range reasons {
-		counts = append(counts, phrase.Int(byReason[reason])+" skipped: "+reason)
+		notes = append(notes, doc.Note(phrase.Int(byReason[reason])+" skipped: "+reason))
 	}
-	return counts
+	return doc.Group(notes...)
 }

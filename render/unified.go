@@ -14,7 +14,7 @@ func UnifiedDiff(screen *doc.Screen, r *simulate.Report) {
 	if caveat := SimulateCaveat(r); caveat != "" && len(r.Changes) > 0 {
 		screen.WholeLine(doc.Plain.Span("# " + caveat))
 	}
-	for _, shown := range r.Edits.Shown {
+	for _, shown := range r.Edits {
 		name := lineName(shown.Line) + " " + speaker(shown.Role, shown.Tool)
 		if shown.Argument != "" {
 			name += fmt.Sprintf(" %.110s", oneLine(shown.Argument))

@@ -78,7 +78,7 @@ func (m *Model) name() string {
 }
 
 func (m *Model) changes() []*simulate.Shown {
-	return slices.Concat(m.open.request.Edits.Shown, m.open.request.Earlier.Shown)
+	return slices.Concat(m.open.request.Edits, m.open.request.Earlier)
 }
 
 func (m *Model) changeLines(i int) []string {

@@ -59,7 +59,7 @@ func (sim *simulation) showLine(line int, places *find.Places) error {
 		sim.Message.After = ""
 	}
 	if sim.options.Texts == EveryChange && item.Actions != 0 {
-		sim.Edits.Shown = []*Shown{sim.Message}
+		sim.Edits = []*Shown{sim.Message}
 	}
 	return nil
 }

@@ -36,11 +36,11 @@ const (
 // Details are the texts of a report. Each is empty unless it was asked for.
 type Details struct {
 	// Edits are what this request's prune and the caps change, and Earlier what marks do.
-	Edits, Earlier Section
+	Edits, Earlier []*Shown
 	// Replaced are the messages that image cleanup changes. LargestTexts leaves them out.
 	Replaced []Replaced
 	// OpenToServer are the results that the server may clear, and Largest the largest messages.
-	OpenToServer, Largest Section
+	OpenToServer, Largest []*Shown
 	// Messages is the whole context, in order, and Dropped the tool results that never reach it.
 	Messages []Change
 	Dropped  []*Shown
@@ -49,12 +49,6 @@ type Details struct {
 	MayBeUnseen bool
 	// Sent has each message as one JSON object.
 	Sent [][]byte
-}
-
-// Section is some messages, and the count of those left out of it.
-type Section struct {
-	Shown []*Shown
-	More  int
 }
 
 // Shown is a message with its text, as a person would read it.
@@ -78,12 +72,8 @@ type Replaced struct {
 	Removed, Added []string
 }
 
-// How many are fetched, short of all.
-const (
-	diffsShown   = 5
-	rowsShown    = 5
-	largestShown = 5
-)
+// largestFew is how many messages a list has, short of all.
+const largestFew = 5
 
 func (sim *simulation) fetchTexts() error {
 	if sim.options.Find != "" || sim.options.Line != 0 {
@@ -97,7 +87,7 @@ func (sim *simulation) fetchTexts() error {
 			sim.Sent[i] = sim.session.Transcript.AppendJSON(nil, sim.items[i].Sent())
 		})
 	case EveryChange:
-		sim.Edits.Shown = sim.showAll(sim.changed, true)
+		sim.Edits = sim.showAll(sim.changed, true)
 	default:
 		sim.fetchSections()
 	}
@@ -108,19 +98,18 @@ func (sim *simulation) fetchSections() {
 	texts := sim.options.Texts
 	taken := func(item *request.Item) int { return item.BeforeChars - item.AfterChars }
 	size := func(item *request.Item) int { return item.BeforeChars }
-	section := func(items []*request.Item, most int, by func(*request.Item) int, withText bool) Section {
-		shown := sim.pick(items, most, by)
-		return Section{sim.showAll(shown, withText), len(items) - len(shown)}
+	section := func(items []*request.Item, by func(*request.Item) int, withText bool) []*Shown {
+		return sim.showAll(sim.pick(items, by), withText)
 	}
 	edits := sim.changedBy(prune.SoftTrim|prune.HardClear|prune.Cap, false)
-	sim.Edits = section(edits, diffsShown, taken, texts != Headings)
+	sim.Edits = section(edits, taken, texts != Headings)
 	earlier := sim.changedBy(prune.SoftTrim|prune.HardClear, true)
-	sim.Earlier = section(earlier, diffsShown, taken, texts != Headings && (texts != LargestTexts || len(edits) == 0))
+	sim.Earlier = section(earlier, taken, texts != Headings && (texts != LargestTexts || len(edits) == 0))
 	if sim.ServerSide != nil {
-		sim.OpenToServer = section(sim.ServerSide.Open, rowsShown, size, false)
+		sim.OpenToServer = section(sim.ServerSide.Open, size, false)
 	}
 	if !sim.Verdict.Pruned() || texts != LargestTexts {
-		sim.Largest.Shown = sim.showAll(report.Largest(sim.items, largestShown, size), false)
+		sim.Largest = sim.showAll(report.Largest(sim.items, largestFew, size), false)
 	}
 	if texts == LargestTexts {
 		return
@@ -166,11 +155,11 @@ func (sim *simulation) changedBy(actions prune.Actions, alreadyPruned bool) []*r
 }
 
 // pick keeps the largest few, largest first, unless all are wanted in their order.
-func (sim *simulation) pick(items []*request.Item, most int, size func(*request.Item) int) (picked []*request.Item) {
+func (sim *simulation) pick(items []*request.Item, size func(*request.Item) int) (picked []*request.Item) {
 	if sim.options.Texts != LargestTexts {
 		return items
 	}
-	for _, item := range report.Largest(items, most, func(item **request.Item) int { return size(*item) }) {
+	for _, item := range report.Largest(items, largestFew, func(item **request.Item) int { return size(*item) }) {
 		picked = append(picked, *item)
 	}
 	return picked
