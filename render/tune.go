@@ -58,7 +58,8 @@ func tuneAnswer(r *tune.Report) string {
 	case r.Bill.Requests == 0:
 		return PlanTotal(&r.Plan, &r.Bill)
 	case len(r.Plan.Steps) == 0:
-		return "No routine change would have cut this bill of " + MoneyOf(&r.Bill).Bill() + " by 2% or more." + drastic(r)
+		return "No routine change would have cut this bill of " + MoneyOf(&r.Bill).Bill() +
+			" by 2% or more." + drastic(r)
 	}
 	return sentences(PlanTotal(&r.Plan, &r.Bill), monthlySaving(r), targetReached(&r.Plan))
 }

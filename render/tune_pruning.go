@@ -130,7 +130,8 @@ func PruningNotes(r *tune.Report) []string {
 		add(true, "The present settings would cost %s, but the bills come to %s: these sessions ran with other "+
 			"settings, or the estimate is off.", money.Amount(*p.Current.Cost), money.Amount(p.BilledCost))
 	}
-	add(isTableFarFromPlan(r), "The table is a quick estimate, to rank the settings. The saving above is the closer one.")
+	add(isTableFarFromPlan(r),
+		"The table is a quick estimate, to rank the settings. The saving above is the closer one.")
 	add(p.FewSessions > 0, "Pruning fires in only %s, which is too little evidence to change more than mode and ttl.",
 		phrase.Count(p.FewSessions, "session"))
 	add(p.OffOverflows, "Switching pruning off would be cheaper, but would let a request outgrow the window.")

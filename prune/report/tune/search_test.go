@@ -100,7 +100,8 @@ func TestOnAFewLongSessionsOnlyWhatCanBeAdvisedIsTried(t *testing.T) {
 	}
 	const offAndEachTTL = 1 + 8
 	check.Same(t, "one session", tried(long("a")), offAndEachTTL)
-	check.Same(t, "four", tried(long("a"), long("b"), long("c"), long("d")), tried(fixture.Prunable(sessiontest.New("s"))))
+	onAShortOne := tried(fixture.Prunable(sessiontest.New("s")))
+	check.Same(t, "four", tried(long("a"), long("b"), long("c"), long("d")), onAShortOne)
 }
 
 func TestTheToolsThatAreFetchedAgainMostAreTriedAsDenied(t *testing.T) {
