@@ -80,13 +80,15 @@ func (l *Loader) AsOfToday(byInstallation map[string]Evidence) *Loader {
 
 // readGiven reads --config: YAML or JSON5, by the file's extension.
 func readGiven(path string, env *environment) (layer *Layer, err error) {
+	place := PruningKey
 	if extension := strings.ToLower(filepath.Ext(path)); extension == ".yaml" || extension == ".yml" {
 		layer, err = readProject(path, fileOrPipe)
 	} else {
 		layer, err = readFragment(path, env)
+		place = "agents.defaults." + place
 	}
 	if err == nil && layer.isEmpty() {
-		layer.warn("%s sets nothing that prunectl reads; put settings under agents.defaults.contextPruning", path)
+		layer.warn("%s sets nothing that prunectl reads; put settings under %s", path, place)
 	}
 	return layer, err
 }
