@@ -231,6 +231,9 @@ func nextAfterTune(r *tune.Report) []doc.Block {
 		}
 	} else {
 		flags = []string{"--target=" + phrase.Threshold(cmp.Or(plan.Target, targetFor(plan.Saving/plan.StartCost)))}
+		if r.GivenMaxLoss != nil {
+			flags = append(flags, "--max-loss="+phrase.Threshold(*r.GivenMaxLoss))
+		}
 	}
 	return []doc.Block{
 		doc.Gap{},

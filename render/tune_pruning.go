@@ -29,7 +29,7 @@ func pruningSearch(r *tune.Report) doc.Block {
 
 	caveats := doc.Note(sentences(pruningCaveats(r)...))
 	choices := r.Plan.Choices()
-	isStep := slices.ContainsFunc(choices, func(c tune.Choice) bool { return c.Name == tune.Pruning })
+	isStep := slices.ContainsFunc(choices, tune.Choice.IsPruning)
 	switch {
 	case isStep && len(choices) == 1:
 		return doc.Group(doc.Group(blocks...), doc.Group(details...), doc.Verbose(tradeOffs(r)))

@@ -22,7 +22,9 @@ type Edits struct {
 	// Model replaces the primary. CronModel is for the jobs whose ids are in CronJobs.
 	Model, HeartbeatModel, SubagentModel, CronModel prune.Model
 	CronJobs                                        []string
-	IdleReset                                       time.Duration
+	// KeepHeartbeatModel and KeepSubagentModel are the agents that stay on the one which they have.
+	KeepHeartbeatModel, KeepSubagentModel []string
+	IdleReset                             time.Duration
 	// WindowTokens is for the models in WindowFor, and CacheRetention, which is 5m or 1h, for those in RetentionFor.
 	// With none, each is for the new primary, else for the next request's model.
 	WindowTokens            int
@@ -131,8 +133,11 @@ func (p *patcher) setJSON(place keyPath, list any, flags ...string) {
 
 // isFor reports whether the edits are meant for an agent, so that its own settings must give way to them.
 func (p *patcher) isFor(one *agent) bool {
-	isThat := func(id string) bool { return p.installed.agents.byID(id).id == one.id }
-	return one.id == p.agent.id || slices.ContainsFunc(p.edits.Agents, isThat)
+	return one.id == p.agent.id || p.isAmong(p.edits.Agents, one)
+}
+
+func (p *patcher) isAmong(ids []string, one *agent) bool {
+	return slices.ContainsFunc(ids, func(id string) bool { return p.installed.agents.byID(id).id == one.id })
 }
 
 // orMainModel returns the models that an edit names, or else the one that will do most of the work.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"prunectl/prune"
+	"prunectl/prune/phrase"
 )
 
 func (p *patcher) editHeartbeats() {
@@ -29,7 +30,7 @@ func (p *patcher) editHeartbeats() {
 		if edits.HeartbeatLight {
 			p.write(block.place.then("lightContext"), true)
 		}
-		if edits.HeartbeatModel.ID != "" {
+		if edits.HeartbeatModel.ID != "" && !p.isAmong(edits.KeepHeartbeatModel, block.owner) {
 			p.write(block.place.then("model"), edits.HeartbeatModel.String())
 		}
 	}
@@ -56,12 +57,16 @@ func (p *patcher) editHeartbeatJob() {
 	}
 	if model := p.edits.HeartbeatModel; model.ID != "" {
 		args = append(args, "--model", model.String())
+		if kept := p.edits.KeepHeartbeatModel; len(kept) > 0 {
+			p.note("Leave --model out for %s, whose heartbeats would gain nothing by it.", phrase.List(kept))
+		}
 	}
 	p.run(args...)
 }
 
 // A beatingBlock is a place from which beating agents get their heartbeat.
 type beatingBlock struct {
+	owner *agent
 	place keyPath
 	every time.Duration
 }
@@ -79,7 +84,7 @@ func (p *patcher) beatingBlocks() (blocks []beatingBlock) {
 	}
 	for _, owner := range owners {
 		if every := cmp.Or(agents.heartbeatOf(owner).every, p.defaultHeartbeat()).Value; every > 0 {
-			blocks = append(blocks, beatingBlock{owner.place.then("heartbeat"), every})
+			blocks = append(blocks, beatingBlock{owner, owner.place.then("heartbeat"), every})
 		}
 	}
 	if blocks == nil {

@@ -118,7 +118,7 @@ func (p *patcher) editSubagentModel() {
 	if p.edits.SubagentModel.ID == "" {
 		return
 	}
-	p.editModel(p.edits.SubagentModel, func(one *agent) (modelName, keyPath) {
+	p.editModel(p.edits.SubagentModel, p.edits.KeepSubagentModel, func(one *agent) (modelName, keyPath) {
 		place := one.place.then("subagents", "model")
 		if one.subagentModelIsObject {
 			place = place.then("primary")
@@ -131,7 +131,7 @@ func (p *patcher) editPrimaryModel() {
 	if p.edits.Model.ID == "" {
 		return
 	}
-	p.editModel(p.edits.Model, func(one *agent) (modelName, keyPath) {
+	p.editModel(p.edits.Model, nil, func(one *agent) (modelName, keyPath) {
 		place := one.place.then("model")
 		if one.modelIsObject || one == p.installed.agents.defaults {
 			place = place.then("primary")
@@ -140,15 +140,21 @@ func (p *patcher) editPrimaryModel() {
 	})
 }
 
-// editModel writes a model under the defaults, and over the agents' own. setting finds it in a block.
-// Where it stands beside its fallbacks, only the primary is replaced.
-func (p *patcher) editModel(model prune.Model, setting func(*agent) (modelName, keyPath)) {
-	_, place := setting(p.installed.agents.defaults)
-	p.write(place, model.String())
+// editModel writes a model under the defaults, and over the agents' own, but for the agents that keep theirs.
+// setting finds it in a block. Where it stands beside its fallbacks, only the primary is replaced.
+func (p *patcher) editModel(model prune.Model, kept []string, setting func(*agent) (modelName, keyPath)) {
+	keepsTheDefault := func(id string) bool {
+		own, _ := setting(p.installed.agents.byID(id))
+		return !own.written.IsSet()
+	}
+	if !slices.ContainsFunc(kept, keepsTheDefault) {
+		_, place := setting(p.installed.agents.defaults)
+		p.write(place, model.String())
+	}
 	for _, one := range p.installed.agents.all {
 		switch own, place := setting(one); {
 		case !own.written.IsSet() || p.modelOf(own).Is(model):
-		case p.isFor(one):
+		case p.isFor(one) && !p.isAmong(kept, one):
 			p.write(place, model.String())
 		default:
 			p.note("%s stays as it is.", place)

@@ -94,5 +94,20 @@ func TestAnIdleResetMindsTheOtherResets(t *testing.T) {
 	}
 	shows(t, string(patchOf("reset: {idleMinutes: 600}").Config), `"mode":"daily"`)
 	shows(t, string(patchOf("reset: {atHour: 4}").Config), `"mode":"daily"`)
-	shows(t, strings.Join(patchOf("resetByType: {group: {}}").Notes, "\n"), "set idleMinutes in those too")
+	const own = `reset: {mode: "idle", idleMinutes: 30}, resetByType: {group: {}, direct: {idleMinutes: 240}},
+		resetByChannel: {discord: {mode: "daily"}, slack: {mode: "idle", idleMinutes: 10}}`
+	same(t, "only the looser rules", string(patchOf(own).Config), `{"session":{`+
+		`"resetByChannel":{"discord":{"mode":"daily","idleMinutes":60}},`+
+		`"resetByType":{"direct":{"mode":"idle","idleMinutes":60}}}}`)
+}
+
+func TestASessionsOwnResetRuleComesFirst(t *testing.T) {
+	resets := setup{config: `session: {reset: {idleMinutes: 30}, resetByChannel: {discord: {mode: "daily"}},
+		resetByType: {group: {}, dm: {idleMinutes: 240}, thread: {mode: "none"}}}`}.resolve(t).config.gateway.sessions.resets
+	for key, want := range map[string]time.Duration{
+		"agent:main:main": 4 * time.Hour, "agent:main:telegram:group:1": 30 * time.Minute,
+		"agent:main:telegram:group:1:topic:2": 0, "agent:main:discord:direct:1": 0,
+	} {
+		same(t, key, resets.idleLimitOf(key), want)
+	}
 }

@@ -87,7 +87,7 @@ func (s *subject) difference() difference {
 	for i := range t.course.compactions {
 		c := &t.course.compactions[i]
 		if b := &s.Bills[c.After]; b.Counts {
-			d.cost += c.Cost(new(t.reprice(b, s.targetOf(b, nil))))
+			d.cost += c.Cost(s.repriced(b, nil))
 		}
 	}
 	d.cost -= s.UnrecordedCost()
@@ -104,7 +104,7 @@ func (s *subject) abandonedDifference() (cost float64) {
 		case turn.Trigger == marker.Heartbeat && t.HeartbeatsOff:
 			cost -= b.Cost()
 		default:
-			cost += new(t.reprice(b, s.targetOf(b, t.jobTarget(turn)))).Cost() - b.Cost()
+			cost += s.repriced(b, t.jobTarget(turn)).Cost() - b.Cost()
 		}
 	}
 	return cost
@@ -123,11 +123,11 @@ func (s *subject) addRequest(d *difference, i int, found read) {
 	s.addEffects(&d.Effects, i, prompt, system < a.systemTokens)
 
 	isAsRecorded := *now == s.recorded.shapes[i] && found == a.expected && system == a.systemTokens
-	isPricedAlike := to.target == nil && (t.Retention == 0 || b.IsPricedFor(t.Retention))
+	isPricedAlike := to.target == nil && (to.retention == 0 || b.IsPricedFor(to.retention))
 	if isAsRecorded && isPricedAlike && (s.surprise(i) <= 0 || s.keepsLuck(i)) {
 		return
 	}
-	bill := t.reprice(b, to.target)
+	bill := reprice(b, to.target, to.retention)
 	costAt := func(share float64) float64 {
 		return new(bill.WithPrompt(prompt, s.anchoredRead(i, found, system, share))).Cost()
 	}

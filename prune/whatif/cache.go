@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -57,8 +58,9 @@ type routed struct {
 	// target is nil if it stays on its model.
 	target *Target
 	model  *billing.Model
-	life   time.Duration
-	side   side
+	// retention is what it asks of the cache, or 0, and life what it gets.
+	retention, life time.Duration
+	side            side
 	// isWarm: some session of the agent has left this side's system prompt in the cache.
 	isWarm bool
 }
@@ -74,15 +76,18 @@ func (s *subject) routeRequests() {
 			continue
 		}
 		target := s.targetOf(b, t.jobTarget(b.Turn))
-		moved := t.reprice(b, target)
-		t.routed[i] = routed{target: target, model: moved.Model, life: moved.Life, side: sideOf(b.Turn)}
+		retention := s.retentionOf(b, target)
+		moved := reprice(b, target, retention)
+		t.routed[i] = routed{
+			target: target, model: moved.Model, retention: retention, life: moved.Life, side: sideOf(b.Turn),
+		}
 	}
 }
 
 // targetOf returns the model that a request moves to, or nil. jobs is the one that is set for its job, if any.
 func (s *subject) targetOf(b *billing.Bill, jobs *Target) *Target {
 	target := jobs
-	if target == nil && s.trial.MainModel != nil && (len(s.run.ownersModels) == 0 || s.run.ownersModels[b.Model.Name]) {
+	if target == nil && s.followsMain[b.TermsIndex] {
 		target = s.trial.MainModel
 	}
 	// Without a price on both sides there is nothing to compare.
@@ -92,16 +97,39 @@ func (s *subject) targetOf(b *billing.Bill, jobs *Target) *Target {
 	return target
 }
 
-// reprice returns a bill on another model, if target is one, and under the retention of the changes.
-func (t *trial) reprice(b *billing.Bill, target *Target) billing.Bill {
+// retentionOf returns the life that a request asks of the cache under the changes, or 0 where that stays as billed.
+func (s *subject) retentionOf(b *billing.Bill, target *Target) time.Duration {
+	t, own := &s.trial, s.Retentions.Of(b.Model.Model)
+	switch {
+	case target == nil && t.Retention != 0 && t.Retention != own:
+		return t.Retention
+	case target == nil && t.StatedRetentions:
+		return own
+	case target == nil:
+		return 0
+	case own != 0:
+		// What is set for one model alone does not go along to another.
+		return cmp.Or(t.Retention, s.Retentions.Of(target.Model.Model), billing.ShortLife)
+	}
+	return cmp.Or(t.Retention, s.Retentions.Of(target.Model.Model))
+}
+
+// reprice returns a bill on another model, if target is one, and under some retention, unless that is 0.
+func reprice(b *billing.Bill, target *Target, retention time.Duration) billing.Bill {
 	bill := *b
 	if target != nil {
 		bill = bill.OnModel(target.Model)
 	}
-	if t.Retention != 0 {
-		bill = bill.WithRetention(t.Retention)
+	if retention != 0 {
+		bill = bill.WithRetention(retention)
 	}
 	return bill
+}
+
+// repriced returns a bill under the changes. jobs is as for targetOf.
+func (s *subject) repriced(b *billing.Bill, jobs *Target) *billing.Bill {
+	target := s.targetOf(b, jobs)
+	return new(reprice(b, target, s.retentionOf(b, target)))
 }
 
 // warmUp goes through all requests in time order, and notes those that find their system prompt in the cache.

@@ -25,6 +25,10 @@ type Changes struct {
 	// WindowTokens can only make a window smaller.
 	WindowTokens int
 	IdleReset    time.Duration
+
+	// StatedRetentions and StatedWindows give each model what the config has for it, which its bills may predate.
+	// Retention and WindowTokens pass over a model that has as much there already.
+	StatedRetentions, StatedWindows bool
 }
 
 // Target is a model to move requests to.

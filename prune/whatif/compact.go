@@ -46,15 +46,15 @@ func (r *replay) historyTokens() float32 {
 
 // boundaryHappens decides on the compactions on record that come just before a bill. A reset always happens, and a
 // compaction while history is about as large as it was then.
-func (r *replay) boundaryHappens(next int) bool {
+func (r *replay) boundaryHappens(next int) (happens, isReset bool) {
 	const aboutAsLarge = 0.9
 	first := r.passed
 	for r.passed < len(r.Compactions) && r.Compactions[r.passed].After < next {
 		r.passed++
 	}
 	recorded := r.Compactions[first:r.passed]
-	isReset := next < len(r.Bills) && r.Bills[next].Epoch-r.Bills[next-1].Epoch > len(recorded)
-	happens := r.last < 0 || r.historyTokens() >= aboutAsLarge*r.anchors[r.last].historyTokens
+	isReset = next < len(r.Bills) && r.Bills[next].Epoch-r.Bills[next-1].Epoch > len(recorded)
+	happens = r.last < 0 || r.historyTokens() >= aboutAsLarge*r.anchors[r.last].historyTokens
 	if happens {
 		for _, c := range recorded {
 			r.addCompaction(c)
@@ -64,7 +64,7 @@ func (r *replay) boundaryHappens(next int) bool {
 	if !happens && !isReset && next > 0 {
 		r.dueAt = float64(r.anchors[next-1].historyTokens)
 	}
-	return happens || isReset
+	return happens || isReset, isReset
 }
 
 func (r *replay) addCompaction(c billing.Compaction) {
@@ -85,7 +85,7 @@ func (r *replay) needsCompaction(i int, out *request.Outcome) bool {
 		return false
 	}
 	isOverdue := b.OpensTurn && r.dueAt > 0 && float64(r.course.shapes[i].tokens) > r.dueAt
-	return isOverdue || isFull && (!a.wasFull || route.WindowTokens < r.recordedWindow(b.TermsIndex))
+	return isOverdue || isFull && (!a.wasFull || route.WindowTokens < r.recordedWindows[b.TermsIndex])
 }
 
 func (r *replay) isFull(b *billing.Bill, route prune.Route, prompt float64, out *request.Outcome) bool {

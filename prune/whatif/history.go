@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -37,8 +38,9 @@ type courseKey struct {
 	// heartbeatsHaveOwnModel: they no longer restart the clock of the other turns.
 	heartbeatsHaveOwnModel bool
 	pruning                *settings.Pruning
-	windowTokens           int
-	idleReset              time.Duration
+	// windows is the list of windowsOfTrial as text, since a key can hold no list.
+	windows   string
+	idleReset time.Duration
 }
 
 func (s *subject) keyOfTrial() courseKey {
@@ -52,12 +54,43 @@ func (s *subject) keyOfTrial() courseKey {
 	if t.IdleReset.Milliseconds() < s.longestAbsence {
 		key.idleReset = t.IdleReset
 	}
-	// No release compacts a prompt of less than a third of the window.
-	caps := request.CapsFor(prune.Route{WindowTokens: t.WindowTokens})
-	if 3*slices.Max(s.largestPromptTo) > float64(t.WindowTokens) || s.largestResult > min(caps.Each, caps.Guard/2) {
-		key.windowTokens = t.WindowTokens
+	if windows := s.windowsOfTrial(); windows != nil {
+		key.windows = fmt.Sprint(windows)
 	}
 	return key
+}
+
+// windowsOfTrial has the limit that the changes put on the window of each route, or 0. It is nil if none can matter.
+func (s *subject) windowsOfTrial() (windows []int) {
+	for i := range s.Routes {
+		limit := s.windowLimit(i)
+		// No release compacts a prompt of less than a third of the window.
+		caps := request.CapsFor(prune.Route{WindowTokens: limit})
+		mayMatter := 3*slices.Max(s.largestPromptTo) > float64(limit) || s.largestResult > min(caps.Each, caps.Guard/2)
+		if limit == 0 || !mayMatter {
+			continue
+		}
+		if windows == nil {
+			windows = make([]int, len(s.Routes))
+		}
+		windows[i] = limit
+	}
+	return windows
+}
+
+// windowLimit is the limit under the changes for the model that takes a route's requests, or 0.
+func (s *subject) windowLimit(route int) int {
+	t, model := &s.trial, s.Models[route].Model
+	if t.MainModel != nil && s.followsMain[route] {
+		model = t.MainModel.Model.Model
+	}
+	switch stated := s.WindowLimits.Of(model); {
+	case t.WindowTokens > 0 && (stated == 0 || t.WindowTokens < stated):
+		return t.WindowTokens
+	case t.StatedWindows:
+		return stated
+	}
+	return 0
 }
 
 // courseOfTrial replays the session, unless an earlier trial had the same course.
@@ -71,17 +104,59 @@ func (s *subject) courseOfTrial() *course {
 		if len(s.courses) == mostKept {
 			clear(s.courses)
 		}
-		s.courses[key] = s.newReplay(key, s.trial.fates).play()
+		s.courses[key] = s.newReplay(key, s.trial.fates, s.windowsOfTrial()).play()
 	}
 	return s.courses[key]
 }
 
 // replayRecord replays the session with no change, which also sets its anchors.
 func (s *subject) replayRecord() {
+	s.recordedWindows = make([]int, len(s.Routes))
+	for i, route := range s.Routes {
+		s.recordedWindows[i] = route.WindowTokens
+		if s.largestPromptTo[i] > float64(route.WindowTokens) {
+			s.recordedWindows[i] = s.formerWindow(i)
+		}
+	}
+	s.playRecord()
+	if s.widenIgnoredWindows() {
+		s.playRecord()
+	}
+}
+
+func (s *subject) playRecord() {
 	s.anchors = make([]anchor, len(s.Bills))
-	r := s.newReplay(courseKey{}, make([]fate, len(s.Turns)))
+	r := s.newReplay(courseKey{}, make([]fate, len(s.Turns)), nil)
 	r.isRecord = true
 	s.recorded = r.play()
+}
+
+// widenIgnoredWindows takes the config's limit on a window to be newer than the session, if two turns in a row began
+// too full for it and no compaction came. It reports whether there is such a limit.
+func (s *subject) widenIgnoredWindows() (hasWidened bool) {
+	var before *billing.Bill
+	for i := range s.Bills {
+		b := &s.Bills[i]
+		switch route := b.TermsIndex; {
+		case !b.OpensTurn:
+		case !s.anchors[i].wasFull:
+			before = nil
+		case before == nil || before.Epoch != b.Epoch:
+			before = b
+		case s.WindowLimits.Of(b.Model.Model) == s.recordedWindows[route]:
+			s.recordedWindows[route], hasWidened = s.formerWindow(route), true
+		}
+	}
+	return hasWidened
+}
+
+// formerWindow is a guess at the window of a model whose bills do not fit today's: its own, if that holds them.
+func (s *subject) formerWindow(route int) int {
+	largest := int(s.largestPromptTo[route])
+	if own, isKnown := s.release.WindowTokens(s.Models[route].ID); isKnown && own >= largest {
+		return own
+	}
+	return max(prune.DefaultWindowTokens, 2*largest)
 }
 
 // A replay gives a session's requests to the engine, one after another.
@@ -104,14 +179,14 @@ type replay struct {
 	newestLine int32
 }
 
-func (s *subject) newReplay(key courseKey, fates []fate) *replay {
+func (s *subject) newReplay(key courseKey, fates []fate, windows []int) *replay {
 	r := &replay{subject: s, key: key, context: s.newContext(fates), last: -1}
 	r.course = &course{shapes: make([]shape, len(s.Bills))}
 	r.routes = slices.Clone(s.Routes)
 	for i := range r.routes {
-		r.routes[i].WindowTokens = s.recordedWindow(i)
-		if key.windowTokens > 0 {
-			r.routes[i].WindowTokens = min(r.routes[i].WindowTokens, key.windowTokens)
+		r.routes[i].WindowTokens = s.recordedWindows[i]
+		if windows != nil && windows[i] > 0 {
+			r.routes[i].WindowTokens = min(r.routes[i].WindowTokens, windows[i])
 		}
 	}
 	lendFiller := func(b *prune.Block, use func(string)) { use(s.run.filler[:b.Length]) }
@@ -131,25 +206,13 @@ func (s *subject) newReplay(key courseKey, fates []fate) *replay {
 	return r
 }
 
-// recordedWindow is the window that a model had in this session. That is today's, unless its bills are larger.
-func (s *subject) recordedWindow(model int) int {
-	window := s.Routes[model].WindowTokens
-	if s.largestPromptTo[model] > float64(window) {
-		return max(prune.DefaultWindowTokens, 2*int(s.largestPromptTo[model]))
-	}
-	return window
-}
-
 func (r *replay) play() *course {
 	for i := range r.Bills {
 		b := &r.Bills[i]
-		if i > 0 && b.Epoch != r.Bills[i-1].Epoch {
-			r.context.cross(r.boundaryHappens(i))
-		} else {
-			r.context.follow()
-		}
+		wasReset := r.moveTo(i)
+		// A reset on record may have kept the last few messages, which a second one would take.
 		absence := r.visits.absenceBefore(b)
-		if r.key.idleReset > 0 && absence > r.key.idleReset.Milliseconds() {
+		if r.key.idleReset > 0 && absence > r.key.idleReset.Milliseconds() && !wasReset {
 			r.reset(b)
 		}
 		switch r.context.fates[b.TurnIndex] {
@@ -164,6 +227,17 @@ func (r *replay) play() *course {
 	}
 	r.boundaryHappens(len(r.Bills))
 	return r.course
+}
+
+// moveTo takes the context on to a bill, and reports whether there is a reset on record just before that.
+func (r *replay) moveTo(i int) (wasReset bool) {
+	if i == 0 || r.Bills[i].Epoch == r.Bills[i-1].Epoch {
+		r.context.follow()
+		return false
+	}
+	happens, wasReset := r.boundaryHappens(i)
+	r.context.cross(happens)
+	return wasReset
 }
 
 // visits follows the owner's messages, which alone count as activity.

@@ -18,9 +18,7 @@ type Run struct {
 	subjects []*subject
 	// timeline has the requests of all sessions by their start, each once.
 	timeline []moment
-	// ownersModels are those that the owner's turns ran on, by name.
-	ownersModels map[string]bool
-	chances      map[string]*chances
+	chances  map[string]*chances
 	// summaryTokens is the size of a summary that is not on record.
 	summaryTokens float64
 	// filler stands in for the text of every result.
@@ -37,8 +35,12 @@ type subject struct {
 	release *prune.Release
 	// turnAt has the turn of each line.
 	turnAt []int32
+	// followsMain says for each model whether a new main model takes its place.
+	followsMain []bool
 	extremes
 
+	// recordedWindows has the window that each route had in this session. That is today's, unless the bills deny it.
+	recordedWindows []int
 	// recorded is the replay with no change, and anchors tie each of its requests to its bill.
 	recorded *course
 	anchors  []anchor
@@ -65,18 +67,15 @@ type moment struct {
 
 // NewRun replays the sessions as they were. setups has one for each of the book's accounts.
 func NewRun(book *billing.Book, setups []Setup) *Run {
-	r := &Run{book: book, subjects: make([]*subject, len(setups)), ownersModels: map[string]bool{}}
+	r := &Run{book: book, subjects: make([]*subject, len(setups))}
 	parallel.Each(len(setups), func(i int) { r.subjects[i] = r.newSubject(book.Accounts[i], setups[i]) })
-	r.shareWorkspaces()
+	r.findMainModels()
 	largestResult := 0
 	for _, s := range r.subjects {
 		largestResult = max(largestResult, s.largestResult)
 		for i := range s.Bills {
 			if b := &s.Bills[i]; !b.IsRepeat {
 				r.timeline = append(r.timeline, moment{s, i})
-				if b.OpensTurn && b.Turn.Trigger == marker.User {
-					r.ownersModels[b.Model.Name] = true
-				}
 			}
 		}
 	}
@@ -125,21 +124,27 @@ func (r *Run) newSubject(account *billing.Account, setup Setup) *subject {
 	return s
 }
 
-// shareWorkspaces gives a session with no record of its workspace files those of its agent's latest that has one.
-func (r *Run) shareWorkspaces() {
-	latest := map[string]*subject{}
+// findMainModels takes an agent's main models to be its primary and those that the owner's turns ran on. A job on any
+// other has a model of its own. Where none is known, every model is taken for a main one.
+func (r *Run) findMainModels() {
+	mains := map[string][]prune.Model{}
 	for _, s := range r.subjects {
-		// The system prompt of a job leaves some of the files out.
-		isOwners := slices.ContainsFunc(s.Turns[min(1, len(s.Turns)):], func(t billing.Turn) bool {
-			return t.Trigger == marker.User || t.Trigger == marker.Heartbeat
-		})
-		if known := latest[s.Owner]; s.WorkspaceChars > 0 && isOwners && (known == nil || s.Began > known.Began) {
-			latest[s.Owner] = s
+		add := func(model prune.Model) {
+			if model.ID != "" && !slices.ContainsFunc(mains[s.Owner], model.Is) {
+				mains[s.Owner] = append(mains[s.Owner], model)
+			}
+		}
+		add(s.Primary)
+		for i := range s.Bills {
+			if b := &s.Bills[i]; b.OpensTurn && b.Turn.Trigger == marker.User {
+				add(b.Model.Model)
+			}
 		}
 	}
 	for _, s := range r.subjects {
-		if known := latest[s.Owner]; s.WorkspaceChars == 0 && known != nil {
-			s.WorkspaceChars = known.WorkspaceChars
+		own := mains[s.Owner]
+		for i := range s.Models {
+			s.followsMain = append(s.followsMain, own == nil || slices.ContainsFunc(own, s.Models[i].Is))
 		}
 	}
 }

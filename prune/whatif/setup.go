@@ -2,9 +2,11 @@ package whatif
 
 import (
 	"slices"
+	"time"
 
 	"prunectl/prune"
 	"prunectl/prune/billing"
+	"prunectl/prune/config"
 	"prunectl/prune/session"
 	"prunectl/prune/settings"
 )
@@ -19,6 +21,10 @@ type Setup struct {
 	Routes []prune.Route
 	// Pruning is what OpenClaw has today.
 	Pruning settings.Pruning
+	// Primary is the agent's configured model, if any. Retentions and WindowLimits are what the config gives models.
+	Primary      prune.Model
+	Retentions   config.PerModel[time.Duration]
+	WindowLimits config.PerModel[int]
 	// WorkspaceChars is the size of the workspace files in the system prompt, or 0 where that is not on record.
 	WorkspaceChars int
 }
@@ -28,7 +34,9 @@ func SetupOf(s *session.Session, statement *billing.Statement) Setup {
 	setup := Setup{
 		Outline: s.Outline(statement), Version: s.Conversation.Release.Version,
 		Routes: RoutesOf(s), Pruning: s.Config.RealSettings(),
+		Retentions: s.Config.Retentions(), WindowLimits: s.Config.WindowLimits(s.Conversation.Models),
 	}
+	setup.Primary, _ = s.Config.PrimaryModel()
 	if s.Config.ModeAssumed && !s.Conversation.PruningWasOn {
 		// A saving must not rest on a guess that the transcript speaks against.
 		setup.Pruning.Mode = settings.ModeOff

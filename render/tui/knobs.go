@@ -34,8 +34,6 @@ type knob struct {
 	makes func(tune.Choice) bool
 }
 
-func isPruning(c tune.Choice) bool { return c.Name == tune.Pruning }
-
 // knobsFor returns the settings that the release can vary, a switch for each of some tools, and the options.
 func knobsFor(current *config.Resolved, tools []string, dials []tune.Dial) (knobs []knob) {
 	for _, setting := range settings.All {
@@ -54,7 +52,7 @@ func knobsFor(current *config.Resolved, tools []string, dials []tune.Dial) (knob
 
 func settingKnob(setting settings.Setting) knob {
 	return knob{
-		group: pruningGroup, name: setting.Key, help: setting.Help, makes: isPruning,
+		group: pruningGroup, name: setting.Key, help: setting.Help, makes: tune.Choice.IsPruning,
 		show: func(c chosen) string { return setting.In(&c.pruning).String() },
 		turn: func(c chosen, direction int) chosen { return chosen{setting.Step(c.pruning, direction), c.options} },
 	}
@@ -78,7 +76,7 @@ func largestTools(s *session.Session) (tools []string) {
 func denyKnob(tool string) knob {
 	isNamed := func(denied string) bool { return strings.EqualFold(strings.TrimSpace(denied), tool) }
 	return knob{
-		group: pruningGroup, name: "deny " + tool, tool: tool, makes: isPruning,
+		group: pruningGroup, name: "deny " + tool, tool: tool, makes: tune.Choice.IsPruning,
 		help: "never prune the results of " + tool + ", by listing it in contextPruning.tools.deny",
 		show: func(c chosen) string {
 			others := settings.Pruning{Deny: slices.DeleteFunc(slices.Clone(c.pruning.Deny), isNamed)}

@@ -79,7 +79,7 @@ func New(study *tune.Study, options tune.Options, color bool) (*Model, error) {
 		start: chosen{pruning: study.Settings().Settings}, background: context.Background(),
 		terminal: doc.Terminal{Color: color},
 	}
-	m.chosen.pruning, m.chosen.options = study.SplitPruning(options.Asked)
+	m.chosen = chosen{study.PruningUnder(options.Asked), options.Asked}
 	first := m.load(0, m.chosen.pruning)
 	if first.err != nil {
 		return nil, first.err
@@ -227,5 +227,10 @@ func (m *Model) takeAdvice() tea.Cmd {
 		return nil
 	}
 	m.status = render.PruningAdvice(m.advice.report)
-	return m.choose(chosen{m.advice.report.Pruning.Settings, m.chosen.options})
+	advice := &m.advice.report.Pruning
+	options := slices.DeleteFunc(slices.Clone(m.chosen.options), tune.Choice.IsPruning)
+	if advice.IsWorthSwitchingOn {
+		options = append(options, tune.Choice{Name: tune.Pruning, Duration: advice.Settings.TTL})
+	}
+	return m.choose(chosen{advice.Settings, options})
 }

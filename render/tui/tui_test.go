@@ -234,6 +234,20 @@ func TestRTakesTheRecommendationOfTune(t *testing.T) {
 	}
 }
 
+func TestAssumedPruningCanBeSwitchedOn(t *testing.T) {
+	// The demo has no config, so the panel starts with pruning on, though its bills show none.
+	advised := open(t, demo(t)...)
+	mustShow(t, press(advised, 'r'), "One change would have cut")
+	asked, err := New(advised.study, asking(t, "pruning=1h"), false)
+	check.Must(t, err)
+	defer asked.Close()
+	for _, m := range []*Model{advised, asked} {
+		patch, err := m.Run(t.Context(), strings.NewReader("q"), io.Discard)
+		check.Must(t, err)
+		check.Shows(t, string(patch.Config), `"mode":"cache-ttl"`)
+	}
+}
+
 func TestOptionsSwitchAndChangesAreMarked(t *testing.T) {
 	m := open(t, store.Demo())
 	marks := func() int { return strings.Count(strings.Join(m.panel(m.height), ""), "*") }

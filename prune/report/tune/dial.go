@@ -48,19 +48,14 @@ func (d Dial) Sets(c Choice) bool { return c.conflictsWith(Choice{Name: d.Name})
 // Settings are the current ones, from which tuning by hand starts.
 func (s *Study) Settings() *config.Resolved { return s.settings }
 
-// SplitPruning returns the pruning settings that some choices make, and the other choices.
-func (s *Study) SplitPruning(choices []Choice) (pruning settings.Pruning, others []Choice) {
+// PruningUnder returns the pruning settings that some choices make.
+func (s *Study) PruningUnder(choices []Choice) settings.Pruning {
 	s.pricing.Lock()
 	defer s.pricing.Unlock()
-	pruning = s.settings.Settings
-	for _, c := range choices {
-		if c.Name == Pruning {
-			pruning = *s.pruningOf(c)
-		} else {
-			others = with(others, c)
-		}
+	if i := slices.IndexFunc(choices, Choice.IsPruning); i >= 0 {
+		return *s.pruningOf(choices[i])
 	}
-	return pruning, others
+	return s.settings.Settings
 }
 
 // Warnings are those of all the sessions.

@@ -51,15 +51,40 @@ func (s *Study) jobsOf(trigger marker.Trigger) (jobs []*job) {
 // jobsSparedBy returns the cron jobs that a move to some model leaves alone: those that are on it already, those
 // with no known price and, if it would make any job cheaper, those that it would not.
 func (s *Study) jobsSparedBy(model *billing.Model) map[string]bool {
-	gains := func(j *job) bool {
-		now, moved := j.latest.Model.ListPrices(), model.ListPrices()
-		return moved.Input+moved.Output < now.Input+now.Output && !j.latest.Model.Is(model.Model)
-	}
+	gains := func(j *job) bool { return isCheaperModel(model, j.latest.Model) }
 	jobs, spared := s.jobsOf(marker.Cron), map[string]bool{}
 	anyGains := slices.ContainsFunc(jobs, gains)
 	for _, j := range jobs {
 		spared[j.cronID] = j.latest.Model.Is(model.Model) || j.latest.Source == billing.NoPrice || anyGains && !gains(j)
 	}
+	return spared
+}
+
+func isCheaperModel(model, than *billing.Model) bool {
+	prices, other := model.ListPrices(), than.ListPrices()
+	return prices.Input+prices.Output < other.Input+other.Output && !model.Is(than.Model)
+}
+
+// agentsSparedBy returns the agents that a choice of a model for heartbeats or sub-agents leaves alone: if it would
+// make any agent's cheaper, those that are set to a model which it would not.
+func (s *Study) agentsSparedBy(c Choice) []string {
+	if spared, isKnown := s.spared[c]; isKnown {
+		return spared
+	}
+	var spared []string
+	k, target, anyGains := c.kind(), s.target(c.Model), false
+	for _, j := range s.jobsOf(k.job) {
+		_, hasOwn := k.statedIn(&j.session.Stated)
+		if today := s.modelToday(k, j); today != nil && target != nil && isCheaperModel(target.Model, today) {
+			anyGains = true
+		} else if hasOwn && j.session.found.Agent != "" {
+			spared = append(spared, j.session.found.Agent)
+		}
+	}
+	if !anyGains {
+		spared = nil
+	}
+	s.spared[c] = spared
 	return spared
 }
 
@@ -80,6 +105,7 @@ type beat struct {
 	*billing.Bill
 	// isAlone: no conversation came before it.
 	isAlone bool
+	sight   sight
 }
 
 // stateStoredHeartbeats adds what an agent's latest heartbeats show to what its config states, where the release
@@ -93,7 +119,8 @@ func (s *Study) stateStoredHeartbeats() {
 		bills := one.account.Bills
 		for i := range bills {
 			if b := &bills[i]; b.Counts && b.OpensTurn && b.Turn.Trigger == marker.Heartbeat {
-				beats[one.Setup.Owner] = append(beats[one.Setup.Owner], beat{b, i == 0 || bills[i-1].Epoch != b.Epoch})
+				isAlone := i == 0 || bills[i-1].Epoch != b.Epoch
+				beats[one.Setup.Owner] = append(beats[one.Setup.Owner], beat{b, isAlone, one.sightOf(i)})
 			}
 		}
 	}
@@ -105,6 +132,7 @@ func (s *Study) stateStoredHeartbeats() {
 	for _, one := range s.all.Results {
 		job := shown[one.Setup.Owner]
 		one.Stated.HeartbeatIsolated = job.HeartbeatIsolated
+		one.Stated.HeartbeatLight = job.HeartbeatLight
 		one.Stated.HeartbeatModel = job.HeartbeatModel
 		one.Stated.HeartbeatEvery = job.HeartbeatEvery
 	}
@@ -119,6 +147,11 @@ func (s *Study) shownBy(beats []beat) (shown config.Edits) {
 	}
 	latest := beats[len(beats)-fewestBeats:]
 	shown.HeartbeatIsolated = !slices.ContainsFunc(latest, func(b beat) bool { return !b.isAlone })
+	for _, b := range beats {
+		if b.sight != unclear {
+			shown.HeartbeatLight = b.sight == seesNoFiles
+		}
+	}
 	model := latest[0].Model.Model
 	if !s.isOwners(model) && !slices.ContainsFunc(latest, func(b beat) bool { return !b.Model.Is(model) }) {
 		shown.HeartbeatModel = prune.Model{Provider: model.Provider, ID: model.ID}

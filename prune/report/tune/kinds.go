@@ -162,3 +162,6 @@ func (c Choice) covers(other Choice) bool {
 
 // IsLongRetention reports whether the choice is the one-hour cache.
 func (c Choice) IsLongRetention() bool { return c.Name == Retention && c.Duration == billing.LongLife }
+
+// IsPruning reports whether the choice is one of pruning settings.
+func (c Choice) IsPruning() bool { return c.Name == Pruning }

@@ -17,7 +17,7 @@ import (
 
 // target returns a model as requests can be moved to it, or nil if it has no known price.
 func (s *Study) target(model prune.Model) *whatif.Target {
-	if known, isKnown := s.targets[model]; isKnown {
+	if known, isKnown := s.targets[model]; isKnown || model.ID == "" {
 		return known
 	}
 	routed := model
@@ -38,6 +38,16 @@ func (s *Study) target(model prune.Model) *whatif.Target {
 	}
 	s.targets[model] = target
 	return target
+}
+
+// modelsOf returns the models that some choices move requests to.
+func (s *Study) modelsOf(choices []Choice) (models []prune.Model) {
+	for _, c := range choices {
+		if target := s.target(c.Model); target != nil {
+			models = append(models, target.Model.Model)
+		}
+	}
+	return models
 }
 
 // CheckPriced refuses a choice of a model whose cost cannot be told.
@@ -69,8 +79,9 @@ type use struct {
 	// largestPrompt is in tokens.
 	largestPrompt float64
 	requests      int
-	// first is the start of its first request.
-	first int64
+	cost          float64
+	// first and last are the starts of its first and last request.
+	first, last int64
 	// isOwners: some of the owner's turns ran on it.
 	isOwners bool
 }
@@ -86,12 +97,34 @@ func usesOf(book *billing.Book) (uses []*use) {
 			uses = append(uses, u)
 		}
 		u.requests++
-		u.first = min(u.first, b.Start)
+		u.cost += b.Cost()
+		u.first, u.last = min(u.first, b.Start), max(u.last, b.Start)
 		u.largestPrompt = max(u.largestPrompt, b.Usage.Prompt())
 		u.isOwners = u.isOwners || b.OpensTurn && b.Turn.Trigger == marker.User
 	}
 	slices.SortStableFunc(uses, func(a, b *use) int { return b.requests - a.requests })
 	return uses
+}
+
+// successorsOf returns the models on which the work of one goes on: itself, unless its provider has been given up, and
+// each primary that has taken over from it.
+func (s *Study) successorsOf(u *use) (models []prune.Model) {
+	// A job may have its own provider, which is then used beside those of the agents.
+	isStillUsed := slices.ContainsFunc(s.uses, func(other *use) bool {
+		return s.isInUse(other.model.Model) && other.first <= u.last
+	})
+	if isStillUsed {
+		models = append(models, u.model.Model)
+	}
+	for _, one := range s.sessions {
+		primary := one.Setup.Primary
+		tookOver := u.isOwners && primary.ID != "" && slices.ContainsFunc(one.Models, u.model.Is) &&
+			s.predatesPrimary(one)
+		if tookOver && !slices.Contains(models, primary) {
+			models = append(models, primary)
+		}
+	}
+	return models
 }
 
 func (s *Study) isOwners(model prune.Model) bool {
@@ -114,7 +147,7 @@ func (s *Study) modelToday(k *kind, j *job) *billing.Model {
 	today, isStated := k.statedIn(&j.session.Stated)
 	if !isStated && s.isOwners(model.Model) {
 		today, isStated = MainModel.kind().statedIn(&j.session.Stated)
-		isStated = isStated && s.predatesPrimary(j.session, today)
+		isStated = isStated && s.predatesPrimary(j.session)
 	}
 	if !isStated || model.Is(today.Model) {
 		return model

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
+	"prunectl/prune/billing"
 	"prunectl/prune/config"
 	"prunectl/prune/whatif"
 )
@@ -49,7 +51,7 @@ func (s *Study) stepTo(choice Choice, before, after *whatif.Outcome) Step {
 }
 
 // usualChoices are those that are tried unasked, gentlest first. pruning is the search's advice, or nil.
-// What cannot be written into this installation's config is left out.
+// What this installation's config has already, or cannot be given, is left out.
 func (s *Study) usualChoices(pruning *Choice) (choices []Choice) {
 	for _, k := range kinds {
 		choices = append(choices, k.with(k.usual)...)
@@ -63,7 +65,18 @@ func (s *Study) usualChoices(pruning *Choice) (choices []Choice) {
 			choices = append(choices, Choice{Name: k.name, Model: cheaper})
 		}
 	}
-	return slices.DeleteFunc(choices, func(c Choice) bool { return !s.settings.CanWrite(s.editsFor([]Choice{c})) })
+	return slices.DeleteFunc(choices, func(c Choice) bool {
+		return c.Name == Retention && s.allHaveRetention(c.Duration) || !s.settings.CanWrite(s.editsFor([]Choice{c}))
+	})
+}
+
+// allHaveRetention reports whether the config asks for some life for every model of the sessions that takes one.
+func (s *Study) allHaveRetention(life time.Duration) bool {
+	return !slices.ContainsFunc(s.sessions, func(one *surveyed) bool {
+		return slices.ContainsFunc(one.account.Models, func(m billing.Model) bool {
+			return m.Cache.TakesRetention && one.Setup.Retentions.Of(m.Model) != life
+		})
+	})
 }
 
 // eachAlone prices the choices that were asked for, and the usual ones that change anything. Each is taken off the

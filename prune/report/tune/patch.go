@@ -28,11 +28,13 @@ func (s *Study) hasPruningFlags() bool {
 }
 
 func (s *Study) editsFor(choices []Choice) (edits config.Edits) {
-	var movedTo []prune.Model
 	for _, c := range choices {
 		c.kind().edit(s, &edits, c)
-		if c.Model.ID != "" && s.target(c.Model) != nil {
-			movedTo = append(movedTo, s.target(c.Model).Model.Model)
+		switch c.Name {
+		case HeartbeatModel:
+			edits.KeepHeartbeatModel = s.agentsSparedBy(c)
+		case SubagentModel:
+			edits.KeepSubagentModel = s.agentsSparedBy(c)
 		}
 	}
 	for _, one := range s.sessions {
@@ -40,26 +42,20 @@ func (s *Study) editsFor(choices []Choice) (edits config.Edits) {
 			edits.Agents = append(edits.Agents, agent)
 		}
 	}
-	// A window and a retention are written for each model on which they were priced, and that is still in use.
+	// A window and a retention are written for each model on which they were priced.
 	for _, u := range s.uses {
 		edits.InUse = append(edits.InUse, u.model.Model)
-		if !s.isInUse(u.model.Model) {
-			continue
-		}
-		mayFill := 2*u.largestPrompt > float64(edits.WindowTokens)
-		if mayFill && s.settings.Window(u.model.Model).Value > edits.WindowTokens {
-			edits.WindowFor = append(edits.WindowFor, u.model.Model)
-		}
-		if u.model.Cache.TakesRetention {
-			edits.RetentionFor = append(edits.RetentionFor, u.model.Model)
-		}
-	}
-	for _, model := range movedTo {
-		if billing.CacheOf(model).TakesRetention && !slices.ContainsFunc(edits.RetentionFor, model.Is) {
+		mayFill := u.cost > 0 && 2*u.largestPrompt > float64(edits.WindowTokens)
+		for _, model := range s.successorsOf(u) {
+			if mayFill && s.settings.Window(model).Value > edits.WindowTokens {
+				edits.WindowFor = append(edits.WindowFor, model)
+			}
 			edits.RetentionFor = append(edits.RetentionFor, model)
 		}
 	}
-	if edits.Model.ID != "" && !slices.ContainsFunc(edits.WindowFor, edits.Model.Is) {
+	edits.RetentionFor = slices.DeleteFunc(append(edits.RetentionFor, s.modelsOf(choices)...),
+		func(model prune.Model) bool { return !billing.CacheOf(model).TakesRetention })
+	if edits.Model.ID != "" {
 		edits.WindowFor = append(edits.WindowFor, edits.Model)
 	}
 	return edits

@@ -108,11 +108,11 @@ func (s *Study) planOf(choices []Choice, target float64) Plan {
 }
 
 // Price returns the plan of some choices and pruning settings, for tuning by hand. Settings that are the current
-// ones make no step.
+// ones make no step, unless pruning is among the choices: where no config was found, they are only assumed.
 func (s *Study) Price(pruning settings.Pruning, choices []Choice) Plan {
 	s.pricing.Lock()
 	defer s.pricing.Unlock()
-	if len(s.settingChanges(pruning)) > 0 {
+	if len(s.settingChanges(pruning)) > 0 || slices.ContainsFunc(choices, Choice.IsPruning) {
 		choices = with(choices, pruningAs(&pruning))
 	}
 	plan := s.planOf(askedSteps(choices), 0)

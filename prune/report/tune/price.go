@@ -1,10 +1,13 @@
 package tune
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
+	"prunectl/prune/billing"
+	"prunectl/prune/marker"
 	"prunectl/prune/settings"
 	"prunectl/prune/whatif"
 )
@@ -52,8 +55,14 @@ func (s *Study) firstPredated(k *kind) (Choice, bool) {
 }
 
 func (s *Study) applyStated(k *kind, one *surveyed, changes *whatif.Changes) {
-	if stated, isStated := k.statedIn(&one.Stated); isStated && s.mayPredate(one, stated) {
+	switch stated, isStated := k.statedIn(&one.Stated); {
+	case !isStated || !s.mayPredate(one, stated):
+	case !isStatedByModel(k.name, one):
 		k.apply(s, changes, stated)
+	case k.name == Window:
+		changes.StatedWindows = true
+	default:
+		changes.StatedRetentions = true
 	}
 }
 
@@ -62,25 +71,33 @@ func (s *Study) applyStated(k *kind, one *surveyed, changes *whatif.Changes) {
 func (s *Study) mayPredate(one *surveyed, stated Choice) bool {
 	switch stated.Name {
 	case HeartbeatLight:
-		// No bill tells.
-		return false
+		return one.lastSight() == seesFiles
 	case Pruning:
 		return s.hasPruningFlags() || stated.pruning.On() != one.WasPruning
 	case MainModel:
-		return s.predatesPrimary(one, stated)
+		return s.predatesPrimary(one)
 	}
 	return true
 }
 
-// predatesPrimary reports whether a session began before the primary model was first used. One that is on another
-// model later was put there by hand, or fell back to it.
-func (s *Study) predatesPrimary(one *surveyed, primary Choice) bool {
-	for first := range one.account.CountedOnBranch {
-		return !slices.ContainsFunc(s.uses, func(u *use) bool {
-			return u.model.Is(primary.Model) && u.first <= first.Start
+// predatesPrimary reports whether a session began before the owner first talked to its agent's primary model. One that
+// is on another model later was put there by hand, or fell back to it.
+func (s *Study) predatesPrimary(one *surveyed) bool {
+	since, wasUsed := s.primarySince[one.Setup.Owner]
+	return len(one.account.Bills) > 0 && (!wasUsed || one.account.Bills[0].Start < since)
+}
+
+func firstUsesOfPrimaries(sessions []*surveyed) map[string]int64 {
+	firsts := map[string]int64{}
+	for _, one := range sessions {
+		i := slices.IndexFunc(one.account.Bills, func(b billing.Bill) bool {
+			return b.OpensTurn && b.Turn.Trigger == marker.User && b.Model.Is(one.Setup.Primary)
 		})
+		if first, isKnown := firsts[one.Setup.Owner]; i >= 0 && (!isKnown || one.account.Bills[i].Start < first) {
+			firsts[one.Setup.Owner] = one.account.Bills[i].Start
+		}
 	}
-	return false
+	return firsts
 }
 
 // price returns the bill with some choices made on top of the start.
@@ -111,12 +128,33 @@ func (s *Study) changesTo(one *surveyed, choices []Choice) (changes whatif.Chang
 		s.applyStated(k, one, &changes)
 	}
 	for _, c := range choices {
-		k := c.kind()
-		if stated, isStated := k.statedIn(&one.Stated); !isStated || !stated.covers(c) {
-			k.apply(s, &changes, c)
+		if !s.leavesAlone(c, one) {
+			c.kind().apply(s, &changes, c)
 		}
 	}
+	if changes.MainModel != nil {
+		// Jobs that are set to a model do not follow the main one.
+		changes.HeartbeatModel = cmp.Or(changes.HeartbeatModel, s.target(one.Stated.HeartbeatModel))
+		changes.SubagentModel = cmp.Or(changes.SubagentModel, s.target(one.Stated.SubagentModel))
+	}
 	return changes
+}
+
+// leavesAlone reports whether a choice would change nothing in the config of a session's agent.
+func (s *Study) leavesAlone(c Choice, one *surveyed) bool {
+	stated, isStated := c.kind().statedIn(&one.Stated)
+	switch {
+	case !isStated || isStatedByModel(c.Name, one):
+		return false
+	case c.Name == HeartbeatModel, c.Name == SubagentModel:
+		return stated.covers(c) || slices.Contains(s.agentsSparedBy(c), one.found.Agent)
+	}
+	return stated.covers(c)
+}
+
+// isStatedByModel reports whether each model has its own value of an option, which only the what-if can tell apart.
+func isStatedByModel(name Name, one *surveyed) bool {
+	return name == Window || name == Retention && one.Setup.Retentions != nil
 }
 
 // pruningOf returns the settings of a choice of pruning. One that gives only a ttl keeps the other settings.

@@ -37,6 +37,9 @@ type Study struct {
 	// obstacle says why no other pruning settings are tried, if so.
 	obstacle Obstacle
 
+	// primarySince has the start of the first of the owner's turns on each agent's primary model.
+	primarySince map[string]int64
+
 	// run is made when it is first needed. The rest is what pricing keeps, and pricing holds the lock.
 	run      func() *whatif.Run
 	pricing  sync.Mutex
@@ -44,6 +47,7 @@ type Study struct {
 	outcomes map[string]*whatif.Outcome
 	targets  map[prune.Model]*whatif.Target
 	prunings map[Choice]*settings.Pruning
+	spared   map[Choice][]string
 }
 
 // Open surveys the sessions.
@@ -56,12 +60,15 @@ func Open(ctx context.Context, many session.Many) (*Study, error) {
 	s := &Study{
 		many: many, all: all, accounts: map[*store.Session]*billing.Account{}, outcomes: map[string]*whatif.Outcome{},
 		targets: map[prune.Model]*whatif.Target{}, prunings: map[Choice]*settings.Pruning{},
+		spared: map[Choice][]string{},
 	}
 	s.openBook()
 	if len(s.sessions) == 0 {
 		return nil, cmp.Or(all.Problem(), errors.New("the filters leave no session to tune on; widen them"))
 	}
 	s.uses = usesOf(s.book)
+	s.primarySince = firstUsesOfPrimaries(s.all.Results)
+	s.shareWorkspaces()
 	s.run = sync.OnceValue(s.newRun)
 	return s, s.chooseSessions()
 }

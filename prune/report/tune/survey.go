@@ -39,6 +39,8 @@ type surveyed struct {
 	facts
 	found   *store.Session   `index:"-"`
 	account *billing.Account `index:"-"`
+	// ownersSystemTokens is the system prompt of the owner's turns with its agent, or 0 where no session shows it.
+	ownersSystemTokens float64 `index:"-"`
 }
 
 func survey(s *session.Session) *surveyed {
@@ -48,7 +50,7 @@ func survey(s *session.Session) *surveyed {
 		Models:   s.Conversation.Models,
 		Requests: len(s.Conversation.Requests), InUse: modelInUse(s.Config), WasPruning: s.Conversation.PruningWasOn,
 	}
-	f.Stated = s.Config.Stated(f.InUse)
+	f.Stated = s.Config.Stated(append([]prune.Model{f.InUse}, f.Models...)...)
 
 	// Pruning all that any candidate could shows every tool that might be fetched again.
 	eager := s.Config.Settings

@@ -51,6 +51,8 @@ type Report struct {
 	Excluded int
 	Warnings []string
 	Commands report.Commands
+	// GivenMaxLoss is that of the options.
+	GivenMaxLoss *float64
 	// Problem says what could not be read, if anything.
 	Problem error
 }
@@ -68,7 +70,7 @@ func (s *Study) Report(ctx context.Context, options Options) (*Report, error) {
 	defer s.pricing.Unlock()
 	r := &Report{
 		Release: report.ReleaseOf(s.settings), Bill: s.book.Totals, Sessions: len(s.sessions),
-		Pruning: search.report(options.MaxLoss), Commands: options.Commands,
+		Pruning: search.report(options.MaxLoss), Commands: options.Commands, GivenMaxLoss: options.MaxLoss,
 		Skipped: s.all.Skipped, Excluded: s.all.Excluded, Warnings: s.all.Warnings, Problem: s.Problem(),
 	}
 	r.measureRate(s.book)
