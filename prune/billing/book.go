@@ -51,6 +51,7 @@ func NewBook(statements []*Statement, isInPeriod func(start int64) bool) *Book {
 	parallel.Each(len(b.Accounts), func(i int) { b.Accounts[i].openBills() })
 	b.markRepeats(isInPeriod)
 	b.gatherEvidence()
+	b.probeSystemPrompts()
 
 	models := slices.Collect(maps.Values(b.evidence))
 	parallel.Each(len(models), func(i int) { models[i].settleLife() })

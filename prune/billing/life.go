@@ -1,6 +1,7 @@
 package billing
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -72,6 +73,47 @@ func (a *Account) addProbes() {
 			b.Model.probes = append(b.Model.probes, p)
 		}
 	}
+}
+
+// probeSystemPrompts tests a config that asks for an hour against the system prompt, which an agent's turns of one
+// kind share across sessions. Where each run has a session of its own, nothing else shows that bills predate it.
+func (b *Book) probeSystemPrompts() {
+	type kind struct {
+		agent   string
+		trigger marker.Trigger
+		*evidence
+	}
+	type use struct {
+		*Bill
+		systemTokens float64
+	}
+	byKind := map[kind][]use{}
+	for _, a := range b.Accounts {
+		for i := range a.Bills {
+			bill := &a.Bills[i]
+			if m := bill.Model; m.terms.Retention == LongLife && m.Cache.TakesRetention && !bill.IsRepeat {
+				k := kind{a.Agent, bill.Turn.Trigger, m.evidence}
+				byKind[k] = append(byKind[k], use{bill, a.SystemTokens})
+			}
+		}
+	}
+	for k, uses := range byKind {
+		slices.SortStableFunc(uses, func(a, b use) int { return cmp.Compare(a.Start, b.Start) })
+		for i, u := range uses[1:] {
+			gap := u.Since(uses[i].Request)
+			if u.OpensTurn && !u.FollowsWorkspaceEdit && (probe{idle: gap, age: gap}).outlives(ShortLife, LongLife) {
+				s := k.systemByDay[dayOf(u.Start)]
+				s.add(u.Usage.CacheRead >= min(u.systemTokens, u.Usage.Prompt())/2)
+				k.systemByDay[dayOf(u.Start)] = s
+			}
+		}
+	}
+}
+
+// isColdOn reports whether the system prompt mostly failed to outlive five minutes on a day.
+func (e *evidence) isColdOn(day int64) bool {
+	s := e.systemByDay[day]
+	return s.misses > s.hits
 }
 
 // outlives reports whether a probe came clearly after one life and within another.
@@ -154,7 +196,7 @@ func (b *Bill) billedLife(before *Bill) time.Duration {
 		return before.shownLife
 	case slices.ContainsFunc(e.longDays, func(s stretch) bool { return s.first <= day && day <= s.last }):
 		return LongLife
-	case today.misses > today.hits:
+	case today.misses > today.hits, b.Model.terms.Retention == LongLife && e.isColdOn(day):
 		return ShortLife
 	case before != nil:
 		return before.shownLife

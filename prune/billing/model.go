@@ -36,6 +36,8 @@ type evidence struct {
 	// byDay scores the probes of a cache with breakpoints, and longDays are those on which it lived an hour.
 	byDay    map[int64]score `digest:"-"`
 	longDays []stretch       `digest:"-"`
+	// systemByDay scores the reads of the system prompt after a pause, where the config asks for an hour.
+	systemByDay map[int64]score `digest:"-"`
 
 	// tokens and dollars are summed over the requests that record their prices part by part.
 	tokens, dollars prune.Usage `digest:"-"`
@@ -46,10 +48,11 @@ type evidence struct {
 }
 
 func newEvidence(model prune.Model) *evidence {
-	return &evidence{Cache: CacheOf(model), listed: sync.OnceValues(func() (prune.Prices, bool) {
+	listed := sync.OnceValues(func() (prune.Prices, bool) {
 		entry, isListed := catalog.Lookup(model)
 		return entry.Prices, isListed
-	})}
+	})
+	return &evidence{Cache: CacheOf(model), systemByDay: map[int64]score{}, listed: listed}
 }
 
 // modelOf returns a model on some terms, with the evidence that it shares with every other account.

@@ -17,6 +17,8 @@ type start struct {
 	// applied are the kinds whose stated value makes a difference, and alreadySet is how they are named.
 	applied    []*kind
 	alreadySet []Choice
+	// isPruningNew: pruning was on for the bills, but clearly not with the settings of today.
+	isPruningNew bool
 	*whatif.Outcome
 }
 
@@ -27,7 +29,7 @@ func (s *Study) begin() *start {
 	if s.start != nil {
 		return s.start
 	}
-	s.start = &start{}
+	s.start = &start{isPruningNew: s.isPruningNew()}
 	for _, k := range kinds {
 		stated, isPredated := s.firstPredated(k)
 		if !isPredated {
@@ -43,6 +45,28 @@ func (s *Study) begin() *start {
 	}
 	s.start.Outcome = s.price(nil)
 	return s.start
+}
+
+// isPruningNew reports whether the stated settings would have saved, where pruning was on and the bills show no prune.
+// A lesser difference proves nothing, since bills hide the smaller prunes. Nor does a rise: a saving on top of it
+// would be of money that was never paid.
+func (s *Study) isPruningNew() bool {
+	isStillOn := func(one *surveyed) bool {
+		return one.WasPruning && one.Stated.Pruning != nil && one.Stated.Pruning.On()
+	}
+	if !slices.ContainsFunc(s.sessions, isStillOn) {
+		return false
+	}
+	if s.run().Try(whatif.Changes{}).Rounds > 0 {
+		return false
+	}
+	stated := s.run().TryEach(func(i int) (changes whatif.Changes) {
+		if one := s.all.Results[i]; isStillOn(one) {
+			changes.Pruning = one.Stated.Pruning
+		}
+		return changes
+	})
+	return isCheaper(stated.Cost, s.book.Cost)
 }
 
 func (s *Study) firstPredated(k *kind) (Choice, bool) {
@@ -73,7 +97,7 @@ func (s *Study) mayPredate(one *surveyed, stated Choice) bool {
 	case HeartbeatLight:
 		return one.lastSight() == seesFiles
 	case Pruning:
-		return s.hasPruningFlags() || stated.pruning.On() != one.WasPruning
+		return s.hasPruningFlags() || s.start.isPruningNew || stated.pruning.On() != one.WasPruning
 	case MainModel:
 		return s.predatesPrimary(one)
 	}

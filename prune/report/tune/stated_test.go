@@ -154,3 +154,34 @@ func TestAResetOnRecordIsNotMadeAgain(t *testing.T) {
 	plan := planAsked(t, fixture.Installed(september, fixture.Chat(b, 1, 0)), "idle-reset=1h")
 	check.Near(t, "saving", plan.Saving, 0)
 }
+
+func TestAnHourThatWasJustSetIsNotAdvisedAway(t *testing.T) {
+	// Each run has a session of its own, and wrote the system prompt afresh after 20 minutes.
+	var runs []*sessiontest.Builder
+	for i := range time.Duration(6) {
+		b := fixture.Unlisted(sessiontest.New(i.String())).Wait(i * 20 * time.Minute)
+		runs = append(runs, b.User("[cron:a A] Go").Say(".").Bill(0, 0, 30_000, 0))
+	}
+	before := planAsked(t, fixture.Installed("", runs...))
+	check.Same(t, "before", labels(before.Steps), []string{"retention=long"})
+	after := planAsked(t, fixture.Installed(`agents: {defaults: {params: {cacheRetention: "long"}}}`, runs...))
+	check.Near(t, "start", after.StartCost, before.Cost)
+	check.Same(t, "after", labels(after.Steps), nil)
+}
+
+func TestBillsCanPredateATTL(t *testing.T) {
+	// Pruning was on, and let the results be after each pause of 20 minutes.
+	b := fixture.Prunable(sessiontest.NewOfVersion("s", 4)).Clock()
+	for range 3 {
+		fixture.Chat(b, 1, 20*time.Minute).Clock()
+	}
+	planWith := func(ttl string, asked ...string) Plan {
+		config := fixture.OAuth + september + `models: {providers: {anthropic: {models: [{id: "` + b.Model +
+			`", contextWindow: 30000}]}}}, agents: {defaults: {contextPruning: {mode: "cache-ttl", ttl: "` + ttl + `"}}}`
+		return planAsked(t, fixture.Installed(config, b), asked...)
+	}
+	before, after := planWith("1h", "pruning=5m"), planWith("5m")
+	check.Same(t, "before", before.AlreadySet, nil)
+	check.Same(t, "after", fmt.Sprint(after.AlreadySet), "[pruning=5m]")
+	check.Near(t, "start", after.StartCost, before.Cost)
+}
