@@ -102,8 +102,9 @@ func TestAnIdleResetMindsTheOtherResets(t *testing.T) {
 }
 
 func TestASessionsOwnResetRuleComesFirst(t *testing.T) {
-	resets := setup{config: `session: {reset: {idleMinutes: 30}, resetByChannel: {discord: {mode: "daily"}},
-		resetByType: {group: {}, dm: {idleMinutes: 240}, thread: {mode: "none"}}}`}.resolve(t).config.gateway.sessions.resets
+	const config = `session: {reset: {idleMinutes: 30}, resetByChannel: {discord: {mode: "daily"}},
+		resetByType: {group: {}, dm: {idleMinutes: 240}, thread: {mode: "none"}}}`
+	resets := setup{config: config}.resolve(t).config.gateway.sessions.resets
 	for key, want := range map[string]time.Duration{
 		"agent:main:main": 4 * time.Hour, "agent:main:telegram:group:1": 30 * time.Minute,
 		"agent:main:telegram:group:1:topic:2": 0, "agent:main:discord:direct:1": 0,

@@ -118,8 +118,8 @@ func (s *Study) successorsOf(u *use) (models []prune.Model) {
 	}
 	for _, one := range s.sessions {
 		primary := one.Setup.Primary
-		tookOver := u.isOwners && primary.ID != "" && slices.ContainsFunc(one.Models, u.model.Is) &&
-			s.predatesPrimary(one)
+		tookOver := u.isOwners && slices.ContainsFunc(one.Models, u.model.Is) && s.predatesPrimary(one) &&
+			s.target(primary) != nil
 		if tookOver && !slices.Contains(models, primary) {
 			models = append(models, primary)
 		}

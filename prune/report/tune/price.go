@@ -104,18 +104,25 @@ func (s *Study) mayPredate(one *surveyed, stated Choice) bool {
 	return true
 }
 
-// predatesPrimary reports whether a session began before the owner first talked to its agent's primary model. One that
-// is on another model later was put there by hand, or fell back to it.
+// predatesPrimary reports whether a session was on other models only before its agent's primary came into use. One
+// that is on another later was put there by hand, or fell back to it.
 func (s *Study) predatesPrimary(one *surveyed) bool {
 	since, wasUsed := s.primarySince[one.Setup.Owner]
-	return len(one.account.Bills) > 0 && (!wasUsed || one.account.Bills[0].Start < since)
+	bills := one.account.Bills
+	isOtherSince := func(b billing.Bill) bool {
+		return b.Start >= since && b.Turn.Trigger == marker.User && !b.Model.Is(one.Setup.Primary)
+	}
+	return len(bills) > 0 && (!wasUsed || bills[0].Start < since && !slices.ContainsFunc(bills, isOtherSince))
 }
 
+// firstUsesOfPrimaries passes over the jobs that may have been given the same model as their own.
 func firstUsesOfPrimaries(sessions []*surveyed) map[string]int64 {
 	firsts := map[string]int64{}
 	for _, one := range sessions {
 		i := slices.IndexFunc(one.account.Bills, func(b billing.Bill) bool {
-			return b.OpensTurn && b.Turn.Trigger == marker.User && b.Model.Is(one.Setup.Primary)
+			takesPrimary := b.Turn.Trigger == marker.User ||
+				b.Turn.Trigger == marker.Heartbeat && one.Stated.HeartbeatModel.ID == ""
+			return takesPrimary && b.Model.Is(one.Setup.Primary)
 		})
 		if first, isKnown := firsts[one.Setup.Owner]; i >= 0 && (!isKnown || one.account.Bills[i].Start < first) {
 			firsts[one.Setup.Owner] = one.account.Bills[i].Start

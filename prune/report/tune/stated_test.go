@@ -41,6 +41,13 @@ func TestEachAgentHasMainModelsOfItsOwn(t *testing.T) {
 	check.Near(t, "a primary that only a job has used", planAsked(t, files).StartCost, 0.02)
 }
 
+func TestAnOwnerWhoPicksAnotherModelPredatesNothing(t *testing.T) {
+	const primary = `agents: {defaults: {model: "anthropic/claude-haiku-4-5"}}`
+	chat := fixture.Chat(turnOn(sonnet, 0, "Hello"), 1, 4*time.Hour)
+	plan := planAsked(t, fixture.Installed(primary, chat, turnOn(haiku, 2, sessiontest.HeartbeatPoll)))
+	check.Same(t, "already set", plan.AlreadySet, nil)
+}
+
 func TestAnAgentKeepsAModelThatIsCheaperStill(t *testing.T) {
 	local := func(prompt string) *sessiontest.Builder {
 		b := sessiontest.New("local")
@@ -177,7 +184,8 @@ func TestBillsCanPredateATTL(t *testing.T) {
 	}
 	planWith := func(ttl string, asked ...string) Plan {
 		config := fixture.OAuth + september + `models: {providers: {anthropic: {models: [{id: "` + b.Model +
-			`", contextWindow: 30000}]}}}, agents: {defaults: {contextPruning: {mode: "cache-ttl", ttl: "` + ttl + `"}}}`
+			`", contextWindow: 30000}]}}},
+			agents: {defaults: {contextPruning: {mode: "cache-ttl", ttl: "` + ttl + `"}}}`
 		return planAsked(t, fixture.Installed(config, b), asked...)
 	}
 	before, after := planWith("1h", "pruning=5m"), planWith("5m")

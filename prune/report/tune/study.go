@@ -37,7 +37,7 @@ type Study struct {
 	// obstacle says why no other pruning settings are tried, if so.
 	obstacle Obstacle
 
-	// primarySince has the start of the first of the owner's turns on each agent's primary model.
+	// primarySince has the start of the first request that shows each agent's primary model in force.
 	primarySince map[string]int64
 
 	// run is made when it is first needed. The rest is what pricing keeps, and pricing holds the lock.
