@@ -118,8 +118,8 @@ func (s *Study) successorsOf(u *use) (models []prune.Model) {
 	}
 	for _, one := range s.sessions {
 		primary := one.Setup.Primary
-		tookOver := u.isOwners && slices.ContainsFunc(one.Models, u.model.Is) && s.predatesPrimary(one) &&
-			s.target(primary) != nil
+		tookOver := u.isOwners && slices.ContainsFunc(one.Models, u.model.Is) &&
+			s.predatesModel(MainModel.kind(), one) && s.target(primary) != nil
 		if tookOver && !slices.Contains(models, primary) {
 			models = append(models, primary)
 		}
@@ -147,7 +147,7 @@ func (s *Study) modelToday(k *kind, j *job) *billing.Model {
 	today, isStated := k.statedIn(&j.session.Stated)
 	if !isStated && s.isOwners(model.Model) {
 		today, isStated = MainModel.kind().statedIn(&j.session.Stated)
-		isStated = isStated && s.predatesPrimary(j.session)
+		isStated = isStated && s.predatesModel(MainModel.kind(), j.session)
 	}
 	if !isStated || model.Is(today.Model) {
 		return model

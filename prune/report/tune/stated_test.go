@@ -48,6 +48,13 @@ func TestAnOwnerWhoPicksAnotherModelPredatesNothing(t *testing.T) {
 	check.Same(t, "already set", plan.AlreadySet, nil)
 }
 
+func TestASubagentThatWasGivenAnotherModelPredatesNothing(t *testing.T) {
+	const config = `agents: {defaults: {subagents: {model: "anthropic/claude-haiku-4-5"}}}`
+	const task = "[Subagent Context] Go"
+	files := fixture.Installed(config, turnOn(sonnet, 0, task), turnOn(haiku, 2, task), turnOn(sonnet, 4, task))
+	check.Near(t, "only the first moves", planAsked(t, files).StartCost, 0.01+0.01+0.03)
+}
+
 func TestAnAgentKeepsAModelThatIsCheaperStill(t *testing.T) {
 	local := func(prompt string) *sessiontest.Builder {
 		b := sessiontest.New("local")
@@ -192,4 +199,12 @@ func TestBillsCanPredateATTL(t *testing.T) {
 	check.Same(t, "before", before.AlreadySet, nil)
 	check.Same(t, "after", fmt.Sprint(after.AlreadySet), "[pruning=5m]")
 	check.Near(t, "start", after.StartCost, before.Cost)
+}
+
+func TestWhatIsStatedMayMatterOnlyTogether(t *testing.T) {
+	// The limit is on the new primary, and so reaches the bills only once they have moved there.
+	const config = september + `agents: {defaults: {` + onSonnet + `}},
+		models: {providers: {anthropic: {models: [{id: "claude-sonnet-4-5", contextTokens: 100000}]}}}`
+	plan := planAsked(t, fixture.Installed(config, growing("anthropic", "claude-opus-4-5", 6, 0)))
+	check.Same(t, "already set", fmt.Sprint(plan.AlreadySet), "[window=100000 model=anthropic/claude-sonnet-4-5]")
 }

@@ -37,17 +37,15 @@ type Study struct {
 	// obstacle says why no other pruning settings are tried, if so.
 	obstacle Obstacle
 
-	// primarySince has the start of the first request that shows each agent's primary model in force.
-	primarySince map[string]int64
-
 	// run is made when it is first needed. The rest is what pricing keeps, and pricing holds the lock.
-	run      func() *whatif.Run
-	pricing  sync.Mutex
-	start    *start
-	outcomes map[string]*whatif.Outcome
-	targets  map[prune.Model]*whatif.Target
-	prunings map[Choice]*settings.Pruning
-	spared   map[Choice][]string
+	run       func() *whatif.Run
+	pricing   sync.Mutex
+	start     *start
+	outcomes  map[string]*whatif.Outcome
+	targets   map[prune.Model]*whatif.Target
+	prunings  map[Choice]*settings.Pruning
+	spared    map[Choice][]string
+	firstUses map[Name]map[string]int64
 }
 
 // Open surveys the sessions.
@@ -60,14 +58,13 @@ func Open(ctx context.Context, many session.Many) (*Study, error) {
 	s := &Study{
 		many: many, all: all, accounts: map[*store.Session]*billing.Account{}, outcomes: map[string]*whatif.Outcome{},
 		targets: map[prune.Model]*whatif.Target{}, prunings: map[Choice]*settings.Pruning{},
-		spared: map[Choice][]string{},
+		spared: map[Choice][]string{}, firstUses: map[Name]map[string]int64{},
 	}
 	s.openBook()
 	if len(s.sessions) == 0 {
 		return nil, cmp.Or(all.Problem(), errors.New("the filters leave no session to tune on; widen them"))
 	}
 	s.uses = usesOf(s.book)
-	s.primarySince = firstUsesOfPrimaries(s.all.Results)
 	s.shareWorkspaces()
 	s.run = sync.OnceValue(s.newRun)
 	return s, s.chooseSessions()
