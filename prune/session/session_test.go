@@ -59,7 +59,7 @@ func TestOverflowsEndAtASuccessOrACompaction(t *testing.T) {
 }
 
 func TestRoughResultsAreExactForASCIIAndCountOtherTextByItsBytes(t *testing.T) {
-	lines, weighted := strings.Repeat("say \"hi\"\n", 200), strings.Repeat("文", 1000)
+	lines, weighted := strings.Repeat("cd \"C:\\\"\n", 200), strings.Repeat("文", 1000)
 	b := sessiontest.New("rough").User(weighted).Read("a", lines).Read("b", weighted).
 		Read("c", weighted+"[media attached: x]").Say("ok")
 	many, rough := fixture.Transcripts(b).Open(t), session.Selection{Shortcut: transcript.RoughResults}

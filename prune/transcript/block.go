@@ -7,6 +7,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/internal/jstext"
+	"prunectl/prune/internal/lenient"
 )
 
 // readContent fills p.blocks.
@@ -41,25 +42,26 @@ func (p *parser) contentBlocks(yield func(int) bool) {
 
 // readText returns a block that is not Text when the value is not a string.
 func (p *parser) readText() prune.Block {
-	escaped, ok := p.Escaped()
+	text, ok := p.Quoted()
 	if !ok {
 		return prune.Block{}
 	}
-	b := p.measureText(escaped)
-	b.Stored = p.spanOf(escaped)
+	b := p.measureText(text)
+	b.Stored = p.spanOf(text.Escaped())
 	return b
 }
 
 // blockFields gathers a block's keys, which may come in any order.
 type blockFields struct {
-	kind                      string
-	text                      prune.Block
-	thinking, signature, data []byte
-	call                      prune.Call
-	arguments                 jstext.Extent
-	hasArguments, hasInput    bool
-	signedOtherwise           bool
-	traits                    prune.Traits
+	kind                   string
+	text                   prune.Block
+	thinking               lenient.String
+	signature, data        []byte
+	call                   prune.Call
+	arguments              jstext.Extent
+	hasArguments, hasInput bool
+	signedOtherwise        bool
+	traits                 prune.Traits
 }
 
 func (p *parser) readBlock() prune.Block {
@@ -71,7 +73,7 @@ func (p *parser) readBlock() prune.Block {
 		case "text":
 			f.text = p.readText()
 		case "thinking":
-			f.thinking, _ = p.Escaped()
+			f.thinking, _ = p.Quoted()
 		case "thinkingSignature":
 			f.signature, _ = p.Escaped()
 		case "signature", "thought_signature", "textSignature":

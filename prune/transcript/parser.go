@@ -77,7 +77,7 @@ func (p *parser) parseChunk(c *chunk, lines []byte) {
 		case p.Ended():
 			fields.Bytes = int32(storedBytes)
 			p.addEntry(c, &fields, line)
-		case isTooDeep(p.Err()):
+		case errors.Is(p.Err(), lenient.ErrTooDeep):
 			c.err = fmt.Errorf("line %d %w", p.line, errTooDeep)
 			return
 		default:
@@ -100,14 +100,6 @@ func trimSpacing(b []byte) []byte {
 		b = b[1:]
 	}
 	return b
-}
-
-// isTooDeep recognises jx's limit on nesting, which it does not export.
-func isTooDeep(err error) bool {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err != nil && err.Error() == "depth: maximum"
 }
 
 // spanOf locates a part of the line in the source. bytes.Lines ends a line's capacity where the line ends.

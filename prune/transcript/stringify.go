@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"prunectl/prune/internal/escapes"
 	"prunectl/prune/internal/jstext"
 	"prunectl/prune/internal/lenient"
 
@@ -72,14 +71,14 @@ func (p *parser) stringify() (s stringified) {
 }
 
 func (p *parser) stringifyString() stringified {
-	quoted := p.Raw()
-	if p.Err() != nil {
+	text, ok := p.Quoted()
+	switch {
+	case !ok:
 		return stringified{}
+	case text.IsRespelled:
+		return p.respell(p.decode(text.Escaped()))
 	}
-	if _, respelled := escapes.Count(quoted); respelled {
-		return p.respell(p.decode(quoted[1 : len(quoted)-1]))
-	}
-	return written(p.repair(quoted))
+	return written(p.repair(text.Written))
 }
 
 func (p *parser) respell(text string) stringified {

@@ -1,9 +1,11 @@
 // Package lenient reads JSON whose shape cannot be trusted, without allocating.
+//
+// Most of a transcript is long strings, which must be both checked and sized. strings.go does the two in one pass,
+// which saves an eighth of a run. jx cannot be moved past a string that it has not read, so walk.go goes from one value
+// to the next, and jx reads the other scalars.
 package lenient
 
 import (
-	"errors"
-	"io"
 	"iter"
 
 	"github.com/go-faster/jx"
@@ -15,8 +17,11 @@ type Reader struct {
 	// IsMisshapen says that a value was not of the type that [Reader.Expect] was told. The caller may set it too.
 	IsMisshapen bool
 
-	decoder jx.Decoder
-	err     error
+	json []byte
+	// at is the place of the next byte that is no spacing, and depth counts the objects and arrays around it.
+	at, depth int
+	scalar    jx.Decoder
+	err       error
 }
 
 // Of returns a reader of some JSON.
@@ -28,38 +33,40 @@ func Of(json []byte) *Reader {
 
 // Reset starts on other JSON.
 func (r *Reader) Reset(json []byte) {
-	r.decoder.ResetBytes(json)
-	r.err = nil
-	r.IsMisshapen = false
+	*r = Reader{json: json}
+	r.moveTo(0)
 }
 
 // Err returns the first syntax error.
 func (r *Reader) Err() error { return r.err }
 
 // Ended reports whether all was valid, and nothing follows the value just read.
-func (r *Reader) Ended() bool {
-	// A wrapped EOF is from inside a further value.
-	return r.err == nil && r.decoder.Skip() == io.EOF //nolint:errorlint // As above.
-}
+func (r *Reader) Ended() bool { return r.err == nil && r.at == len(r.json) }
 
 // Next returns the type of the next value.
-func (r *Reader) Next() jx.Type {
-	if r.err != nil {
-		return jx.Invalid
-	}
-	return r.decoder.Next()
-}
+func (r *Reader) Next() jx.Type { return types[r.peek()] }
 
 // Skip passes over the next value.
 func (r *Reader) Skip() {
-	if r.err == nil {
-		r.err = r.decoder.Skip()
+	switch r.Next() {
+	case jx.String:
+		r.readString()
+	case jx.Object:
+		for range r.Object() {
+			r.Skip()
+		}
+	case jx.Array:
+		for range r.Array() {
+			r.Skip()
+		}
+	default:
+		r.skipScalar()
 	}
 }
 
 // Is reports whether the next value has that type, and skips it if not.
 func (r *Reader) Is(t jx.Type) bool {
-	if r.err == nil && r.decoder.Next() == t {
+	if r.Next() == t {
 		return true
 	}
 	r.Skip()
@@ -75,8 +82,11 @@ func (r *Reader) Expect(t jx.Type) {
 // Object yields the keys of an object. The loop's body must read or skip each value.
 func (r *Reader) Object() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		if r.Is(jx.Object) {
-			r.keep(r.decoder.ObjBytes(func(_ *jx.Decoder, key []byte) error { return r.after(yield(key)) }))
+		for hasMore := r.enter(jx.Object, '}'); hasMore; hasMore = r.goOn('}') {
+			key := r.readKey()
+			if r.err == nil && !yield(key) {
+				r.fail(errLeftEarly)
+			}
 		}
 	}
 }
@@ -84,11 +94,12 @@ func (r *Reader) Object() iter.Seq[[]byte] {
 // Array yields the indexes of an array. The loop's body must read or skip each value.
 func (r *Reader) Array() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		if i := -1; r.Is(jx.Array) {
-			r.keep(r.decoder.Arr(func(*jx.Decoder) error {
-				i++
-				return r.after(yield(i))
-			}))
+		i := 0
+		for hasMore := r.enter(jx.Array, ']'); hasMore; hasMore = r.goOn(']') {
+			if !yield(i) {
+				r.fail(errLeftEarly)
+			}
+			i++
 		}
 	}
 }
@@ -110,48 +121,40 @@ func (r *Reader) Within(path ...string) func(yield func() bool) {
 	}
 }
 
-var errLeftEarly = errors.New("a value was left half read")
-
-// after tells jx whether to go on.
-func (r *Reader) after(wantsMore bool) error {
-	if !wantsMore {
-		return errLeftEarly
-	}
-	return r.err
-}
-
-// keep records an error if it is the first.
-func (r *Reader) keep(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
-
 // Raw returns the next value as it is written.
-func (r *Reader) Raw() (value []byte) {
+func (r *Reader) Raw() []byte {
+	start := r.at
+	r.Skip()
 	if r.err != nil {
 		return nil
 	}
-	value, r.err = r.decoder.Raw()
-	for len(value) > 0 && value[0] <= ' ' {
-		value = value[1:]
+	end := r.at
+	for isSpacing[r.json[end-1]] {
+		end--
 	}
-	return value
+	return r.json[start:end]
 }
 
-// Escaped returns a string as it is written, without its quotes.
-func (r *Reader) Escaped() (text []byte, ok bool) {
-	text = r.Raw()
-	if len(text) == 0 || text[0] != '"' {
-		return nil, false
+// Quoted returns a string as it is written.
+func (r *Reader) Quoted() (text String, ok bool) {
+	if !r.Is(jx.String) {
+		return String{}, false
 	}
-	return text[1 : len(text)-1], true
+	text = r.readString()
+	return text, r.err == nil
+}
+
+// Escaped is Quoted for the bytes alone.
+func (r *Reader) Escaped() (text []byte, ok bool) {
+	quoted, ok := r.Quoted()
+	return quoted.Escaped(), ok
 }
 
 // Text returns a copy of a string, in which a lone surrogate has become U+FFFD.
 func (r *Reader) Text() (text string) {
 	if r.Is(jx.String) {
-		text, r.err = r.decoder.Str()
+		r.scalar.ResetBytes(r.Raw())
+		text, _ = r.scalar.Str() // Raw has kept any error.
 	}
 	return text
 }
