@@ -236,3 +236,18 @@ func TestABaselineFromOneCopyFitsTheCopyOfTheNextRun(t *testing.T) {
 		t.Errorf("exit %d: %s%s", r.code, r.out, r.errOut)
 	}
 }
+
+func TestScrubWritesBesideADatabaseThatWasCopiedOutOfItsInstallation(t *testing.T) {
+	m := newMachine(t)
+	database, err := os.ReadFile(m.path(databasePath))
+	m.must(err)
+	t.Chdir(t.TempDir())
+	write(t, "copy.sqlite", database)
+	run(t, "scrub", "./copy.sqlite", "--out=safe")
+	mustContain(t, run(t, "stats", "safe"), "2 sessions")
+
+	beside := filepath.Join(filepath.Dir(m.path(databasePath)), "safe")
+	if r := m.run("scrub", m.path(databasePath), "--out", beside); r.code != 2 {
+		t.Errorf("it wrote within the installation: %v", r)
+	}
+}

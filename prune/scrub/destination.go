@@ -21,11 +21,16 @@ type Destination struct {
 	firstNew string
 }
 
-// NewDestination checks a folder against the sessions of a listing, and against other folders that are read.
-func NewDestination(path string, listing *store.Listing, read ...string) (*Destination, error) {
+// NewDestination checks a folder against the sessions of a listing, and against the paths that led to them.
+// Of a transcript or a database that was given by name, only the file is read, and not its folder.
+func NewDestination(path string, listing *store.Listing, given ...string) (*Destination, error) {
+	read, isGiven := slices.Clone(given), map[string]bool{}
+	for _, one := range given {
+		isGiven[filepath.Clean(one)] = true
+	}
 	for _, found := range slices.Concat(listing.Sessions, listing.Filtered, listing.Excluded) {
 		read = append(read, found.Installation)
-		if !found.Named && found.Place != store.InStream {
+		if !found.Named && !isGiven[filepath.Clean(found.Path)] && found.Place != store.InStream {
 			read = append(read, filepath.Dir(found.Path))
 		}
 	}
