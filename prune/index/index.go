@@ -64,7 +64,7 @@ func (x *Index) Outside(folders []string) *Index {
 	if x == nil {
 		return nil
 	}
-	own := realPathToBe(x.folder)
+	own := paths.RealToBe(x.folder)
 	for _, folder := range folders {
 		within, err := filepath.Rel(paths.Real(folder), own)
 		if folder != "" && err == nil && filepath.IsLocal(within) {
@@ -72,14 +72,6 @@ func (x *Index) Outside(folders []string) *Index {
 		}
 	}
 	return x
-}
-
-// realPathToBe follows the links in a path whose last parts may not have been made yet.
-func realPathToBe(path string) string {
-	if parent := filepath.Dir(path); !paths.Exists(path) && parent != path {
-		return filepath.Join(realPathToBe(parent), filepath.Base(path))
-	}
-	return paths.Real(path)
 }
 
 func (x *Index) pathOf(kind string) string {

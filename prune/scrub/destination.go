@@ -34,7 +34,7 @@ func NewDestination(path string, listing *store.Listing, given ...string) (*Dest
 			read = append(read, filepath.Dir(found.Path))
 		}
 	}
-	target := realPath(path)
+	target := paths.RealToBe(path)
 	for _, folder := range slices.Compact(slices.Sorted(slices.Values(read))) {
 		if info, err := os.Stat(folder); err == nil && isWithin(target, info) {
 			return nil, fmt.Errorf("--out %s is within %s, which is only read; give a folder elsewhere", path, folder)
@@ -61,18 +61,6 @@ func isWithin(path string, folder fs.FileInfo) bool {
 			return false
 		}
 	}
-}
-
-// realPath returns an absolute path in which the part that exists is free of links. It leaves "" as it is.
-func realPath(path string) string {
-	if path == "" {
-		return ""
-	}
-	path = paths.Real(path)
-	if parent := filepath.Dir(path); parent != path && !paths.Exists(path) {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func outermostMissing(path string) (missing string) {

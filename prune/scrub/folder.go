@@ -15,6 +15,7 @@ import (
 
 	"prunectl/prune"
 	"prunectl/prune/config"
+	"prunectl/prune/internal/paths"
 	"prunectl/prune/session"
 	"prunectl/prune/store"
 	"prunectl/prune/transcript"
@@ -40,7 +41,7 @@ func Folder(ctx context.Context, many session.Many, out *Destination) (*Written,
 	if len(collected.Results) == 0 {
 		return nil, errors.New("every session was left out, so nothing was written; loosen the filters")
 	}
-	groups := groupBy(collected.Found, func(found *store.Session) string { return realPath(found.Installation) })
+	groups := groupBy(collected.Found, installationOf)
 	written := &Written{Sessions: len(collected.Found), Excluded: collected.Excluded, Installations: len(groups)}
 	return written, out.fill(ctx, func(root string) error {
 		s := New()
@@ -79,6 +80,14 @@ func (s *Scrubber) numberNames(sessions []*store.Session, starts []int64) {
 		s.Agent(found.Agent)
 		s.Key(found.Key)
 	}
+}
+
+// installationOf is the same for every path to one installation, and "" for a session that is in none.
+func installationOf(found *store.Session) string {
+	if found.Installation == "" {
+		return ""
+	}
+	return paths.RealToBe(found.Installation)
 }
 
 func startOf(s *session.Session) int64 {

@@ -1,4 +1,4 @@
-// Package paths answers questions about paths that both the search for sessions and the config have.
+// Package paths answers questions about paths that several packages have.
 package paths
 
 import (
@@ -24,6 +24,15 @@ func Real(path string) string {
 		return target
 	}
 	return absolute
+}
+
+// RealToBe is Real for a path whose last parts may not have been made yet.
+func RealToBe(path string) string {
+	path = Real(path)
+	if parent := filepath.Dir(path); parent != path && !Exists(path) {
+		return filepath.Join(RealToBe(parent), filepath.Base(path))
+	}
+	return path
 }
 
 // Home returns the folder that OpenClaw takes ~ for.
