@@ -36,29 +36,15 @@ type Step struct {
 
 // Tally sums up a replay, or several.
 type Tally struct {
-	Rounds int
-	// WithheldChars and ResultChars are summed over all requests.
-	WithheldChars, ResultChars int
-	PeakLoss                   float64
+	request.Withholding
 	// Refetches counts the pruned results whose call the agent made again afterwards.
 	Refetches int
 }
 
-// Loss is the share of tool-result chars that pruning withheld.
-func (t *Tally) Loss() float64 {
-	if t.ResultChars == 0 {
-		return 0
-	}
-	return float64(t.WithheldChars) / float64(t.ResultChars)
-}
-
 // Add takes in the tally of another session.
 func (t *Tally) Add(other *Tally) {
-	t.Rounds += other.Rounds
+	t.Withholding.Add(&other.Withholding)
 	t.Refetches += other.Refetches
-	t.WithheldChars += other.WithheldChars
-	t.ResultChars += other.ResultChars
-	t.PeakLoss = max(t.PeakLoss, other.PeakLoss)
 }
 
 // NewPlayer returns a player for a session.
@@ -82,13 +68,8 @@ func (p *Player) Play(
 		step.Outcome = p.engine.Send(context, p.Routes[asked.ModelIndex], step.Clock)
 		timer.Finish(asked, c.Release, step.Verdict.Pruned())
 
-		tally.ResultChars += step.Results.Chars
-		if withheld := step.Withheld.Chars; withheld > 0 {
-			tally.WithheldChars += withheld
-			tally.PeakLoss = max(tally.PeakLoss, float64(withheld)/float64(step.Results.Chars))
-		}
+		tally.Count(&step.Outcome)
 		if step.Verdict.Pruned() {
-			tally.Rounds++
 			tally.Refetches += p.countRefetches(asked.Reply.Line)
 		}
 		if visit != nil && !visit(step) {

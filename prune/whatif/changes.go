@@ -5,6 +5,7 @@ import (
 
 	"prunectl/prune/billing"
 	"prunectl/prune/marker"
+	"prunectl/prune/request"
 	"prunectl/prune/settings"
 )
 
@@ -80,14 +81,9 @@ type Effects struct {
 	Resets, Compactions int
 	// CappedResults counts the tool results that are cut for their size, and CapChars is the lowest such limit.
 	CappedResults, CapChars int
-	// Rounds counts the prunes. WithheldChars and ResultChars are summed over all requests.
-	Rounds, WithheldChars, ResultChars int
-	PeakLoss                           float64
-	LargestPromptTokens                float64
+	request.Withholding
+	LargestPromptTokens float64
 }
-
-// Loss is the share of tool-result chars that pruning withheld.
-func (e *Effects) Loss() float64 { return float64(e.WithheldChars) / float64(max(1, e.ResultChars)) }
 
 func (e *Effects) add(other *Effects) {
 	e.Heartbeats += other.Heartbeats
@@ -104,9 +100,6 @@ func (e *Effects) add(other *Effects) {
 	if e.CapChars == 0 || other.CapChars > 0 && other.CapChars < e.CapChars {
 		e.CapChars = other.CapChars
 	}
-	e.Rounds += other.Rounds
-	e.WithheldChars += other.WithheldChars
-	e.ResultChars += other.ResultChars
-	e.PeakLoss = max(e.PeakLoss, other.PeakLoss)
+	e.Add(&other.Withholding)
 	e.LargestPromptTokens = max(e.LargestPromptTokens, other.LargestPromptTokens)
 }

@@ -282,7 +282,7 @@ func (r *replay) send(i int) {
 		r.anchors[i].historyTokens = r.historyTokens()
 	}
 	if b.Counts {
-		r.course.addLoss(&out)
+		r.course.Count(&out)
 	}
 }
 
@@ -351,16 +351,5 @@ func (r *replay) countCapped(b *billing.Bill, route prune.Route) {
 		if isCapped && b.Counts && !route.OtherRuntime {
 			r.course.add(&Effects{CappedResults: 1, CapChars: limit})
 		}
-	}
-}
-
-func (e *Effects) addLoss(out *request.Outcome) {
-	e.ResultChars += out.Results.Chars
-	if withheld := out.Withheld.Chars; withheld > 0 {
-		e.WithheldChars += withheld
-		e.PeakLoss = max(e.PeakLoss, float64(withheld)/float64(out.Results.Chars))
-	}
-	if out.Verdict.Pruned() {
-		e.Rounds++
 	}
 }
